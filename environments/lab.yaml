@@ -1,0 +1,19 @@
+# yaml-language-server: $schema=../environment.schema.json
+region: us-east-1
+cidr: 10.0.0.0/16
+domain: lab.internal
+allowFrom: [198.51.100.0/24] # who may reach a first hop: put your own address here
+proxy:
+  allow: [.quay.io, example.com]
+cluster: {} # from KUBECONFIG; leave the key out for a lab with no namespaces
+tenants:
+  org1:
+    slot: 1 # fixes the tenant's addresses for life
+    jumphosts: 5
+    nodes:
+      web1: { sshPort: 2222 }
+  org2:
+    slot: 2
+    jumphosts: 1
+    nodes:
+      db1: {}

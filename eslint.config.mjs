@@ -1,0 +1,40 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import tseslint from 'typescript-eslint';
+
+const forbidImports = (group, message) => ({
+  'no-restricted-imports': ['error', { patterns: [{ group, message }] }],
+});
+
+export default defineConfig(
+  { ignores: ['cdktf.out/', 'coverage/', '.hoplab/'] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  {
+    files: ['**/*.ts'],
+    ignores: ['__tests__/**'],
+    extends: [tseslint.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+  },
+  {
+    files: ['lib/**', 'scripts/**'],
+    rules: forbidImports(['cdktf', '@cdktf/*', 'constructs'], 'The tools must start without loading CDKTF.'),
+  },
+  {
+    files: ['sandbox/**'],
+    rules: forbidImports(
+      ['**/lib/plan/*', '**/lib/environment/*', '**/lib/manifest/*', 'cdktf'],
+      'The sandbox knows only what AWS would know.',
+    ),
+  },
+  {
+    // These run before, or in order to set up, TypeScript loading.
+    files: ['**/*.js'],
+    languageOptions: {
+      sourceType: 'commonjs',
+      globals: { process: 'readonly', console: 'readonly', __dirname: 'readonly' },
+    },
+    rules: { '@typescript-eslint/no-require-imports': 'off' },
+  },
+);

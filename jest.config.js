@@ -1,0 +1,19 @@
+const ESM_ONLY = ['p-retry', 'is-network-error'];
+
+const project = (displayName, testMatch, ignore = []) => ({
+  displayName,
+  testMatch: [`<rootDir>/__tests__/${testMatch}`],
+  testPathIgnorePatterns: ignore,
+  transform: { '\\.[jt]s$': '<rootDir>/__tests__/support/transform.js' },
+  transformIgnorePatterns: [`/node_modules/(?!(${ESM_ONLY.join('|')})/)`],
+});
+
+module.exports = {
+  testTimeout: 60_000,
+  projects: [
+    project('unit', '**/*.test.ts', ['/__tests__/e2e/', '\\.(real|slow)\\.test\\.ts$']),
+    project('programs', '**/*.real.test.ts'),
+    project('e2e', 'e2e/**/*.test.ts', ['\\.slow\\.test\\.ts$']),
+    project('slow', '**/*.slow.test.ts'),
+  ],
+};

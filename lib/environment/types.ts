@@ -1,0 +1,83 @@
+/** An environment file after checking: defaults filled in, and short forms expanded. */
+export interface Environment {
+  /** The file's name without its extension. */
+  readonly name: string;
+  readonly region: string;
+  readonly cidr: string;
+  readonly domain: string;
+  /** How many availability zones to use, or their names. */
+  readonly zones: number | readonly string[];
+  /** IPv4 ranges that may reach the first hops and the proxy's SSH port. */
+  readonly allowFrom: readonly string[];
+  readonly egress: 'proxy';
+  readonly entry: 'ipv4';
+  readonly tags: Readonly<Record<string, string>>;
+  /** Further public keys for the operator's account on every host. */
+  readonly operatorKeys: readonly string[];
+  /** Buckets that private hosts may reach through the S3 endpoint. */
+  readonly s3: { readonly buckets: readonly string[] };
+  readonly proxy: ProxySettings;
+  readonly cluster?: ClusterSettings;
+  readonly tenants: Readonly<Record<string, TenantSettings>>;
+}
+
+export type Image =
+  | { readonly preset: 'debian-13' | 'debian-12' | 'ubuntu-24.04' }
+  | { readonly id: string }
+  | { readonly owner: string; readonly name: string };
+
+export interface Machine {
+  /** An EC2 instance type. */
+  readonly size: string;
+  readonly image: Image;
+  readonly diskGb: number;
+}
+
+export interface ProxySettings {
+  readonly machine: Machine;
+  /** Lower-case domains. A leading dot takes in the subdomains. */
+  readonly allow: readonly string[];
+  /** Whether each tenant must also present its own generated password. */
+  readonly auth: boolean;
+  readonly connectPorts: readonly number[];
+}
+
+export interface ClusterSettings {
+  /** A context of KUBECONFIG; the current one if left out. */
+  readonly context?: string;
+}
+
+export interface TenantSettings {
+  readonly slot: number;
+  /** The chain, from the public hop inwards. */
+  readonly jumphosts: readonly JumphostSettings[];
+  /** Domains permitted to this tenant on top of the lab's. */
+  readonly allow: readonly string[];
+  /** The tenant's account on its nodes. */
+  readonly user: string;
+  /** Further public keys for the jump account and for `user`. */
+  readonly authorizedKeys: readonly string[];
+  /** TCP ports on which the tenant's nodes may reach each other. */
+  readonly internalPorts: readonly number[];
+  readonly nodes: Readonly<Record<string, NodeSettings>>;
+}
+
+export interface JumphostSettings {
+  readonly machine: Machine;
+}
+
+export interface NodeSettings {
+  readonly os: 'linux';
+  readonly machine: Machine;
+  readonly sshPort: number;
+  readonly packages: readonly string[];
+  /** Shell commands that run once as root at first boot. They are user data: no secrets, no network. */
+  readonly bootCommands: readonly string[];
+}
+
+/** A fault in an environment file. The loader adds the file, line and value found at `path`. */
+export interface Problem {
+  readonly path: readonly (string | number)[];
+  readonly message: string;
+  readonly mend: string;
+}

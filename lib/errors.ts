@@ -1,0 +1,27 @@
+/** A failure that the user can act on. It is shown as its message alone, with no stack trace. */
+export class HoplabError extends Error {
+  readonly exitCode: number = 1;
+}
+
+/** Bad usage or bad input. */
+export class InputError extends HoplabError {
+  override readonly exitCode: number = 2;
+}
+
+export function messageOf(error: unknown): string {
+  return typeof error === 'object' && error !== null && 'message' in error
+    ? String(error.message)
+    : String(error);
+}
+
+/** Prints an error the way every entry point does, and returns the exit code that goes with it. */
+export function reportError(error: unknown): number {
+  if (error instanceof HoplabError) {
+    console.error(error.message);
+    return error.exitCode;
+  }
+  console.error(
+    process.env.HOPLAB_DEBUG ? error : `hoplab: ${messageOf(error)} (HOPLAB_DEBUG=1 shows where this arose)`,
+  );
+  return 1;
+}
