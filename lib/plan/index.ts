@@ -1,0 +1,156 @@
+import type { Environment, Machine, TenantSettings } from '../environment/types';
+import { keyBy, sortedEntries, unique } from '../records';
+import { hopAddress, proxyAddress, publicSubnet, tenantRanges } from './addresses';
+import { imageOf } from './images';
+import { hopId, namespaceName, nodeId, nodesGroupId, PROXY, publicSubnetId, qualifiedName } from './names';
+import { PROXY_PORT, proxyPaths, SSH_PORT, tenantPaths } from './paths';
+import type { Group, Host, Path, Plan, Subnet, Tenant } from './types';
+
+interface Part {
+  readonly subnets: readonly Subnet[];
+  readonly groups: readonly Group[];
+  readonly hosts: readonly Host[];
+  readonly paths: readonly Path[];
+}
+
+/** Decides every name, address and permitted path. A tenant's part depends on no other tenant. */
+export function buildPlan(environment: Environment): Plan {
+  const tenants = sortedEntries(environment.tenants).map(([name, settings]) =>
+    tenantPart(environment, name, settings),
+  );
+  const parts = [sharedPart(environment), ...tenants];
+  const collect = <T extends { id: string }>(pick: (part: Part) => readonly T[]): Record<string, T> =>
+    keyBy(parts.flatMap(pick), (item) => item.id);
+
+  return {
+    lab: environment.name,
+    region: environment.region,
+    cidr: environment.cidr,
+    dnsZone: dnsZoneOf(environment),
+    zones: environment.zones,
+    tags: environment.tags,
+    operatorKeys: environment.operatorKeys,
+    s3Buckets: environment.s3.buckets,
+    proxy: {
+      address: proxyAddress(environment.cidr),
+      port: PROXY_PORT,
+      auth: environment.proxy.auth,
+      connectPorts: environment.proxy.connectPorts,
+    },
+    subnets: collect((part) => part.subnets),
+    groups: collect((part) => part.groups),
+    hosts: collect((part) => part.hosts),
+    tenants: Object.fromEntries(tenants.map(({ tenant }) => [tenant.name, tenant])),
+    paths: parts.flatMap((part) => part.paths),
+  };
+}
+
+function sharedPart(environment: Environment): Part {
+  const address = proxyAddress(environment.cidr);
+  return {
+    subnets: Array.from({ length: zoneCount(environment) }, (_, zone) => ({
+      id: publicSubnetId(zone),
+      cidr: publicSubnet(environment.cidr, zone),
+      zone,
+      public: true,
+    })),
+    groups: [{ id: PROXY, cidr: `${address}/32` }],
+    hosts: [
+      {
+        ...hostBasics(environment, PROXY, environment.proxy.machine),
+        role: 'proxy',
+        group: PROXY,
+        subnet: publicSubnetId(0),
+        address,
+        packages: ['squid'],
+      },
+    ],
+    paths: proxyPaths(environment),
+  };
+}
+
+function tenantPart(
+  environment: Environment,
+  name: string,
+  settings: TenantSettings,
+): Part & { readonly tenant: Tenant } {
+  // A tenant lives in one zone, so that its chain pays for no traffic between zones.
+  const zone = (settings.slot - 1) % zoneCount(environment);
+  const ranges = tenantRanges(environment.cidr, settings.slot);
+  const hopSubnet = { id: `${name}/hops`, cidr: ranges.hops, zone, public: false, tenant: name };
+  const nodeSubnet = { id: `${name}/nodes`, cidr: ranges.nodes, zone, public: false, tenant: name };
+
+  const hops = settings.jumphosts.map(({ machine }, index): Host => {
+    const id = hopId(name, index + 1);
+    return {
+      ...hostBasics(environment, id, machine),
+      role: 'hop',
+      tenant: name,
+      group: id,
+      address: hopAddress(environment.cidr, settings.slot, zone, index + 1),
+      ...(index === 0 ? { subnet: publicSubnetId(zone) } : { subnet: hopSubnet.id, via: hopId(name, index) }),
+    };
+  });
+  const nodes = sortedEntries(settings.nodes).map(
+    ([node, { machine, sshPort, packages, bootCommands }]): Host => ({
+      ...hostBasics(environment, nodeId(name, node), machine),
+      role: 'node',
+      tenant: name,
+      group: nodesGroupId(name),
+      subnet: nodeSubnet.id,
+      via: hopId(name, hops.length),
+      sshPort,
+      packages: unique([...ANSIBLE_PACKAGES, ...packages]),
+      bootCommands,
+    }),
+  );
+
+  return {
+    tenant: {
+      name,
+      slot: settings.slot,
+      cidr: ranges.block,
+      ...(environment.cluster && { namespace: namespaceName(environment.name, name) }),
+      hops: hops.map((hop) => hop.id),
+      nodes: nodes.map((node) => node.id),
+      user: settings.user,
+      authorizedKeys: settings.authorizedKeys,
+      allow: unique([...environment.proxy.allow, ...settings.allow]),
+    },
+    subnets: [hopSubnet, nodeSubnet],
+    groups: [
+      ...hops.map((hop) => ({ id: hop.id, cidr: `${hop.address}/32`, tenant: name })),
+      { id: nodesGroupId(name), cidr: ranges.nodes, tenant: name },
+    ],
+    hosts: [...hops, ...nodes],
+    paths: tenantPaths(environment, name, settings),
+  };
+}
+
+/** What ordinary playbooks, `synchronize` included, expect to find on a node. */
+const ANSIBLE_PACKAGES = ['python3', 'rsync'];
+
+function hostBasics(
+  environment: Environment,
+  id: string,
+  machine: Machine,
+): Omit<Host, 'role' | 'group' | 'subnet'> {
+  return {
+    id,
+    fqdn: qualifiedName(id, dnsZoneOf(environment)),
+    sshPort: SSH_PORT,
+    size: machine.size,
+    diskGb: machine.diskGb,
+    image: imageOf(machine),
+    packages: [],
+    bootCommands: [],
+  };
+}
+
+function dnsZoneOf({ name, domain }: Environment): string {
+  return `${name}.${domain}`;
+}
+
+export function zoneCount({ zones }: Pick<Plan, 'zones'>): number {
+  return typeof zones === 'number' ? zones : zones.length;
+}

@@ -1,0 +1,116 @@
+import { userDataBytes } from '../boot/cloud-config';
+import type { Environment, Problem } from '../environment/types';
+import { get, unique } from '../records';
+import { prefixOf, SMALLEST_VPC_PREFIX, tenantRanges, type TenantRanges, usableAddresses } from './addresses';
+import { buildPlan } from './index';
+import { rulesOf } from './rules';
+import type { Host, Plan } from './types';
+
+const LIMITS = {
+  /** Amazon VPC quotas: inbound and outbound rules are counted apart. */
+  rulesPerGroup: 60,
+  /** EC2 user guide: before base64. */
+  userDataBytes: 16_384,
+  /** Amazon VPC quotas: a /16 is the largest VPC. */
+  largestVpcPrefix: 16,
+  /** RFC 1035. Kubernetes holds namespaces to the same. */
+  label: 63,
+  fqdn: 253,
+};
+
+/** Finds what AWS or Kubernetes would refuse in the middle of an apply. */
+export function checkLimits(environment: Environment): Problem[] {
+  const plan = buildPlan(environment);
+  return unique(
+    [capacity, ruleCounts, userData, nameLengths].flatMap((check) => check(plan)),
+    (problem) => problem.path.join('.'),
+  );
+}
+
+function capacity(plan: Plan): Problem[] {
+  return Object.values(plan.tenants).flatMap(({ name, slot, hops, nodes }) => {
+    const check = (key: string, range: keyof TenantRanges, needed: number, what: string): Problem[] => {
+      const room = (prefix: number): number =>
+        usableAddresses(tenantRanges(`10.0.0.0/${prefix}`, slot)[range]);
+      const available = room(prefixOf(plan.cidr));
+      if (needed <= available) return [];
+      let prefix = SMALLEST_VPC_PREFIX;
+      while (prefix >= LIMITS.largestVpcPrefix && room(prefix) < needed) prefix -= 1;
+      return [
+        {
+          path: ['tenants', name, key],
+          message: `needs ${needed} addresses for ${what}, but cidr ${plan.cidr} leaves each tenant ${available}`,
+          mend:
+            prefix >= LIMITS.largestVpcPrefix
+              ? `make cidr a /${prefix} or larger`
+              : 'move some nodes to another tenant',
+        },
+      ];
+    };
+    return [
+      ...check('jumphosts', 'hops', hops.length - 1, 'private hops'),
+      ...check('nodes', 'nodes', nodes.length, 'nodes'),
+    ];
+  });
+}
+
+function ruleCounts(plan: Plan): Problem[] {
+  return Object.entries(rulesOf(plan)).flatMap(([id, rules]) =>
+    (['ingress', 'egress'] as const)
+      .filter((direction) => rules[direction].length > LIMITS.rulesPerGroup)
+      .map((direction) => ({
+        ...causeOfRules(plan, id, direction),
+        message: `gives the security group of ${id} ${rules[direction].length} ${direction} rules, and AWS permits ${LIMITS.rulesPerGroup}`,
+      })),
+  );
+}
+
+function causeOfRules(plan: Plan, group: string, direction: 'ingress' | 'egress'): Omit<Problem, 'message'> {
+  const { tenant } = get(plan.groups, group);
+  const isEntry = tenant === undefined || get(plan.tenants, tenant).hops[0] === group;
+  if (isEntry && direction === 'ingress') {
+    return { path: ['allowFrom'], mend: 'merge neighbouring addresses into wider ranges' };
+  }
+  return tenant === undefined
+    ? { path: ['proxy', 'connectPorts'], mend: 'list fewer ports' }
+    : { path: ['tenants', tenant], mend: 'use fewer different values for sshPort and internalPorts' };
+}
+
+function userData(plan: Plan): Problem[] {
+  return Object.values(plan.hosts)
+    .map((host) => ({ host, bytes: userDataBytes(host) }))
+    .filter(({ bytes }) => bytes > LIMITS.userDataBytes)
+    .map(({ host, bytes }) => ({
+      path: [...placeOf(host), 'bootCommands'],
+      message: `makes the user data ${bytes} bytes, and AWS permits ${LIMITS.userDataBytes}`,
+      mend: `remove ${bytes - LIMITS.userDataBytes} bytes, or do this work in a playbook`,
+    }));
+}
+
+function nameLengths(plan: Plan): Problem[] {
+  const tooLong = (path: string[], what: string, name: string, limit: number): Problem[] =>
+    name.length <= limit
+      ? []
+      : [
+          {
+            path,
+            message: `the ${what} ${name} has ${name.length} characters, and the limit is ${limit}`,
+            mend: `shorten its parts by ${name.length - limit}`,
+          },
+        ];
+  return [
+    ...Object.values(plan.tenants).flatMap(({ name, namespace }) =>
+      tooLong(['tenants', name], 'namespace', namespace ?? '', LIMITS.label),
+    ),
+    ...Object.values(plan.hosts).flatMap((host) => [
+      ...tooLong(placeOf(host), 'DNS name', host.fqdn, LIMITS.fqdn),
+      ...host.fqdn.split('.').flatMap((label) => tooLong(placeOf(host), 'DNS label', label, LIMITS.label)),
+    ]),
+  ];
+}
+
+/** Where in the file a host is written. */
+function placeOf({ id, role, tenant }: Host): string[] {
+  if (tenant === undefined) return ['domain'];
+  return role === 'node' ? ['tenants', tenant, 'nodes', id.slice(tenant.length + 1)] : ['tenants', tenant];
+}

@@ -1,0 +1,29 @@
+/* Names hold no dot, slash or double hyphen, so each of these forms can be split in one way only. */
+
+export const PROXY = 'proxy';
+export const OPERATOR_USER = 'hoplab';
+export const JUMP_USER = 'jump';
+
+export const stackName = (lab: string, part: 'lab' | 'cluster'): string => `${lab}_${part}`;
+export const namespaceName = (lab: string, tenant: string): string => `${lab}--${tenant}`;
+
+export const hopId = (tenant: string, position: number): string => `${tenant}/hop${position}`;
+export const nodeId = (tenant: string, node: string): string => `${tenant}/${node}`;
+export const nodesGroupId = (tenant: string): string => `${tenant}/nodes`;
+export const publicSubnetId = (zone: number): string => `public-${zone + 1}`;
+
+/** `org1/web1` becomes `web1.org1.<dnsZone>`. Also the Name tag of subnets and groups. */
+export const qualifiedName = (id: string, dnsZone: string): string =>
+  [...id.split('/').reverse(), dnsZone].join('.');
+
+/** The keys of the one `tls_private_key` block. They are part of the state's format. */
+export const keyIds = {
+  operator: 'operator',
+  jump: (tenant: string): string => `jump/${tenant}`,
+  machine: (tenant: string): string => `machine/${tenant}`,
+  host: (host: string): string => `host/${host}`,
+  firstBoot: (host: string): string => `first-boot/${host}`,
+};
+
+export const LAB_TAG = 'hoplab:lab';
+export const TENANT_TAG = 'hoplab:tenant';

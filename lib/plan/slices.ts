@@ -1,0 +1,26 @@
+import { get } from '../records';
+import { PROXY } from './names';
+import { groupOf } from './paths';
+import type { Plan } from './types';
+
+/** What setting up one tenant needs: its own part and the shared one, and nothing of the other tenants. */
+export function tenantSlice(plan: Plan, tenant: string): Plan {
+  const own = <T extends { tenant?: string }>(record: Readonly<Record<string, T>>): Record<string, T> =>
+    Object.fromEntries(Object.entries(record).filter(([, item]) => (item.tenant ?? tenant) === tenant));
+  const groups = own(plan.groups);
+  const isOutsideOrOwn = (group: string | undefined): boolean => group === undefined || group in groups;
+
+  return {
+    ...plan,
+    subnets: own(plan.subnets),
+    groups,
+    hosts: own(plan.hosts),
+    tenants: { [tenant]: get(plan.tenants, tenant) },
+    paths: plan.paths.filter(({ from, to }) => isOutsideOrOwn(groupOf(from)) && isOutsideOrOwn(groupOf(to))),
+  };
+}
+
+/** What setting up the proxy needs: every tenant's ranges and domains, but no host besides itself. */
+export function proxySlice(plan: Plan): Plan {
+  return { ...plan, subnets: {}, hosts: { [PROXY]: get(plan.hosts, PROXY) } };
+}

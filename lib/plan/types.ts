@@ -1,0 +1,94 @@
+/** Everything about a lab that is known before it is deployed. Pure data, with no secret. */
+export interface Plan {
+  readonly lab: string;
+  readonly region: string;
+  readonly cidr: string;
+  /** The private hosted zone: `<lab>.<domain>`. */
+  readonly dnsZone: string;
+  readonly zones: number | readonly string[];
+  readonly tags: Readonly<Record<string, string>>;
+  readonly operatorKeys: readonly string[];
+  readonly s3Buckets: readonly string[];
+  readonly proxy: ProxyPlan;
+  readonly subnets: Readonly<Record<string, Subnet>>;
+  readonly groups: Readonly<Record<string, Group>>;
+  readonly hosts: Readonly<Record<string, Host>>;
+  readonly tenants: Readonly<Record<string, Tenant>>;
+  /** Who may reach whom: the one source for security groups, squid, sshd and `verify`. */
+  readonly paths: readonly Path[];
+}
+
+export interface ProxyPlan {
+  readonly address: string;
+  readonly port: number;
+  readonly auth: boolean;
+  readonly connectPorts: readonly number[];
+}
+
+export interface Subnet {
+  readonly id: string;
+  readonly cidr: string;
+  /** An index into the lab's availability zones. */
+  readonly zone: number;
+  readonly public: boolean;
+  readonly tenant?: string;
+}
+
+/** Hosts that share a security group: the proxy, one hop, or a tenant's nodes. */
+export interface Group {
+  readonly id: string;
+  /** The range that holds its members and nobody else. */
+  readonly cidr: string;
+  readonly tenant?: string;
+}
+
+export interface ImageFilter {
+  readonly owner: string;
+  readonly name: string;
+  readonly architecture: 'x86_64' | 'arm64';
+}
+
+export interface Host {
+  /** `proxy`, `<tenant>/hop<n>` or `<tenant>/<node>`. */
+  readonly id: string;
+  readonly role: 'proxy' | 'hop' | 'node';
+  readonly tenant?: string;
+  readonly fqdn: string;
+  readonly group: string;
+  readonly subnet: string;
+  /** Left out for nodes, whose address AWS assigns. */
+  readonly address?: string;
+  /** The hop that SSH passes last on its way here. Left out for public hosts. */
+  readonly via?: string;
+  readonly sshPort: number;
+  readonly size: string;
+  readonly diskGb: number;
+  readonly image: ImageFilter | { readonly id: string };
+  readonly packages: readonly string[];
+  readonly bootCommands: readonly string[];
+}
+
+export interface Tenant {
+  readonly name: string;
+  readonly slot: number;
+  readonly cidr: string;
+  /** Left out in a lab with no cluster. */
+  readonly namespace?: string;
+  /** Host ids, from the public hop inwards. */
+  readonly hops: readonly string[];
+  readonly nodes: readonly string[];
+  readonly user: string;
+  readonly authorizedKeys: readonly string[];
+  /** The lab's domains and the tenant's own. */
+  readonly allow: readonly string[];
+}
+
+export type Party = { readonly group: string } | { readonly cidr: string } | { readonly service: 's3' };
+
+/** A permitted TCP connection. */
+export interface Path {
+  readonly from: Party;
+  readonly to: Party;
+  readonly port: number;
+  readonly purpose: 'ssh' | 'proxy' | 'web' | 's3' | 'internal';
+}
