@@ -1,0 +1,5 @@
+export { environmentFiles, loadEnvironment, loadEnvironments } from './load-environments';
+export { parseEnvironment } from './parse-environment';
+export { EnvironmentError } from './problems';
+export type { LocatedProblem } from './problems';
+export type * from './types';

@@ -1,0 +1,34 @@
+import { checkLimits } from '../plan/limits';
+import { checkShape } from './check-shape';
+import { crossCheck } from './cross-checks';
+import { EnvironmentError, fileProblem, locate } from './problems';
+import type { LocatedProblem } from './problems';
+import { toEnvironment } from './schema/environment';
+import { plainName } from './schema/names';
+import { readYaml } from './source/read-yaml';
+import type { Environment } from './types';
+
+/** Checks the text of one file. Throws an EnvironmentError with everything that is wrong with it. */
+export function parseEnvironment(name: string, text: string, file = `${name}.yaml`): Environment {
+  const source = readYaml(text, file);
+  const { contents, unsound, problems: shapeProblems } = checkShape(source.root, file);
+  const environment = toEnvironment(name, contents);
+  const conflicts = [...crossCheck(contents, (key) => !unsound.has(key)), ...checkLimits(environment)];
+
+  const problems = [
+    ...checkName(name, file),
+    ...source.problems,
+    ...shapeProblems,
+    ...conflicts.map((problem) => locate(problem, source.root, file)),
+  ];
+  if (problems.length > 0) throw new EnvironmentError(problems);
+  return environment;
+}
+
+function checkName(name: string, file: string): LocatedProblem[] {
+  const result = plainName(name);
+  if (typeof result === 'string') return [];
+  return [
+    fileProblem(file, { ...result, message: `The file's name "${name}" names the lab. ${result.message}` }),
+  ];
+}

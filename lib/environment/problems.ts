@@ -1,0 +1,93 @@
+import { InputError } from '../errors';
+import { nearest } from './source/source-tree';
+import type { Path, Position, SourceNode } from './source/source-tree';
+import type { Problem } from './types';
+
+/** What is wrong with a value, and how to mend it. */
+export interface Fault {
+  readonly message: string;
+  readonly mend: string;
+  /** The value may be a secret, so it is not shown. */
+  readonly secret?: boolean;
+  /** The fault is in the key, not in its value. */
+  readonly inKey?: boolean;
+}
+
+export interface LocatedProblem extends Position {
+  readonly file: string;
+  /** Such as `tenants.org1.allow[0]`; empty for the file as a whole. */
+  readonly path: string;
+  readonly value?: string;
+  readonly message: string;
+  readonly mend: string;
+}
+
+export const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY|PuTTY-User-Key-File/;
+
+export const PRIVATE_KEY_FAULT: Fault = {
+  message: 'This is a private key, which must not be in this file.',
+  mend: 'Use the line in its .pub file, and replace the key if this file has been shared.',
+  secret: true,
+};
+
+const MAX_SHOWN_LENGTH = 80;
+
+/** Everything that is wrong with one or more environment files. */
+export class EnvironmentError extends InputError {
+  readonly problems: readonly LocatedProblem[];
+
+  constructor(problems: readonly LocatedProblem[]) {
+    const sorted = problems.toSorted(
+      (a, b) => a.file.localeCompare(b.file) || a.line - b.line || a.column - b.column,
+    );
+    super(sorted.map(formatProblem).join('\n'));
+    this.problems = sorted;
+  }
+}
+
+export function fileProblem(file: string, { message, mend }: Fault): LocatedProblem {
+  return { file, line: 1, column: 1, path: '', message, mend };
+}
+
+export function fileError(file: string, message: string, mend: string): EnvironmentError {
+  return new EnvironmentError([fileProblem(file, { message, mend })]);
+}
+
+export function locate(problem: Problem & Fault, root: SourceNode, file: string): LocatedProblem {
+  const { node, rest } = nearest(root, problem.path);
+  // A lone value may stand for a list of one.
+  const missing = typeof node.value === 'string' && rest[0] === 0 ? rest.slice(1) : rest;
+  const text = typeof node.value === 'string' && missing.length === 0 ? node.value : undefined;
+  const position = text === undefined || problem.inKey ? (node.keyPosition ?? node.position) : node.position;
+  const hidden = text === undefined || problem.secret || PRIVATE_KEY.test(text);
+  return {
+    file,
+    ...position,
+    path: formatPath([...node.path, ...missing]),
+    ...(hidden ? {} : { value: shorten(text) }),
+    message: asSentence(problem.message),
+    mend: asSentence(problem.mend),
+  };
+}
+
+export function formatPath(path: Path): string {
+  const steps = path.map((key) => {
+    if (typeof key === 'number') return `[${key}]`;
+    return /^[\w-]+$/.test(key) ? `.${shorten(key)}` : `[${JSON.stringify(shorten(key))}]`;
+  });
+  return steps.join('').replace(/^\./, '');
+}
+
+function asSentence(text: string): string {
+  return /[.?]$/.test(text) ? text : `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
+}
+
+function shorten(text: string): string {
+  return text.length > MAX_SHOWN_LENGTH ? `${text.slice(0, MAX_SHOWN_LENGTH)}...` : text;
+}
+
+function formatProblem({ file, line, column, path, value, message, mend }: LocatedProblem): string {
+  const shown = value === undefined ? '' : ` = ${/^[\w./-]+$/.test(value) ? value : JSON.stringify(value)}`;
+  const subject = path === '' ? '' : `${path}${shown}: `;
+  return `${file}:${line}:${column}: ${subject}${message}\n  ${mend}`;
+}

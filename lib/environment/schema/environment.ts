@@ -1,0 +1,62 @@
+import type { z } from 'zod';
+import type { Environment } from '../types';
+import { bucketName, regionName, tagKey, tagValue, zoneName } from './aws';
+import { domainName } from './domains';
+import { countOrList, freeText, list, named, oneOf, section, text } from './fields';
+import { defaultsSection } from './machine';
+import { plainName } from './names';
+import { proxySection, toProxy } from './proxy';
+import { publicKey } from './public-key';
+import { sourceRange, vpcRange } from './ranges';
+import { tenantSection, toTenant } from './tenant';
+
+/** Each takes one of a security group's 60 inbound rules. */
+const MAX_SOURCE_RANGES = 60;
+
+const s3Section = section({
+  buckets: list(text(bucketName)).prefault([]).describe('Buckets that private hosts may reach.'),
+});
+
+const clusterSection = section({
+  context: text(freeText).optional().describe('A context of KUBECONFIG; the current one if left out.'),
+});
+
+export const environmentSchema = section({
+  region: text(regionName).describe('The AWS region.'),
+  cidr: text(vpcRange).prefault('10.0.0.0/16').describe("The VPC's IPv4 range, from /16 to /20."),
+  domain: text(domainName).prefault('lab.internal').describe("The private DNS zone for the hosts' names."),
+  zones: countOrList(text(zoneName), 3).prefault(2).describe('How many availability zones, or their names.'),
+  allowFrom: list(text(sourceRange), { min: 1, max: MAX_SOURCE_RANGES }).describe(
+    "IPv4 addresses and ranges that may reach the first hops and the proxy's SSH port.",
+  ),
+  egress: oneOf(['proxy']).prefault('proxy').describe('How private hosts reach the internet.'),
+  entry: oneOf(['ipv4']).prefault('ipv4').describe('How the first hops are reached.'),
+  tags: named(tagKey, text(tagValue)).prefault({}).describe('Up to 40 tags for every AWS resource.'),
+  operatorKeys: list(text(publicKey))
+    .prefault([])
+    .describe("Further public keys for the operator's account on every host."),
+  s3: s3Section.prefault({}).describe('The S3 endpoint, which bypasses the proxy.'),
+  defaults: defaultsSection
+    .prefault({})
+    .describe('The size and disk of every host, and the image of every node.'),
+  proxy: proxySection.prefault({}).describe('The squid proxy, which denies whatever is not listed.'),
+  cluster: clusterSection.optional().describe('Gives each tenant a Kubernetes namespace.'),
+  tenants: named(plainName, tenantSection).prefault({}).describe('The tenants, by name.'),
+});
+
+/** A file whose every value is sound by itself. Its lists still have the order and length of the source. */
+export type EnvironmentFile = z.output<typeof environmentSchema>;
+
+export function toEnvironment(name: string, file: EnvironmentFile): Environment {
+  const { defaults, proxy, tenants, operatorKeys, s3, ...unchanged } = file;
+  return {
+    name,
+    ...unchanged,
+    operatorKeys: [...new Set(operatorKeys)],
+    s3: { buckets: [...new Set(s3.buckets)] },
+    proxy: toProxy(proxy, defaults),
+    tenants: Object.fromEntries(
+      Object.entries(tenants).map(([key, tenant]) => [key, toTenant(tenant, defaults)]),
+    ),
+  };
+}

@@ -1,0 +1,122 @@
+/** The building blocks of every section. Scalars reach them as text, and an empty value as null. */
+import { z } from 'zod';
+import { PRIVATE_KEY, PRIVATE_KEY_FAULT } from '../problems';
+import type { Fault } from '../problems';
+import { suggest } from '../suggest';
+
+const MAX_LIST_LENGTH = 5000;
+
+/** Returns the normal form of a text, or what is wrong with it. */
+export type Rule<T extends string = string> = (typed: string) => T | Fault;
+
+export function report(context: z.RefinementCtx, fault: Fault, path: string[] = []): never {
+  context.addIssue({ code: 'custom', path, message: fault.message, params: fault });
+  return z.NEVER;
+}
+
+export function text<T extends string>(rule: Rule<T>): z.ZodType<T, string> {
+  return z.string().transform((typed, context): T => {
+    const result = PRIVATE_KEY.test(typed) ? PRIVATE_KEY_FAULT : rule(typed);
+    return typeof result === 'string' ? result : report(context, result);
+  });
+}
+
+export function matching(pattern: RegExp, message: string, mend: string): Rule {
+  return (typed) => (pattern.test(typed.trim()) ? typed.trim() : { message, mend });
+}
+
+/** Text that is passed on exactly as typed. */
+export const freeText: Rule = (typed) => {
+  if (typed.trim() === '') return { message: 'This is empty.', mend: 'Fill it in, or remove it.' };
+  if (typed.includes('TfToken[')) {
+    return { message: 'CDKTF would substitute the text "TfToken[".', mend: 'Spell that part another way.' };
+  }
+  if (typed.includes('\0')) return { message: 'This holds a NUL character.', mend: 'Remove it.' };
+  if (typed.includes('\uFFFD'))
+    return { message: 'This is not valid UTF-8.', mend: 'Save the file as UTF-8.' };
+  return typed;
+};
+
+export function oneOf<const T extends string>(values: readonly T[]): z.ZodType<T, string> {
+  const message = values.length === 1 ? `Only "${values[0]}" exists today.` : 'Not a known value.';
+  return text(
+    (typed) =>
+      values.find((value) => value === typed.trim().toLowerCase()) ?? {
+        message,
+        mend: suggest(typed, values),
+      },
+  ).meta({ enum: [...values] });
+}
+
+export function integer(min: number, max: number): z.ZodType<number> {
+  const range = `a whole number from ${min} to ${max}`;
+  return z.preprocess(
+    (typed, context) => {
+      if (typeof typed !== 'string') return typed;
+      if (/^0\d+$/.test(typed)) {
+        const mend = `Write ${range} without it.`;
+        return report(context, { message: 'A leading zero means octal to some YAML tools.', mend });
+      }
+      return /^\d{1,9}$/.test(typed.trim()) ? Number(typed) : NaN;
+    },
+    z.int({ error: range }).min(min).max(max),
+  );
+}
+
+export const port = integer(1, 65535);
+
+export const flag = z.preprocess(
+  (typed) => {
+    if (typeof typed !== 'string') return typed;
+    if (/^(true|yes|on)$/i.test(typed)) return true;
+    return /^(false|no|off)$/i.test(typed) ? false : typed;
+  },
+  z.boolean({ error: 'true or false' }),
+);
+
+/** A list, for which a lone value or nothing may stand. */
+export function list<T extends z.ZodType>(
+  item: T,
+  { min = 0, max = MAX_LIST_LENGTH } = {},
+): z.ZodType<z.output<T>[]> {
+  const error = `a list of ${min} to ${max}`;
+  return z.preprocess(
+    (typed) => (typeof typed === 'string' ? [typed] : typed === null ? [] : typed),
+    z.array(item).min(min, { error }).max(max, { error }),
+  );
+}
+
+function emptyAsMapping(typed: unknown): unknown {
+  return typed === null ? {} : typed;
+}
+
+/** A mapping with fixed keys. An issue about other keys carries the known ones: see `knownKeys`. */
+export function section<T extends z.ZodRawShape>(shape: T): z.ZodType<z.output<z.ZodObject<T>>> {
+  const error = ({ code }: { code?: string }): string | undefined =>
+    code === 'unrecognized_keys' ? Object.keys(shape).join() : undefined;
+  return z.preprocess(emptyAsMapping, z.strictObject(shape, { error }));
+}
+
+export function knownKeys(issue: z.core.$ZodIssueUnrecognizedKeys): string[] {
+  return issue.message.split(',');
+}
+
+/** A mapping whose keys the user chooses. Unlike zod's own record, it checks the value of a bad key too. */
+export function named<T extends z.ZodType>(rule: Rule, value: T): z.ZodType<Record<string, z.output<T>>> {
+  const record = z.record(z.string(), value).superRefine(
+    (entries, context) => {
+      for (const key of Object.keys(entries)) {
+        const result = rule(key);
+        if (typeof result !== 'string') report(context, { ...result, inKey: true }, [key]);
+      }
+    },
+    { when: ({ value }) => typeof value === 'object' && value !== null && !Array.isArray(value) },
+  );
+  return z.preprocess(emptyAsMapping, record);
+}
+
+/** From 1 to `max` of something, given as a count or one by one. */
+export function countOrList<T extends z.ZodType>(item: T, max: number): z.ZodType<number | z.output<T>[]> {
+  const error = `a list of 1 to ${max}`;
+  return z.union([integer(1, max), z.array(item).min(1, { error }).max(max, { error })]);
+}

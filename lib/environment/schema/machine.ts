@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { suggest } from '../suggest';
+import type { Image, Machine } from '../types';
+import { instanceType } from './aws';
+import { freeText, integer, matching, report, section, text } from './fields';
+
+const PRESETS = ['debian-13', 'debian-12', 'ubuntu-24.04'] as const;
+const DEFAULT_PRESET = 'debian-13';
+
+export const DEFAULT_IMAGE: Image = { preset: DEFAULT_PRESET };
+
+const imageByName = z
+  .string()
+  .transform((typed, context): Image => {
+    const preset = PRESETS.find((name) => name === typed);
+    if (preset) return { preset };
+    if (/^ami-([0-9a-f]{8}|[0-9a-f]{17})$/.test(typed)) return { id: typed };
+    return report(context, {
+      message: 'An image is a preset, an AMI id, or { owner, name }.',
+      mend: typed.startsWith('ami-') ? 'Write 8 or 17 hex digits after "ami-".' : suggest(typed, PRESETS),
+    });
+  })
+  .meta({ anyOf: [{ enum: [...PRESETS] }, { pattern: '^ami-' }] });
+
+const imageOwner = matching(
+  /^(\d{12}|self|amazon|aws-marketplace)$/,
+  'Not an owner of images.',
+  'Write a 12-digit account id, self, amazon or aws-marketplace.',
+);
+
+const imageBySearch = section({
+  owner: text(imageOwner).describe(
+    'The account that publishes the image, or self, amazon or aws-marketplace.',
+  ),
+  name: text(freeText).describe("The image's name. With * in it, the newest match is used."),
+});
+
+const size = text(instanceType).describe('The EC2 instance type.');
+const image = z.union([imageByName, imageBySearch]).describe('A preset, an AMI id, or { owner, name }.');
+const diskGb = integer(8, 16384).describe('The size of the encrypted root disk, in GB.');
+
+/** To be spread into each section that describes a host. */
+export const machineKeys = { size: size.optional(), image: image.optional(), diskGb: diskGb.optional() };
+
+export const defaultsSection = section({
+  size: size.prefault('t3.micro'),
+  image: image.prefault(DEFAULT_PRESET),
+  diskGb: diskGb.prefault(8),
+});
+
+export function toMachine(own: Partial<Machine>, defaults: Machine): Machine {
+  return {
+    size: own.size ?? defaults.size,
+    image: own.image ?? defaults.image,
+    diskGb: own.diskGb ?? defaults.diskGb,
+  };
+}
+
+/** The proxy and the hops are hoplab's own hosts, so the lab's default image does not reach them. */
+export function toServiceMachine(own: Partial<Machine>, defaults: Machine): Machine {
+  return toMachine(own, { ...defaults, image: DEFAULT_IMAGE });
+}

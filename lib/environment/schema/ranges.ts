@@ -1,0 +1,53 @@
+import { isIPv4, isIPv6 } from 'node:net';
+import { Address4 } from 'ip-address';
+import type { Rule } from './fields';
+
+export const EVERYWHERE = '0.0.0.0/0';
+
+const FORBIDDEN_IN_A_VPC = ['0.0.0.0/8', '127.0.0.0/8', '169.254.0.0/16', '224.0.0.0/4', '240.0.0.0/4'];
+
+export function overlap(a: string, b: string): boolean {
+  const [first, second] = [new Address4(a), new Address4(b)];
+  return first.isInSubnet(second) || second.isInSubnet(first);
+}
+
+/** An IPv4 range, for which a bare address may stand. */
+export const ipv4Range: Rule = (typed) => {
+  const [address = '', prefix = '32', ...extra] = typed.trim().split('/');
+  if (isIPv6(address)) return { message: 'Only IPv4 is supported today.', mend: 'Use an IPv4 range.' };
+  if (!isIPv4(address) || !/^([12]?\d|3[0-2])$/.test(prefix) || extra.length > 0) {
+    return { message: 'Not an IPv4 range.', mend: 'Write one address and prefix length, like 10.0.0.0/16.' };
+  }
+  const network = new Address4(`${address}/${prefix}`).startAddress().correctForm();
+  if (network === address) return `${address}/${prefix}`;
+  return {
+    message: 'The address has bits set beyond the prefix.',
+    // Nobody is steered towards opening a lab to the world.
+    mend:
+      prefix === '0'
+        ? `Write ${address}/32 for this one address.`
+        : `Write ${network}/${prefix} for the range.`,
+  };
+};
+
+export const sourceRange: Rule = (typed) => {
+  const range = ipv4Range(typed);
+  if (typeof range !== 'string' || range === EVERYWHERE || !range.startsWith('0.')) return range;
+  return {
+    message: 'No traffic comes from 0.x.x.x.',
+    mend: `Give your own range, or exactly ${EVERYWHERE} to admit everyone.`,
+  };
+};
+
+export const vpcRange: Rule = (typed) => {
+  const range = ipv4Range(typed);
+  if (typeof range !== 'string') return range;
+  const { subnetMask, addressMinusSuffix } = new Address4(range);
+  if (subnetMask < 16 || subnetMask > 20) {
+    const mended = new Address4(`${addressMinusSuffix}/16`).startAddress().correctForm();
+    return { message: 'A lab takes a range from /16 to /20.', mend: `Use, for instance, ${mended}/16.` };
+  }
+  const forbidden = FORBIDDEN_IN_A_VPC.find((other) => overlap(range, other));
+  if (!forbidden) return range;
+  return { message: `AWS allows no VPC in ${forbidden}.`, mend: 'Use a private range, such as 10.0.0.0/16.' };
+};

@@ -1,0 +1,52 @@
+import type { z } from 'zod';
+import type { Machine, TenantSettings } from '../types';
+import { countOrList, integer, list, named, port, section, text } from './fields';
+import { machineKeys, toServiceMachine } from './machine';
+import { nodeName, userName } from './names';
+import { nodeSection, toNode } from './node';
+import { allowlist } from './proxy';
+import { publicKey } from './public-key';
+
+const MAX_SLOT = 50;
+const MAX_HOPS = 16;
+
+export const tenantSection = section({
+  slot: integer(1, MAX_SLOT).describe("Fixes the tenant's addresses for life. No two tenants share one."),
+  jumphosts: countOrList(section(machineKeys), MAX_HOPS)
+    .prefault(1)
+    .describe('The chain: a count, or a list of hops from the public one inwards.'),
+  allow: allowlist.describe("Domains that this tenant may reach on top of the lab's."),
+  user: text(userName).prefault('ansible').describe("The tenant's account on its nodes."),
+  authorizedKeys: list(text(publicKey))
+    .prefault([])
+    .describe("Further public keys for the jump account and the tenant's user."),
+  internalPorts: list(port)
+    .prefault([])
+    .describe("TCP ports on which the tenant's nodes may reach each other."),
+  nodes: named(nodeName, nodeSection).prefault({}).describe('The hosts behind the chain, by name.'),
+});
+
+export function toTenant(tenant: z.output<typeof tenantSection>, defaults: Machine): TenantSettings {
+  const { jumphosts, nodes } = tenant;
+  const hops = typeof jumphosts === 'number' ? Array.from({ length: jumphosts }, () => ({})) : jumphosts;
+  return {
+    slot: tenant.slot,
+    jumphosts: hops.map((hop) => ({ machine: toServiceMachine(hop, defaults) })),
+    allow: [...new Set(tenant.allow)],
+    user: tenant.user,
+    authorizedKeys: [...new Set(tenant.authorizedKeys)],
+    internalPorts: [...new Set(tenant.internalPorts)],
+    nodes: Object.fromEntries(Object.entries(nodes).map(([name, node]) => [name, toNode(node, defaults)])),
+  };
+}
+
+/** The slots that are not taken, lowest first. */
+export function freeSlots(taken: readonly number[]): number[] {
+  return Array.from({ length: MAX_SLOT }, (_, index) => index + 1).filter((slot) => !taken.includes(slot));
+}
+
+export function slotMend(free: number | undefined): string {
+  return free === undefined
+    ? `All ${MAX_SLOT} slots are taken: move the tenant to another lab.`
+    : `Write "slot: ${free}", the lowest free one.`;
+}
