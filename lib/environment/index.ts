@@ -3,3 +3,5 @@ export { parseEnvironment } from './parse-environment';
 export { EnvironmentError } from './problems';
 export type { LocatedProblem } from './problems';
 export type * from './types';
+export { summarise } from './summary';
+export { warningsFor } from './warnings';

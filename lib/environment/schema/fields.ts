@@ -6,6 +6,10 @@ import { suggest } from '../suggest';
 
 const MAX_LIST_LENGTH = 5000;
 
+// For the JSON Schema, in which zod would leave out the short forms.
+const LIST_TYPES = { type: ['array', 'string', 'integer', 'null'] };
+const MAPPING_TYPES = { type: ['object', 'null'] };
+
 /** Returns the normal form of a text, or what is wrong with it. */
 export type Rule<T extends string = string> = (typed: string) => T | Fault;
 
@@ -14,7 +18,7 @@ export function report(context: z.RefinementCtx, fault: Fault, path: string[] = 
   return z.NEVER;
 }
 
-export function text<T extends string>(rule: Rule<T>): z.ZodType<T, string> {
+export function text<T extends string>(rule: Rule<T>): z.ZodType<T> {
   return z.string().transform((typed, context): T => {
     const result = PRIVATE_KEY.test(typed) ? PRIVATE_KEY_FAULT : rule(typed);
     return typeof result === 'string' ? result : report(context, result);
@@ -37,9 +41,9 @@ export const freeText: Rule = (typed) => {
   return typed;
 };
 
-export function oneOf<const T extends string>(values: readonly T[]): z.ZodType<T, string> {
+export function oneOf<const T extends string>(values: readonly T[]): z.ZodType<T> {
   const message = values.length === 1 ? `Only "${values[0]}" exists today.` : 'Not a known value.';
-  return text(
+  return text<T>(
     (typed) =>
       values.find((value) => value === typed.trim().toLowerCase()) ?? {
         message,
@@ -80,10 +84,12 @@ export function list<T extends z.ZodType>(
   { min = 0, max = MAX_LIST_LENGTH } = {},
 ): z.ZodType<z.output<T>[]> {
   const error = `a list of ${min} to ${max}`;
-  return z.preprocess(
-    (typed) => (typeof typed === 'string' ? [typed] : typed === null ? [] : typed),
-    z.array(item).min(min, { error }).max(max, { error }),
-  );
+  return z
+    .preprocess(
+      (typed) => (typeof typed === 'string' ? [typed] : typed === null ? [] : typed),
+      z.array(item).min(min, { error }).max(max, { error }),
+    )
+    .meta(LIST_TYPES);
 }
 
 function emptyAsMapping(typed: unknown): unknown {
@@ -94,7 +100,7 @@ function emptyAsMapping(typed: unknown): unknown {
 export function section<T extends z.ZodRawShape>(shape: T): z.ZodType<z.output<z.ZodObject<T>>> {
   const error = ({ code }: { code?: string }): string | undefined =>
     code === 'unrecognized_keys' ? Object.keys(shape).join() : undefined;
-  return z.preprocess(emptyAsMapping, z.strictObject(shape, { error }));
+  return z.preprocess(emptyAsMapping, z.strictObject(shape, { error })).meta(MAPPING_TYPES);
 }
 
 export function knownKeys(issue: z.core.$ZodIssueUnrecognizedKeys): string[] {
@@ -112,7 +118,7 @@ export function named<T extends z.ZodType>(rule: Rule, value: T): z.ZodType<Reco
     },
     { when: ({ value }) => typeof value === 'object' && value !== null && !Array.isArray(value) },
   );
-  return z.preprocess(emptyAsMapping, record);
+  return z.preprocess(emptyAsMapping, record).meta(MAPPING_TYPES);
 }
 
 /** From 1 to `max` of something, given as a count or one by one. */

@@ -1,0 +1,40 @@
+import { expectOneProblem, labWith, MINIMAL, problemsIn, tenant } from '../helpers';
+
+test.each(['010', '1e3', 'true', 'null', 'no', 'constructor'])('keeps the key %s as typed', (name) => {
+  expect(Object.keys(labWith(`tenants: { ${name}: { slot: 1 } }`).tenants)).toEqual([name]);
+});
+
+test('expands aliases and merge keys, and own keys win', () => {
+  const { nodes } = labWith(
+    tenant('nodes: { a: &a { sshPort: 2222, diskGb: 9 }, b: { diskGb: 20, <<: *a } }'),
+  ).tenants.a;
+  expect(nodes.b).toMatchObject({ sshPort: 2222, machine: { diskGb: 20 } });
+});
+
+test('reads an unquoted *.domain as text', () => {
+  expect(labWith('proxy:\n  allow:\n    - *.example.com').proxy.allow).toEqual(['.example.com']);
+});
+
+const bomb = Array.from({ length: 9 }, (_, i) => `a${i + 1}: &a${i + 1} [${`*a${i}, `.repeat(9)}]`).join(
+  '\n',
+);
+
+test.each([
+  ['a key given twice', 'region: us-east-2', 'region', 'already on line 1'],
+  ['__proto__', '__proto__: { zones: 1 }', '', 'cannot be a key'],
+  ['a list as a key', '[a]: 1', '', 'cannot be a key'],
+  ['a tab', 'proxy:\n\tauth: true', '', 'Indent with spaces'],
+  ['an open bracket', 'zones: [a', '', 'Not valid YAML'],
+  ['two documents', '---\na: 1', '', 'its own file'],
+  ['an unknown alias', 'proxy: *p', 'proxy', 'No anchor &p'],
+  ['a merged scalar', 'proxy: { <<: x }', 'proxy', 'only mappings'],
+  ['a tag', 'cluster: { context: !env X }', 'cluster.context', 'as a tag'],
+  ['an alias bomb', `a0: &a0 x\n${bomb}`, '', 'aliases expanded'],
+  ['an alias to itself', 'proxy: &p { <<: *p }', '', 'aliases expanded'],
+])('refuses %s', (_case, text, path, words) => {
+  expectOneProblem(MINIMAL + text, path, words);
+});
+
+test('refuses nesting that would overflow the stack', () => {
+  expect(problemsIn('['.repeat(20_000) + ']'.repeat(20_000))[0].mend).toContain('nesting');
+});

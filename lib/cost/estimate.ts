@@ -1,0 +1,67 @@
+import type { Host, Plan } from '../plan/types';
+import { hourlyPrice, HOURS_PER_MONTH, PRICE_REGION, PRICES } from './prices';
+
+export interface CostLine {
+  readonly item: string;
+  readonly arithmetic: string;
+  readonly monthly: number;
+}
+
+export interface Cost {
+  /** The region whose prices were used, which need not be the lab's. */
+  readonly priceRegion: string;
+  readonly lines: readonly CostLine[];
+  /** Instances with no known price. `monthly` leaves them out. */
+  readonly notPriced: readonly { readonly size: string; readonly count: number }[];
+  /** US dollars, before traffic. */
+  readonly monthly: number;
+}
+
+export function estimateCost(plan: Plan): Cost {
+  const hosts = Object.values(plan.hosts);
+  const instances = countBySize(hosts);
+  const diskGb = sum(hosts.map((host) => host.diskGb));
+  const publicHosts = hosts.filter((host) => host.via === undefined).length;
+
+  const lines = [
+    ...instances.flatMap(({ size, count }) => {
+      const price = hourlyPrice(size);
+      return price === undefined ? [] : [hourly(size, count, price)];
+    }),
+    line('disks', `${diskGb} GB x $${PRICES.diskPerGbMonth}`, diskGb * PRICES.diskPerGbMonth),
+    hourly('public IPv4', publicHosts, PRICES.publicAddressPerHour),
+    line('private DNS zone', `1 x ${dollars(PRICES.hostedZonePerMonth)}`, PRICES.hostedZonePerMonth),
+  ];
+  return {
+    priceRegion: PRICE_REGION,
+    lines,
+    notPriced: instances.filter(({ size }) => hourlyPrice(size) === undefined),
+    // A sum of rounded lines, so that the printed column adds up.
+    monthly: toCents(sum(lines.map(({ monthly }) => monthly))),
+  };
+}
+
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(2)}`;
+}
+
+function countBySize(hosts: readonly Host[]): Cost['notPriced'] {
+  const sizes = hosts.map((host) => host.size).sort();
+  return [...new Set(sizes)].map((size) => ({ size, count: sizes.filter((other) => other === size).length }));
+}
+
+function hourly(item: string, count: number, price: number): CostLine {
+  return line(item, `${count} x $${price}/h x ${HOURS_PER_MONTH} h`, count * price * HOURS_PER_MONTH);
+}
+
+function line(item: string, arithmetic: string, monthly: number): CostLine {
+  return { item, arithmetic, monthly: toCents(monthly) };
+}
+
+function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, number) => total + number, 0);
+}
+
+function toCents(amount: number): number {
+  return Math.round(amount * 100) / 100;
+}

@@ -1,0 +1,23 @@
+/** US dollars, us-east-1, on demand. The figures are second-hand: each names where it was read. */
+export const PRICES = {
+  /** An hour of each family's smallest size. Every larger size costs twice the one before it. */
+  nanoPerHour: new Map([
+    ['t3', 0.0052], // Infracost's test fixtures
+    ['t4g', 0.0042], // sst's aws/vpc.ts, and fck-nat's documentation
+  ]),
+  diskPerGbMonth: 0.08, // gp3: Infracost's test fixtures
+  publicAddressPerHour: 0.005, // AWS's announcement of the charge, on community.aws
+  hostedZonePerMonth: 0.5, // Route 53's list price, not checked against a source
+};
+
+export const PRICE_REGION = 'us-east-1';
+export const HOURS_PER_MONTH = 730;
+
+const SIZES = ['nano', 'micro', 'small', 'medium', 'large', 'xlarge', '2xlarge'];
+
+export function hourlyPrice(instanceType: string): number | undefined {
+  const [family = '', size = ''] = instanceType.split('.');
+  const nano = PRICES.nanoPerHour.get(family);
+  const doublings = SIZES.indexOf(size);
+  return nano === undefined || doublings < 0 ? undefined : nano * 2 ** doublings;
+}
