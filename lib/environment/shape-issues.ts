@@ -20,7 +20,7 @@ export const expectedValue: z.core.$ZodErrorMap = (issue) =>
 export function flattenIssues(issues: readonly z.core.$ZodIssue[], prefix: Path = []): Issue[] {
   return issues.flatMap((issue) => {
     const path = [...prefix, ...(issue.path as Path)];
-    if (issue.code !== 'invalid_union') return [{ ...issue, path } as Issue];
+    if (issue.code !== 'invalid_union') return [{ ...issue, path }];
     const meant = issue.errors.find((form) => !form.some(isWrongKind)) ?? issue.errors[0] ?? [];
     return flattenIssues(meant, path);
   });

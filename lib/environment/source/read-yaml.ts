@@ -1,17 +1,12 @@
 import { isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
-import type { Alias, Document, ErrorCode, Node, Scalar, YAMLError, YAMLMap } from 'yaml';
-import { EnvironmentError, fileError, formatPath, PRIVATE_KEY, PRIVATE_KEY_FAULT } from '../problems';
+import type { Alias, Document, Node, Scalar, YAMLError, YAMLMap } from 'yaml';
+import { EnvironmentError, fileError, formatPath } from '../problems';
 import type { Fault, LocatedProblem } from '../problems';
 import type { Path, Position, SourceNode } from './source-tree';
+import { syntaxFaults, TOO_DEEP } from './syntax-faults';
 
 const MAX_VALUES = 100_000;
 const MAX_DEPTH = 20;
-
-const SYNTAX_FAULTS: Partial<Record<ErrorCode, Partial<Fault>>> = {
-  TAB_AS_INDENT: { mend: 'Indent with spaces.' },
-  MULTIPLE_DOCS: { message: 'A second YAML document starts here.', mend: 'Give each lab its own file.' },
-  RESOURCE_EXHAUSTION: { message: 'Values are nested too deeply.', mend: 'Remove the nesting.' },
-};
 
 export interface Source {
   readonly root: SourceNode;
@@ -52,21 +47,13 @@ class YamlReader {
       });
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
-      throw fileError(this.file, 'Values are nested too deeply.', 'Remove the nesting.');
+      throw fileError(this.file, TOO_DEEP.message, TOO_DEEP.mend);
     }
   }
 
   private syntaxProblems(errors: readonly YAMLError[]): LocatedProblem[] {
-    // A pasted key usually breaks the syntax, and the parser's messages may quote it.
-    const privateKey = this.text.search(PRIVATE_KEY);
-    if (privateKey >= 0) return [this.problem(this.positionAt(privateKey), [], PRIVATE_KEY_FAULT)];
-
-    const problems = errors.map(({ code, message, pos }) =>
-      this.problem(this.positionAt(pos[0]), [], {
-        message: `Not valid YAML: ${message.slice(0, 120)}.`,
-        mend: 'Check the indentation and brackets here and just above, and quote text that holds ": ".',
-        ...SYNTAX_FAULTS[code],
-      }),
+    const problems = syntaxFaults(this.text, errors).map((fault) =>
+      this.problem(this.positionAt(fault.offset), [], fault),
     );
     return problems.filter(({ line }, index) => line !== problems[index - 1]?.line);
   }

@@ -24,6 +24,8 @@ test.each([
   ['__proto__', '__proto__: { zones: 1 }', '', 'cannot be a key'],
   ['a list as a key', '[a]: 1', '', 'cannot be a key'],
   ['a tab', 'proxy:\n\tauth: true', '', 'Indent with spaces'],
+  ['a Markdown fence', '```', '', 'Markdown fence'],
+  ['a non-breaking space', 'zones:\u00A02\ndomain: x', '', 'non-breaking'],
   ['an open bracket', 'zones: [a', '', 'Not valid YAML'],
   ['two documents', '---\na: 1', '', 'its own file'],
   ['an unknown alias', 'proxy: *p', 'proxy', 'No anchor &p'],
