@@ -1,0 +1,64 @@
+import { BlockList, isIPv4 } from 'node:net';
+import { InputError } from '../lib/errors';
+
+export const DEFAULT_OPERATOR = '198.51.100.7';
+export const MIRROR_HOST = 'mirror.example.net';
+
+/** Addresses that the "internet" namespace holds besides its sites. */
+export const INTERNET = {
+  gateway: '192.0.2.1',
+  dns: '192.0.2.53',
+  aws: '192.0.2.10',
+  cluster: '192.0.2.11',
+} as const;
+
+export const AWS_ENDPOINT = `http://${INTERNET.aws}:4566`;
+export const CLUSTER_ENDPOINT = `https://${INTERNET.cluster}:6443`;
+
+/** Public names. Each is served over HTTP and HTTPS. */
+export const SITES: Readonly<Record<string, string>> = {
+  'example.com': '192.0.2.101',
+  'example.org': '192.0.2.102',
+  'example.net': '192.0.2.103',
+  'quay.io': '192.0.2.104',
+  'cdn.quay.io': '192.0.2.105',
+  [MIRROR_HOST]: '192.0.2.106',
+};
+
+/** Each VPC's router has one address of this range, on its link to the internet. */
+export const UPLINK_RANGE = '198.18.0.0/15';
+export const METADATA_RANGE = '169.254.0.0/16';
+
+const TAKEN = [
+  '0.0.0.0/8',
+  '127.0.0.0/8',
+  '192.0.2.0/24',
+  '203.0.113.0/24',
+  '224.0.0.0/3',
+  METADATA_RANGE,
+  UPLINK_RANGE,
+];
+
+export function prefixLength(cidr: string): number {
+  return Number(cidr.split('/')[1]);
+}
+
+/** The address `offset` places after a range's first. */
+export function addressIn(cidr: string, offset: number): string {
+  const bytes = Buffer.from(cidr.split(/[./]/, 4).map(Number));
+  bytes.writeUInt32BE(bytes.readUInt32BE() + offset);
+  return bytes.join('.');
+}
+
+export function checkOperatorAddress(address: string): void {
+  if (!isIPv4(address)) {
+    throw new InputError(`--operator takes an IPv4 address such as ${DEFAULT_OPERATOR}, not "${address}".`);
+  }
+  for (const cidr of TAKEN) {
+    const range = new BlockList();
+    range.addSubnet(addressIn(cidr, 0), prefixLength(cidr));
+    if (range.check(address)) {
+      throw new InputError(`--operator ${address} lies in ${cidr}, which the sandbox reserves.`);
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import { isIP } from 'node:net';
+import { run } from '../run';
+import { statePath } from '../state';
+
+/** Paths of PEM files. */
+export interface KeyPair {
+  readonly key: string;
+  readonly cert: string;
+}
+
+const CA_KEY = '/run/ca.key';
+
+async function request(
+  pair: KeyPair,
+  name: string,
+  extensions: string[],
+  signer: string[],
+): Promise<KeyPair> {
+  await run('openssl', [
+    ...'req -x509 -config /dev/null -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 365'.split(' '),
+    ...['-subj', `/CN=${name}`, '-keyout', pair.key, '-out', pair.cert, ...signer],
+    ...extensions.flatMap((extension) => ['-addext', extension]),
+  ]);
+  return pair;
+}
+
+/** A new authority for each run. Its key is never outside the sandbox's memory. */
+export async function createAuthority(): Promise<void> {
+  const extensions = [
+    'basicConstraints=critical,CA:TRUE',
+    'keyUsage=critical,keyCertSign',
+    'subjectKeyIdentifier=hash',
+  ];
+  await request({ key: CA_KEY, cert: statePath('ca.crt') }, 'hoplab sandbox CA', extensions, []);
+}
+
+export function issueCertificate(server: string, hosts: readonly string[]): Promise<KeyPair> {
+  const extensions = [
+    `subjectAltName=${hosts.map((host) => `${isIP(host) ? 'IP' : 'DNS'}:${host}`).join(',')}`,
+    'extendedKeyUsage=serverAuth',
+    'authorityKeyIdentifier=keyid',
+  ];
+  const pair = { key: `/run/${server}.key`, cert: `/run/${server}.crt` };
+  return request(pair, server, extensions, ['-CA', statePath('ca.crt'), '-CAkey', CA_KEY]);
+}

@@ -1,0 +1,115 @@
+import type { ChildProcess } from 'node:child_process';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { messageOf } from '../../lib/errors';
+import type { Instance } from '../aws/cloud';
+import { removeCgroup, sandboxCgroup } from '../cgroups';
+import { run, waitFor } from '../run';
+import { type DaemonSettings, logPath } from '../state';
+import { resolverOf } from './firewall';
+import { prepareDisk } from './guest-files';
+import { namespacePath } from './namespaces';
+import type { Router } from './router';
+import { isRunning, spawnLogged } from './service';
+
+const REBOOT_EXIT_CODE = 133;
+const SHUTDOWN_MS = 15_000;
+
+export function whyUnbootable({ name, architecture }: Instance['image']): string | undefined {
+  if (name.startsWith('debian-13-') && architecture === 'x86_64') return undefined;
+  return `the sandbox has no root for image ${name} (${architecture}), only for Debian 13 on x86_64`;
+}
+
+/** One instance's disk, cable and container. */
+export class Guest {
+  private readonly dir: string;
+  private readonly root: string;
+  private readonly cgroup: string;
+  private container?: ChildProcess;
+  private hasDisk = false;
+  private plugged = false;
+  private failure?: string;
+  /** The launch that was last acted on. */
+  private launched?: string;
+
+  constructor(
+    private readonly id: string,
+    private readonly router: Router,
+    private readonly settings: DaemonSettings,
+  ) {
+    this.dir = join('/run/guests', id);
+    this.root = join(this.dir, 'root');
+    this.cgroup = join(sandboxCgroup(), id);
+  }
+
+  whyNotBooted(): string | undefined {
+    if (isRunning(this.container)) return undefined;
+    if (this.launched === undefined) return 'it is stopped';
+    return this.failure ?? `it shut down by itself (see ${logPath(this.id)})`;
+  }
+
+  /** Starts or stops it as the API says. A failure to boot is kept for `status` and harms no other guest. */
+  async follow(instance: Instance): Promise<void> {
+    const wanted = instance.state === 'running' ? instance.launched : undefined;
+    if (wanted === this.launched && this.container?.exitCode !== REBOOT_EXIT_CODE) return;
+    await this.shutDown();
+    this.launched = wanted;
+    this.failure = whyUnbootable(instance.image);
+    if (wanted === undefined || this.failure) return;
+    await this.boot(instance).catch((error: unknown) => (this.failure = messageOf(error)));
+  }
+
+  async remove(): Promise<void> {
+    await this.powerOff();
+    if (this.hasDisk) await run('umount', ['--lazy', this.root]);
+    this.hasDisk = false;
+    await rm(this.dir, { recursive: true, force: true });
+  }
+
+  private async createDisk(instance: Instance): Promise<void> {
+    for (const name of ['root', 'upper', 'work']) mkdirSync(join(this.dir, name), { recursive: true });
+    // Named from its own folder, the lower layer's path needs no escaping.
+    const layers = `lowerdir=.,upperdir=${this.dir}/upper,workdir=${this.dir}/work`;
+    await run('mount', ['-t', 'overlay', '-o', layers, 'overlay', this.root], {
+      cwd: this.settings.guestRoot,
+    });
+    this.hasDisk = true;
+    prepareDisk(this.root, instance, resolverOf(this.router.vpc), this.settings.repository);
+  }
+
+  private async boot(instance: Instance): Promise<void> {
+    if (!this.hasDisk) await this.createDisk(instance);
+    await this.router.plug(instance);
+    this.plugged = true;
+    mkdirSync(this.cgroup);
+    this.container = spawnLogged(this.id, 'sh', [
+      ...['-c', 'echo $$ > "$0/cgroup.procs" && exec "$@"', this.cgroup],
+      ...['systemd-nspawn', '--boot', `--directory=${this.root}`, `--machine=${this.id}`],
+      ...['--register=no', '--keep-unit', '--resolv-conf=off', '--link-journal=no', '--timezone=off'],
+      ...['--console=read-only', `--network-namespace-path=${namespacePath(this.id)}`],
+    ]);
+  }
+
+  private async shutDown(): Promise<void> {
+    if (isRunning(this.container)) {
+      this.container.kill('SIGTERM');
+      // Like EC2, cut the power if an orderly shutdown takes too long.
+      await waitFor(`${this.id} to shut down`, SHUTDOWN_MS, () => !isRunning(this.container)).catch(
+        (error: unknown) => console.error(messageOf(error)),
+      );
+    }
+    await this.powerOff();
+  }
+
+  private async powerOff(): Promise<void> {
+    // The container may not have joined its cgroup yet.
+    this.container?.kill('SIGKILL');
+    await waitFor(`${this.id} to end`, SHUTDOWN_MS, () => !isRunning(this.container));
+    this.container = undefined;
+    if (existsSync(this.cgroup)) writeFileSync(join(this.cgroup, 'cgroup.kill'), '1');
+    await removeCgroup(this.cgroup);
+    if (this.plugged) await this.router.unplug(this.id);
+    this.plugged = false;
+  }
+}

@@ -1,0 +1,35 @@
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import * as http from 'node:http';
+import * as https from 'node:https';
+import { join, normalize } from 'node:path';
+import { MIRROR_HOST, SITES } from '../addresses';
+import { issueCertificate } from './certificates';
+
+function page(site: string): http.RequestListener {
+  return (request, response) => {
+    response.setHeader('content-type', 'text/plain');
+    response.end(`${site} in the hoplab sandbox, asked by ${request.socket.remoteAddress}\n`);
+  };
+}
+
+function files(root: string): http.RequestListener {
+  const read = async (url = '/'): Promise<Buffer> =>
+    readFile(join(root, normalize(`/${decodeURIComponent(url)}`)));
+  return (request, response) => {
+    read(request.url).then(
+      (content) => response.end(content),
+      () => response.writeHead(404, { 'content-length': 0 }).end(),
+    );
+  };
+}
+
+export async function startWebSites(repository: string): Promise<void> {
+  const pair = await issueCertificate('sites', Object.keys(SITES));
+  const tls = { key: await readFile(pair.key), cert: await readFile(pair.cert) };
+  for (const [site, address] of Object.entries(SITES)) {
+    const listener = site === MIRROR_HOST ? files(repository) : page(site);
+    await once(http.createServer(listener).listen(80, address), 'listening');
+    await once(https.createServer(tls, listener).listen(443, address), 'listening');
+  }
+}

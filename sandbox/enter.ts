@@ -1,0 +1,97 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { constants } from 'node:os';
+import { join } from 'node:path';
+import { HoplabError, InputError } from '../lib/errors';
+import { AWS_ENDPOINT } from './addresses';
+import { CREDENTIALS, DEFAULT_REGION } from './aws/client-settings';
+import { processesOf, sandboxCgroup } from './cgroups';
+import { requireSandbox, sync } from './control';
+import { namespacePath, OPERATOR_NAMESPACE } from './daemon/namespaces';
+import { waitFor } from './run';
+import { SYSTEM_PATH } from './setup/host';
+import { statePath } from './state';
+import { toolchainEnv } from './toolchain';
+
+const TRUST_VARIABLES = [
+  'CURL_CA_BUNDLE',
+  'GIT_SSL_CAINFO',
+  'NODE_EXTRA_CA_CERTS',
+  'REQUESTS_CA_BUNDLE',
+  'SSL_CERT_FILE',
+];
+
+/** The caller's variables, with all that leads to a real account, cluster or proxy replaced. */
+export function operatorEnv(caller: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const foreign = /^(AWS_|KUBE_|KUBERNETES_|(https?|ftp|all|no)_proxy$|npm_config_(https_)?proxy$)/i;
+  return {
+    ...Object.fromEntries(Object.entries(caller).filter(([name]) => !foreign.test(name))),
+    ...Object.fromEntries(TRUST_VARIABLES.map((name) => [name, statePath('ca.crt')])),
+    AWS_ENDPOINT_URL: AWS_ENDPOINT,
+    AWS_ACCESS_KEY_ID: CREDENTIALS.accessKeyId,
+    AWS_SECRET_ACCESS_KEY: CREDENTIALS.secretAccessKey,
+    AWS_REGION: caller.AWS_REGION || DEFAULT_REGION,
+    AWS_CONFIG_FILE: '/dev/null',
+    AWS_SHARED_CREDENTIALS_FILE: '/dev/null',
+    KUBECONFIG: statePath('kubeconfig'),
+    KUBE_CONFIG_PATH: statePath('kubeconfig'),
+  };
+}
+
+function ownsTerminal(): boolean {
+  const stat = readFileSync('/proc/self/stat', 'utf8');
+  const [, , group, , , foregroundGroup] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return group === foregroundGroup;
+}
+
+/** Runs nsenter in this process's place, and returns its exit code as a shell would. */
+async function nsenter(args: readonly string[], env: NodeJS.ProcessEnv): Promise<number> {
+  const child = spawn('nsenter', args, { stdio: 'inherit', env });
+  for (const signal of ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const) {
+    process.on(signal, () => {
+      // A terminal sends these to the child too, and a second interrupt makes Terraform drop its state.
+      const fromKeyboard = (signal === 'SIGINT' || signal === 'SIGQUIT') && ownsTerminal();
+      if (!fromKeyboard) child.kill(signal);
+    });
+  }
+  const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
+  return code ?? 128 + constants.signals[signal];
+}
+
+export function execAsOperator(command: readonly string[]): Promise<number> {
+  const namespace = `/proc/${requireSandbox()}/root${namespacePath(OPERATOR_NAMESPACE)}`;
+  const script =
+    'mount --bind "$1" /etc/resolv.conf && mount --bind "$2" /etc/nsswitch.conf && shift 2 && exec "$@"';
+  const files = [statePath('resolv.conf'), statePath('nsswitch.conf')];
+  return nsenter(
+    [`--net=${namespace}`, 'unshare', '--mount', 'sh', '-c', script, 'hoplab', ...files, ...command],
+    { ...operatorEnv(process.env), ...toolchainEnv() },
+  );
+}
+
+async function findBootedInstance(name: string): Promise<string> {
+  const { instances } = await sync();
+  const [instance, ...others] = instances.filter((each) => each.id === name || each.name === name);
+  if (!instance) {
+    const known = instances.map((each) => each.name ?? each.id).join(', ') || 'none';
+    throw new InputError(`No instance has the id or Name tag "${name}". There are: ${known}.`);
+  }
+  if (others.length > 0) {
+    const ids = [instance, ...others].map((each) => each.id).join(', ');
+    throw new InputError(`Several instances are named "${name}". Give one of ${ids}.`);
+  }
+  if (!instance.booted) throw new HoplabError(`${name} is not booted: ${instance.reason}.`);
+  return instance.id;
+}
+
+export async function execOnConsole(name: string, command: readonly string[]): Promise<number> {
+  const id = await findBootedInstance(name);
+  const systemd = await waitFor(`systemd to start on ${name}`, 60_000, () =>
+    processesOf(join(sandboxCgroup(), id, 'payload/init.scope')).find((pid) =>
+      existsSync(`/proc/${pid}/root/run/systemd/private`),
+    ),
+  );
+  const env = { PATH: SYSTEM_PATH, HOME: '/root', USER: 'root', LANG: 'C.UTF-8', TERM: process.env.TERM };
+  return nsenter([`--target=${systemd}`, '--all', '--root', '--wd', '--', ...command], env);
+}

@@ -1,0 +1,96 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { HoplabError, InputError, messageOf } from '../lib/errors';
+import { checkOperatorAddress } from './addresses';
+import { removeCgroup, sandboxCgroup } from './cgroups';
+import { runningSandbox } from './control';
+import { killRecordedProcess, recordedProcess, recordProcess } from './process-record';
+import { requireCapableMachine } from './requirements';
+import { lastLines, waitFor, withLock } from './run';
+import { artifactDir } from './setup/cache';
+import { guestRoot } from './setup/guest-root';
+import { SYSTEM_PATH } from './setup/host';
+import { repository } from './setup/repository';
+import { setup } from './setup/setup';
+import { tools } from './setup/tools';
+import { type DaemonSettings, logPath, stateDir, statePath } from './state';
+
+/** One `up` or `down` at a time. Refuses a folder that is not a sandbox's, since both remove it. */
+async function exclusively<T>(work: () => Promise<T>): Promise<T> {
+  const dir = stateDir();
+  if (existsSync(dir) && readdirSync(dir).length > 0 && !existsSync(logPath('daemon'))) {
+    throw new InputError(
+      `${dir} holds files that are not a sandbox's. Set HOPLAB_SANDBOX_DIR to a new folder.`,
+    );
+  }
+  mkdirSync(dirname(dir), { recursive: true });
+  return withLock(dirname(dir), work);
+}
+
+async function launch(settings: DaemonSettings): Promise<void> {
+  mkdirSync(statePath('logs'), { recursive: true, mode: 0o700 });
+  const log = openSync(logPath('daemon'), 'a');
+  const daemon = [
+    process.execPath,
+    '--require',
+    require.resolve('tsx/cjs'),
+    join(__dirname, 'daemon/main.ts'),
+  ];
+  const init = ['sh', join(__dirname, 'daemon/init.sh'), sandboxCgroup()];
+  const launcher = spawn(
+    'unshare',
+    ['--pid', '--mount', '--net', '--kill-child', ...init, ...daemon, JSON.stringify(settings)],
+    {
+      cwd: stateDir(),
+      // None of the user's variables: no profile, no proxy.
+      env: { PATH: SYSTEM_PATH, LANG: 'C.UTF-8', HOME: '/run', HOPLAB_SANDBOX_DIR: stateDir() },
+      detached: true,
+      stdio: ['ignore', log, log],
+    },
+  );
+  closeSync(log);
+  await once(launcher, 'spawn');
+  launcher.unref();
+  if (launcher.pid !== undefined) recordProcess(statePath('launcher.stat'), launcher.pid);
+  await waitFor('its services', 180_000, () => {
+    if (recordedProcess(statePath('launcher.stat'))) return existsSync(statePath('control.sock'));
+    throw new HoplabError(lastLines(readFileSync(logPath('daemon'), 'utf8'), 25));
+  });
+}
+
+async function removeEverything(): Promise<void> {
+  // Ending the first process ends the namespaces. The launcher then leaves by itself.
+  killRecordedProcess(statePath(runningSandbox() ? 'init.stat' : 'launcher.stat'));
+  await waitFor('the sandbox to end', 60_000, () => !recordedProcess(statePath('launcher.stat')));
+  await removeCgroup(sandboxCgroup());
+  rmSync(stateDir(), { recursive: true, force: true });
+}
+
+export async function up(operator: string): Promise<void> {
+  checkOperatorAddress(operator);
+  await setup();
+  await exclusively(async () => {
+    if (runningSandbox()) throw new HoplabError('A sandbox is already up. `hoplab sandbox down` ends it.');
+    await removeEverything();
+    console.error('Starting the AWS API, the cluster and the network');
+    try {
+      await launch({
+        operator,
+        tools: artifactDir(tools),
+        guestRoot: artifactDir(guestRoot),
+        repository: artifactDir(repository),
+      });
+    } catch (error) {
+      await removeEverything();
+      throw new HoplabError(`The sandbox did not start.\n${messageOf(error)}`);
+    }
+  });
+}
+
+export async function down(): Promise<void> {
+  if (!existsSync(stateDir()) && !existsSync(sandboxCgroup())) return;
+  requireCapableMachine();
+  await exclusively(removeEverything);
+}

@@ -1,0 +1,44 @@
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { run } from '../run';
+import type { Artifact } from './cache';
+import { DEBIAN_KEYRING, debianMirror, DOWNLOAD_TIMEOUT_MS } from './host';
+
+export const SUITE = 'trixie';
+
+/** Only what Debian's cloud image has too. Anything else belongs in the repository. */
+const PACKAGES = [
+  'ca-certificates',
+  'cloud-init',
+  'curl',
+  'iproute2',
+  'iputils-ping',
+  'locales',
+  'netbase',
+  'openssh-server',
+  'openssl',
+  'procps',
+  'python3',
+  'sudo',
+  'systemd',
+  'systemd-sysv',
+];
+
+export const guestRoot: Artifact = {
+  name: 'guest-root',
+  description: `a Debian 13 root for instances, with ${PACKAGES.join(', ')}`,
+  recipe: { SUITE, PACKAGES },
+  async build(dir) {
+    const options = ['--variant=minbase', `--include=${PACKAGES.join(',')}`, `--keyring=${DEBIAN_KEYRING}`];
+    // In namespaces of its own, an interrupted build leaves no mount or process under the folder.
+    const isolation = ['--mount', '--pid', '--kill-child', '--mount-proc'];
+    await run('unshare', [...isolation, 'mmdebstrap', ...options, SUITE, dir, await debianMirror()], {
+      timeoutMs: DOWNLOAD_TIMEOUT_MS,
+    });
+    const hostKeys = readdirSync(join(dir, 'etc/ssh')).filter((name) => name.startsWith('ssh_host_'));
+    const buildTraces = ['apt/sources.list', 'hostname', 'resolv.conf'];
+    for (const path of [...hostKeys.map((name) => `ssh/${name}`), ...buildTraces]) {
+      rmSync(join(dir, 'etc', path), { force: true });
+    }
+  },
+};
