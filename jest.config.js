@@ -1,4 +1,4 @@
-const ESM_ONLY = ['p-retry', 'is-network-error'];
+const ESM_ONLY = ['p-retry', 'is-network-error', 'p-limit', 'yocto-queue'];
 
 const project = (displayName, testMatch, ignore = []) => ({
   displayName,

@@ -1,0 +1,15 @@
+// Runs inside the sandbox: reads [[service, command, input], ...] on stdin and prints the answers.
+const { readFileSync } = require('node:fs');
+
+const clients = {
+  ec2: () => new (require('@aws-sdk/client-ec2').EC2)({ region: 'us-east-1' }),
+  route53: () => new (require('@aws-sdk/client-route-53').Route53)({ region: 'us-east-1' }),
+};
+
+(async () => {
+  const answers = [];
+  for (const [service, command, input = {}] of JSON.parse(readFileSync(0, 'utf8'))) {
+    answers.push(await clients[service]()[command](input));
+  }
+  console.log(JSON.stringify(answers));
+})();

@@ -1,0 +1,52 @@
+import { stringify } from 'yaml';
+import { parseEnvironment } from '../../lib/environment';
+import { buildPlan } from '../../lib/plan';
+import { keyIds } from '../../lib/plan/names';
+import { mapValues } from '../../lib/records';
+
+export const EXAMPLE = {
+  region: 'us-east-1',
+  allowFrom: ['198.51.100.0/24'],
+  proxy: { allow: ['.quay.io', 'example.com'] },
+  cluster: {},
+  tenants: {
+    org1: { slot: 1, jumphosts: 5, nodes: { web1: { sshPort: 2222 } } },
+    org2: { slot: 2, jumphosts: 1, nodes: { db1: {} } },
+  },
+};
+
+/** The example lab with some top-level keys replaced. */
+export const yamlOf = (settings = {}) =>
+  stringify({ ...EXAMPLE, ...settings }, { aliasDuplicateObjects: false });
+export const planOf = (settings = {}, name = 'dev') => buildPlan(parseEnvironment(name, yamlOf(settings)));
+
+/** A deployed lab with made-up ids and keys, for logic that never connects. */
+export function labOf(settings = {}) {
+  const plan = planOf(settings);
+  const hosts = Object.keys(plan.hosts);
+  const keys = [
+    keyIds.operator,
+    ...Object.keys(plan.tenants).flatMap((tenant) => [keyIds.jump(tenant), keyIds.machine(tenant)]),
+    ...hosts.flatMap((host) => [keyIds.host(host), keyIds.firstBoot(host)]),
+  ];
+  return {
+    manifest: {
+      version: 1,
+      plan,
+      vpcId: 'vpc-1',
+      s3PrefixListId: 'pl-1',
+      groupIds: mapValues(plan.groups, ({ id }) => `sg-${id}`),
+      instances: mapValues(plan.hosts, ({ id, address, via }) => ({
+        id: `i-${id}`,
+        imageId: 'ami-1',
+        address: address ?? `10.0.255.${hosts.indexOf(id)}`,
+        publicAddress: via ? '' : `203.0.113.${hosts.indexOf(id) + 1}`,
+      })),
+      publicKeys: Object.fromEntries(keys.map((id) => [id, `ssh-ed25519 public:${id}`])),
+    },
+    secrets: {
+      privateKeys: Object.fromEntries(keys.map((id) => [id, `private:${id}`])),
+      proxyPasswords: plan.proxy.auth ? mapValues(plan.tenants, ({ name }) => `password${name}`) : {},
+    },
+  };
+}

@@ -1,0 +1,126 @@
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { stringify } from 'yaml';
+import { labFromState } from '../../lib/manifest/state';
+import { scratchFolder } from './folders';
+
+export const ROOT = resolve(__dirname, '..', '..');
+export const MINUTES = 60_000;
+const HOPLAB = join(ROOT, 'scripts', 'hoplab.js');
+
+function sandbox(args, options = {}) {
+  const { status, stdout, stderr } = spawnSync('node', [HOPLAB, 'sandbox', ...args], {
+    encoding: 'utf8',
+    timeout: 15 * MINUTES,
+    maxBuffer: 2 ** 28,
+    ...options,
+  });
+  return { status, stdout, output: stripVTControlCharacters(stdout + stderr) };
+}
+
+/** Fails with the end of the command's output, which says more than its exit code. */
+export function succeeds(result) {
+  if (result.status !== 0) throw new Error(`exit ${result.status}:\n${result.output.slice(-6000)}`);
+  return result;
+}
+
+/** Runs a sandbox for the tests of the calling file. */
+export function useSandbox(...options) {
+  let started = false;
+  beforeAll(() => (started = Boolean(succeeds(sandbox(['up', ...options])))), 15 * MINUTES);
+  // A sandbox that was up before is somebody else's.
+  afterAll(() => started && succeeds(sandbox(['down'])), 2 * MINUTES);
+}
+
+export const sync = () => succeeds(sandbox(['sync']));
+
+/** Runs a shell script as root on the instance with this Name tag, not by way of its network. */
+export const onConsole = (name, script) =>
+  succeeds(sandbox(['console', name, '--', 'sh', '-ec', script])).stdout;
+
+/** A user's project for one lab, in a path with a space. Its commands run in the sandbox. */
+export function makeProject(name) {
+  const cwd = join(scratchFolder(), 'my project');
+  mkdirSync(join(cwd, 'environments'), { recursive: true });
+  symlinkSync(join(ROOT, 'node_modules'), join(cwd, 'node_modules'));
+  const config = JSON.parse(readFileSync(join(ROOT, 'cdktf.json'), 'utf8'));
+  const app = config.app.replace('main.ts', JSON.stringify(join(ROOT, 'main.ts')));
+  writeFileSync(join(cwd, 'cdktf.json'), JSON.stringify({ ...config, app }));
+
+  const exec = (command, { env, ...options } = {}) =>
+    sandbox(['exec', '--', ...command], { cwd, env: { ...process.env, ...env }, ...options });
+  const cdktf = (action, { stacks = `${name}_*`, ...options } = {}) =>
+    exec([join(ROOT, 'node_modules', '.bin', 'cdktf'), action, stacks, '--auto-approve'], options);
+  const hoplab = (...args) => exec(['node', HOPLAB, ...args]);
+  const home = join(cwd, '.hoplab', 'sandbox');
+  const state = (stack = 'lab') => readFileSync(join(home, 'state', `${name}_${stack}.tfstate`), 'utf8');
+
+  return {
+    cwd,
+    home,
+    exec,
+    hoplab,
+    state,
+    write: (settings) =>
+      writeFileSync(
+        join(cwd, 'environments', `${name}.yaml`),
+        typeof settings === 'string' ? settings : stringify(settings, { aliasDuplicateObjects: false }),
+      ),
+    deploy: (options) => cdktf('deploy', options),
+    destroy: (options) => cdktf('destroy', options),
+    lab: () => labFromState(JSON.parse(state())),
+    ssh: (host, command, ...flags) => hoplab('ssh', ...flags, name, host, '--', command),
+    aws: (...calls) =>
+      JSON.parse(
+        succeeds(exec(['node', join(__dirname, 'aws.js')], { input: JSON.stringify(calls) })).stdout,
+      ),
+    kubectl: (...args) => JSON.parse(succeeds(exec(['kubectl', ...args, '-o', 'json'])).stdout),
+    /** The exit code, and each failure as `place: check: cause: detail`. */
+    verify: () => {
+      const { status, stdout } = hoplab('verify', name, '--json', '--wait', '0');
+      const report = JSON.parse(stdout);
+      const failed = report.findings.filter((finding) => finding.status === 'failed');
+      const failures = failed.map(({ place, check, cause, detail }) =>
+        [place, check, cause, detail].filter(Boolean).join(': '),
+      );
+      return { status, report, failed, failures };
+    },
+  };
+}
+
+/** The ids of everything in the AWS account and the cluster that a lab could leave behind. */
+export function everything(project) {
+  const lists = {
+    describeVpcs: 'VpcId',
+    describeSubnets: 'SubnetId',
+    describeRouteTables: 'RouteTableId',
+    describeInternetGateways: 'InternetGatewayId',
+    describeSecurityGroups: 'GroupId',
+    describeNetworkInterfaces: 'NetworkInterfaceId',
+    describeVolumes: 'VolumeId',
+    describeAddresses: 'AllocationId',
+    describeVpcEndpoints: 'VpcEndpointId',
+  };
+  const [zones, instances, ...answers] = project.aws(
+    ['route53', 'listHostedZones'],
+    ['ec2', 'describeInstances'],
+    ...Object.keys(lists).map((command) => ['ec2', command]),
+  );
+  // AWS goes on listing terminated instances and deleted endpoints for a while.
+  const isLive = ({ State }) => !['terminated', 'deleted'].includes(State?.Name ?? State);
+  return [
+    ...zones.HostedZones.map((zone) => zone.Name),
+    ...instances.Reservations.flatMap(({ Instances }) => Instances)
+      .filter(isLive)
+      .map((instance) => instance.InstanceId),
+    ...Object.values(lists).flatMap((key, i) =>
+      Object.values(answers[i])
+        .find(Array.isArray)
+        .filter(isLive)
+        .map((item) => item[key]),
+    ),
+    ...project.kubectl('get', 'namespaces').items.map(({ metadata }) => metadata.name),
+  ].sort();
+}
