@@ -1,0 +1,25 @@
+import { accountCommands, sshdSettings } from '../../../lib/configure/accounts';
+import { labOf, planOf } from '../../support/plans';
+
+const permitOpen = (plan, id) =>
+  sshdSettings(plan, plan.hosts[id])
+    .find((line) => line.includes('PermitOpen'))
+    .trim();
+
+test("the jump account forwards only along the Plan's next step", () => {
+  expect(permitOpen(planOf(), 'org1/hop1')).toBe('PermitOpen 10.0.128.4:22 hop2.org1.dev.lab.internal:22');
+  expect(permitOpen(planOf(), 'org1/hop5')).toBe('PermitOpen *:2222');
+  expect(permitOpen(planOf({ tenants: { a: { slot: 1 } } }), 'a/hop1')).toBe('PermitOpen none');
+});
+
+test.each([
+  ['proxy', ['private:host/proxy', 'public:host/proxy']],
+  ['org1/hop2', ['public:jump/org1', 'private:host/org1/hop2', 'public:host/org1/hop2']],
+  ['org2/db1', ['public:machine/org2', 'private:host/org2/db1', 'public:host/org2/db1']],
+])('%s is sent its own keys and no others', (id, keys) => {
+  const lab = labOf();
+  const files = accountCommands(lab, lab.manifest.plan.hosts[id])
+    .filter((command) => command.startsWith('put '))
+    .map((command) => Buffer.from(command.split(' ').at(-1), 'base64').toString());
+  expect(files.join('\n').match(/(private|public):\S+/g)).toEqual(keys);
+});

@@ -1,0 +1,33 @@
+import type { Plan } from '../plan/types';
+import { get } from '../records';
+import type { SshError } from '../ssh/errors';
+
+export const deployCommand = (plan: Plan): string => `npx cdktf deploy '${plan.lab}_*'`;
+export const configureCommand = (plan: Plan): string => `npx hoplab configure ${plan.lab}`;
+
+/** Terraform sees no reason to rebuild a host that is only broken inside, so it has to be told. */
+export function replaceAdvice(plan: Plan, host: string): string {
+  return `to rebuild ${host}, terminate its instance and run ${deployCommand(plan)}`;
+}
+
+/** What to do about a failure to reach one of a lab's hosts. */
+export function remedyFor(plan: Plan, { host, failure }: SshError): string {
+  const { via } = get(plan.hosts, host);
+  switch (failure) {
+    case 'timeout':
+    case 'unreachable':
+    case 'unknown name':
+      return via === undefined
+        ? `check that your public address is in allowFrom and that the instance runs, then run ${deployCommand(plan)}`
+        : `check that the instance runs; ${deployCommand(plan)} restores the rules between ${via} and ${host}`;
+    case 'refused':
+      return `sshd is not listening: reboot the instance, or, ${replaceAdvice(plan, host)}`;
+    case 'dropped':
+      return `try again; if it lasts, the host may be out of memory: ${replaceAdvice(plan, host)}`;
+    case 'host key':
+      return `if the last deploy stopped early, run it again. Otherwise do not trust this host: ${replaceAdvice(plan, host)}`;
+    case 'login':
+    case 'forwarding denied':
+      return `${configureCommand(plan)} restores the accounts and sshd's settings`;
+  }
+}

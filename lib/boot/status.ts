@@ -1,0 +1,25 @@
+import type { SshConnection } from '../ssh/connection';
+import { runAsRoot } from '../ssh/shell';
+
+// Reads cloud-init's own verdict: `cloud-init status` says the same, but takes a second to start.
+const script = (seconds: number): string => `
+result=/run/cloud-init/result.json
+until [ -s $result ]; do
+  if [ $SECONDS -ge ${seconds} ]; then echo "cloud-init has not finished after ${seconds} s"; break; fi
+  sleep 0.5
+done
+if [ -s $result ]; then
+  if tr -d ' \\n' <$result | grep -q '"errors":\\[\\]'; then exit 0; fi
+  echo 'cloud-init failed'
+fi
+grep -hE '\\[(WARNING|ERROR|CRITICAL)\\]' /var/log/cloud-init.log | tail -n 5 || true
+tail -n 15 /var/log/cloud-init-output.log | grep -v '^ci-info' || true
+exit 1`;
+
+/** Waits for cloud-init. Returns what went wrong, with its log lines, or nothing after a good boot. */
+export async function bootFailure(connection: SshConnection, waitMs: number): Promise<string | undefined> {
+  const { code, stdout, stderr } = await runAsRoot(connection, script(Math.ceil(waitMs / 1000)), {
+    timeoutMs: waitMs + 30_000,
+  });
+  return code === 0 ? undefined : (stdout + stderr).trim();
+}

@@ -1,0 +1,98 @@
+# shellcheck shell=bash
+# What the set-up scripts are written in. Each function is safe to run again.
+
+umask 022
+export LC_ALL=C.UTF-8 DEBIAN_FRONTEND=noninteractive
+
+# put PATH MODE OWNER BASE64: a reader sees the old file or the new one, never a part.
+put() {
+  local temporary
+  mkdir -p "${1%/*}"
+  temporary=$(mktemp "${1%/*}/.hoplab.XXXXXX")
+  printf %s "$4" | base64 -d >"$temporary"
+  chown "$3" "$temporary"
+  chmod "$2" "$temporary"
+  mv -f "$temporary" "$1"
+  if command -v restorecon >/dev/null; then restorecon "$1"; fi
+}
+
+# put_block PATH BASE64: sets hoplab's lines in a file that others write to as well.
+put_block() {
+  touch "$1"
+  put "$1" 644 root:root "$({
+    sed '/^# BEGIN hoplab$/,/^# END hoplab$/d' "$1" | awk 1
+    echo '# BEGIN hoplab'
+    printf %s "$2" | base64 -d
+    echo '# END hoplab'
+  } | base64 -w0)"
+}
+
+# add_user NAME SHELL: `*` is no password, but unlike a locked one it lets keys in.
+add_user() {
+  if id "$1" >/dev/null 2>&1; then usermod --shell "$2" "$1" >/dev/null; else useradd --create-home --password '*' --shell "$2" "$1"; fi
+}
+
+sshd_knows() {
+  sshd -t -o "$1" 2>/dev/null
+}
+
+# configure_sshd BASE64: settings that sshd refuses are taken back, so nobody is locked out.
+configure_sshd() {
+  local file=/etc/ssh/sshd_config.d/01-hoplab.conf before=
+  if [ -f $file ]; then before=$(base64 -w0 $file); fi
+  put $file 600 root:root "$1"
+  if ! sshd -t; then
+    put $file 600 root:root "$before"
+    return 1
+  fi
+  systemctl reload ssh 2>/dev/null || systemctl reload sshd
+}
+
+is_installed() {
+  if command -v dpkg-query >/dev/null; then
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ]
+  else
+    rpm -q --quiet "$1"
+  fi
+}
+
+install_packages() {
+  local package missing=()
+  for package; do is_installed "$package" || missing+=("$package"); done
+  if [ ${#missing[@]} = 0 ]; then return; fi
+  if ! command -v apt-get >/dev/null; then
+    dnf install -q -y "${missing[@]}"
+    return
+  fi
+  local apt=(apt-get -qq -y -o Acquire::Retries=3 -o DPkg::Lock::Timeout=300 -o Dpkg::Options::=--force-confold)
+  # The image's own daily update may hold the lists' lock, which apt does not wait for.
+  "${apt[@]}" update --error-on=any 2>/dev/null || { sleep 5 && "${apt[@]}" update --error-on=any; }
+  "${apt[@]}" install --no-install-recommends "${missing[@]}"
+}
+
+# Prints the URLs of the apt repositories that this host names.
+list_mirrors() {
+  local uri
+  command -v apt-get >/dev/null || return 0
+  # shellcheck disable=SC2016 # The format is apt's own.
+  apt-get indextargets --no-release-info --format '$(REPO_URI)' | sort -u | while read -r uri; do
+    case $uri in
+      mirror+file:*) uri=${uri#mirror+file:} && cat "${uri%/}" ;;
+      *) echo "$uri" ;;
+    esac
+  done
+}
+
+# Returns once squid serves with the settings on disk. A reload keeps running downloads alive.
+reload_squid() {
+  local log=/var/log/squid/cache.log ready='Accepting HTTP Socket' before deadline=$((SECONDS + 60))
+  before=$(grep -c "$ready" $log 2>/dev/null) || before=0
+  systemctl reload-or-restart squid
+  until [ "$(grep -c "$ready" $log)" -gt "$before" ]; do
+    if [ $SECONDS -ge $deadline ]; then
+      tail -n 20 $log >&2
+      return 1
+    fi
+    sleep 0.1
+  done
+}

@@ -1,0 +1,75 @@
+import { remedyFor, replaceAdvice } from '../access/remedies';
+import { routeTo } from '../access/routes';
+import { bootFailure } from '../boot/status';
+import { HoplabError, messageOf } from '../errors';
+import type { Lab } from '../manifest/types';
+import { keyIds } from '../plan/names';
+import { get, unique } from '../records';
+import type { SshConnection } from '../ssh/connection';
+import { SshError } from '../ssh/errors';
+import { type Route, Tunnel } from '../ssh/tunnel';
+
+export type Log = (line: string) => void;
+
+const DEFAULT_BOOT_SECONDS = 600;
+const WAIT_NOTICE_MS = 30_000;
+
+/** The operator's way to hosts that may still be booting. Nothing else accepts a first-boot host key. */
+export class SetupSession {
+  private readonly waitMs = (Number(process.env.HOPLAB_BOOT_TIMEOUT) || DEFAULT_BOOT_SECONDS) * 1000;
+  private readonly tunnel: Tunnel;
+  private lastNotice = Date.now();
+
+  constructor(
+    readonly lab: Lab,
+    readonly log: Log,
+  ) {
+    this.tunnel = new Tunnel((id) => this.route(id), {
+      waitMs: this.waitMs,
+      firstBoot: true,
+      onWait: (error) => this.noticeWait(error),
+    });
+  }
+
+  connect(id: string): Promise<SshConnection> {
+    return this.tunnel.connect(id);
+  }
+
+  /** Connects, and waits until cloud-init has done its part. */
+  async booted(id: string): Promise<SshConnection> {
+    const connection = await this.connect(id);
+    const failure = await bootFailure(connection, this.waitMs);
+    if (failure === undefined) return connection;
+    const advice = `mend its bootCommands or image, or, ${replaceAdvice(this.lab.manifest.plan, id)}`;
+    throw new HoplabError(`${id}: ${failure.replaceAll('\n', '\n    ')}\n  Remedy: ${advice}`);
+  }
+
+  /** Works on hosts side by side. One that fails stops no other, and all failures are told at the end. */
+  async forEach(ids: readonly string[], work: (id: string) => Promise<void>): Promise<void> {
+    const results = await Promise.allSettled(ids.map(work));
+    await this.tunnel.close();
+    // Hosts behind a broken hop all fail with that hop's error.
+    const failures = unique(
+      results.flatMap((result) => (result.status === 'rejected' ? [this.explain(result.reason)] : [])),
+    );
+    if (failures.length > 0) throw new HoplabError(failures.join('\n'));
+  }
+
+  private route(id: string): Route {
+    const route = routeTo(this.lab, id, 'operator');
+    const firstBootKey = get(this.lab.manifest.publicKeys, keyIds.firstBoot(id));
+    return { ...route, hostKeys: [...route.hostKeys, firstBootKey] };
+  }
+
+  private explain(error: unknown): string {
+    return error instanceof SshError
+      ? `${error.message}\n  Remedy: ${remedyFor(this.lab.manifest.plan, error)}`
+      : messageOf(error);
+  }
+
+  private noticeWait(error: SshError): void {
+    if (Date.now() - this.lastNotice < WAIT_NOTICE_MS) return;
+    this.lastNotice = Date.now();
+    this.log(`still waiting for ${this.explain(error)}`);
+  }
+}

@@ -1,0 +1,72 @@
+import { readFileSync } from 'node:fs';
+import { HoplabError, InputError, messageOf } from '../errors';
+import { stackName } from '../plan/names';
+import { privatePath } from '../private-files';
+import { type Lab, type Manifest, MANIFEST_VERSION } from './types';
+
+/** The Terraform names of the blocks that the tools read. They are part of the state's format. */
+export const STATE_NAMES = { manifest: 'manifest', keys: 'keys', proxyPasswords: 'proxy_passwords' };
+
+interface State {
+  readonly resources?: readonly {
+    readonly type: string;
+    readonly name: string;
+    readonly instances: readonly {
+      readonly index_key?: string;
+      readonly attributes: Readonly<Record<string, unknown>>;
+    }[];
+  }[];
+}
+
+export function statePath(stack: string): string {
+  return privatePath('state', `${stack}.tfstate`);
+}
+
+/** Reads a deployed lab from its state alone: no environment file, no synthesis. */
+export function readLab(name: string): Lab {
+  const file = statePath(stackName(name, 'lab'));
+  const lab = labFromState(readState(file));
+  if (lab) return lab;
+  throw new InputError(
+    `The lab "${name}" is not deployed: ${file} holds no manifest.\n` +
+      `Run this in the project's folder, after: npx cdktf deploy '${name}_*'`,
+  );
+}
+
+/** The Manifest comes from a resource, because a failed destroy drops outputs but keeps resources. */
+export function labFromState(state: State): Lab | undefined {
+  const values = <T>(type: string, name: string, attribute: string): Record<string, T> =>
+    Object.fromEntries(
+      (state.resources ?? [])
+        .filter((resource) => resource.type === type && resource.name === name)
+        .flatMap((resource) => resource.instances)
+        .map((instance) => [instance.index_key ?? '', instance.attributes[attribute] as T]),
+    );
+
+  const stored = values<{ value: { json: string } }>('terraform_data', STATE_NAMES.manifest, 'input')[''];
+  if (!stored) return undefined;
+  const manifest = JSON.parse(stored.value.json) as Manifest;
+  if (manifest.version !== MANIFEST_VERSION) {
+    throw new HoplabError(
+      `This lab's manifest has version ${String(manifest.version)}, and this hoplab reads version ${MANIFEST_VERSION}. Upgrade hoplab.`,
+    );
+  }
+  return {
+    manifest,
+    secrets: {
+      privateKeys: values('tls_private_key', STATE_NAMES.keys, 'private_key_openssh'),
+      proxyPasswords: values('random_password', STATE_NAMES.proxyPasswords, 'result'),
+    },
+  };
+}
+
+function readState(file: string): State {
+  try {
+    return JSON.parse(readFileSync(file, 'utf8') || '{}') as State;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return {};
+    // A JSON error quotes the text around it, which here may be a key.
+    const reason = error instanceof SyntaxError ? 'it is not valid JSON' : messageOf(error);
+    throw new HoplabError(`Cannot read ${file}: ${reason}. Terraform keeps the last copy in ${file}.backup.`);
+  }
+}

@@ -1,0 +1,78 @@
+import { groupOf, HTTP_PORT, pathsTo } from '../plan/paths';
+import { PROXY } from '../plan/names';
+import type { Plan, Tenant } from '../plan/types';
+import { get } from '../records';
+import { withoutCovered } from './domains';
+
+export const ACCESS_LOG = '/var/log/squid/access.log';
+export const PASSWORD_FILE = '/etc/squid/passwords';
+export const MIRRORS_FOLDER = '/etc/squid/mirrors';
+
+/** The package mirrors that a tenant's images name, which are known only once its hosts have booted. */
+export const mirrorsFile = (tenant: string): string => `${MIRRORS_FOLDER}/${tenant}.list`;
+
+/** Loopback, and the link-local ranges that hold instance metadata, in both address families. */
+const NEVER_REACHED = ['0.0.0.0/8', '127.0.0.0/8', '169.254.0.0/16', '::1', 'fe80::/10', 'fd00:ec2::/32'];
+
+export function squidConfig(plan: Plan): string {
+  const tenants = Object.values(plan.tenants);
+  const { address, port, auth, connectPorts } = plan.proxy;
+  return [
+    '# Written by hoplab. Change the environment file, not this one.',
+    `http_port ${address}:${port}`,
+    `visible_hostname ${get(plan.hosts, PROXY).fqdn}`,
+    `access_log stdio:${ACCESS_LOG} squid`,
+    // Logrotate does the rotating.
+    'logfile_rotate 0',
+    'cache deny all',
+    'cache_mem 8 MB',
+    'pinger_enable off',
+    'max_filedescriptors 16384',
+    'forwarded_for delete',
+    'httpd_suppress_version_string on',
+    'connect_timeout 15 seconds',
+    'shutdown_lifetime 2 seconds',
+    ...(auth
+      ? [
+          `auth_param basic program /usr/lib/squid/basic_ncsa_auth ${PASSWORD_FILE}`,
+          'auth_param basic realm hoplab',
+          'auth_param basic casesensitive on',
+        ]
+      : []),
+    '',
+    `acl http_ports port ${HTTP_PORT}`,
+    ...connectPorts.map((connectPort) => `acl connect_ports port ${connectPort}`),
+    ...[plan.cidr, ...NEVER_REACHED].map((range) => `acl inside dst ${range}`),
+    'http_access deny manager',
+    `http_access deny CONNECT${connectPorts.length > 0 ? ' !connect_ports' : ''}`,
+    'http_access deny !CONNECT !http_ports',
+    ...tenants.flatMap((tenant) => tenantRules(plan, tenant)),
+    '',
+    'http_access deny all',
+    '',
+  ].join('\n');
+}
+
+function tenantRules(plan: Plan, { name, slot, allow }: Tenant): string[] {
+  // By slot, because squid limits an ACL's name to 63 characters.
+  const acl = `slot${slot}`;
+  const sources = pathsTo(plan, PROXY)
+    .filter((path) => path.purpose === 'proxy')
+    .flatMap((path) => groupOf(path.from) ?? [])
+    .map((id) => get(plan.groups, id))
+    .filter((group) => group.tenant === name);
+  const lists = [`${acl}_mirrors`, ...(allow.length > 0 ? [`${acl}_sites`] : [])];
+  return [
+    '',
+    `# ${name}`,
+    ...sources.map(({ cidr }) => `acl ${acl} src ${cidr}`),
+    // -n: an address must not pass by what its owner's reverse DNS claims.
+    ...withoutCovered(allow).map((domain) => `acl ${acl}_sites dstdomain -n ${domain}`),
+    `acl ${acl}_mirrors dstdomain -n "${mirrorsFile(name)}"`,
+    ...(plan.proxy.auth
+      ? [`acl ${acl}_user proxy_auth ${name}`, `http_access deny ${acl} !${acl}_user`]
+      : []),
+    // The name is judged before the address, so that an unlisted name is never even looked up.
+    ...lists.map((list) => `http_access allow ${acl} ${list} !inside`),
+  ];
+}

@@ -1,0 +1,75 @@
+import { deployCommand } from '../access/remedies';
+import type { Manifest } from '../manifest/types';
+import { groupOf, pathsFrom } from '../plan/paths';
+import type { Host, Plan } from '../plan/types';
+import { get, unique } from '../records';
+import type { Destination, SshConnection } from '../ssh/connection';
+import { SshError } from '../ssh/errors';
+import { failed, passed, type Verdict } from './findings';
+
+/** Inside a VPC an open path answers in milliseconds, and a security group drops in silence. */
+const SILENCE_MS = 3000;
+
+/** One host for each security group and port in a tenant, and on the proxy, that `source` must not reach. */
+export function forbiddenInTenant(plan: Plan, source: Host): Host[] {
+  return forbidden(plan, source, (host) => (host.tenant ?? source.tenant) === source.tenant);
+}
+
+/**
+ * Probing every pair would grow with the square of the lab. So each host tries all of the next tenant,
+ * and a tenant's last hop and first node try everyone's nodes. The groups' comparison covers the rest.
+ */
+export function forbiddenInOtherTenants(plan: Plan, source: Host, tenant: string): Host[] {
+  const names = Object.keys(plan.tenants);
+  const next = names[(names.indexOf(tenant) + 1) % names.length];
+  const { hops, nodes } = get(plan.tenants, tenant);
+  const triesEveryone = source.id === hops.at(-1) || source.id === nodes[0];
+  return forbidden(
+    plan,
+    source,
+    (host) => host.tenant !== tenant && (host.tenant === next || (triesEveryone && host.role === 'node')),
+  );
+}
+
+export function sshPortsOf({ instances }: Manifest, hosts: readonly Host[]): Destination[] {
+  return hosts.map(({ id, sshPort }) => ({ name: id, address: get(instances, id).address, port: sshPort }));
+}
+
+/** Has the source host itself try each destination. */
+export async function expectClosed(
+  plan: Plan,
+  source: SshConnection,
+  targets: readonly Destination[],
+): Promise<Verdict> {
+  const answers = await Promise.all(targets.map((target) => answersFrom(source, target)));
+  const open = targets.filter((_, index) => answers[index]).map(({ name, port }) => `${name}:${port}`);
+  return open.length === 0
+    ? passed(`no answer from ${targets.map(({ name }) => name).join(', ')}`)
+    : failed(
+        `it can reach ${open.join(', ')}`,
+        `${deployCommand(plan)} restores the lab's rules; also look for routes and groups added by hand`,
+      );
+}
+
+function forbidden(plan: Plan, source: Host, isWanted: (host: Host) => boolean): Host[] {
+  const permitted = pathsFrom(plan, source.group);
+  const isPermitted = (host: Host): boolean =>
+    permitted.some(({ to, port }) => groupOf(to) === host.group && port === host.sshPort);
+  return unique(
+    Object.values(plan.hosts).filter((host) => host.id !== source.id && isWanted(host) && !isPermitted(host)),
+    (host) => `${host.group}:${host.sshPort}`,
+  );
+}
+
+async function answersFrom(source: SshConnection, target: Destination): Promise<boolean> {
+  try {
+    (await source.forward(target, SILENCE_MS)).destroy();
+    return true;
+  } catch (error) {
+    if (!(error instanceof SshError) || error.host !== target.name) throw error;
+    // A refusal comes from the target itself, so the network let the packet through.
+    if (error.failure === 'refused') return true;
+    if (error.failure === 'timeout' || error.failure === 'unreachable') return false;
+    throw new Error(`could not try ${error.detail}`, { cause: error });
+  }
+}

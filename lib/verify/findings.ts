@@ -1,0 +1,43 @@
+import { remedyFor } from '../access/remedies';
+import { messageOf } from '../errors';
+import type { Plan } from '../plan/types';
+import { SshError, type SshFailure } from '../ssh/errors';
+
+export interface Verdict {
+  /** A check that could not be made is `skipped`, never `passed`. */
+  readonly status: 'passed' | 'failed' | 'skipped';
+  readonly detail?: string;
+  readonly cause?: SshFailure;
+  readonly remedy?: string;
+}
+
+export interface Finding extends Verdict {
+  /** A host, or a security group. */
+  readonly place: string;
+  readonly check: string;
+}
+
+/** Checks by name, all of one place. */
+export type Checks = Readonly<Record<string, () => Promise<Verdict>>>;
+
+export const passed = (detail?: string): Verdict => ({ status: 'passed', detail });
+export const skipped = (detail: string): Verdict => ({ status: 'skipped', detail });
+export const failed = (detail: string, remedy: string): Verdict => ({ status: 'failed', detail, remedy });
+
+/** Runs checks side by side. Whatever one throws becomes its verdict. */
+export function runChecks(plan: Plan, place: string, checks: Checks): Promise<Finding[]> {
+  return Promise.all(
+    Object.entries(checks).map(async ([check, run]) => ({
+      place,
+      check,
+      ...(await run().catch((error: unknown) => verdictOn(error, plan, place))),
+    })),
+  );
+}
+
+function verdictOn(error: unknown, plan: Plan, place: string): Verdict {
+  if (!(error instanceof SshError)) return failed(messageOf(error), 'mend that, then verify again');
+  // The host that is to blame reports the failure itself.
+  if (error.host !== place) return skipped(`${error.host} failed (${error.failure})`);
+  return { ...failed(error.detail, remedyFor(plan, error)), cause: error.failure };
+}

@@ -1,0 +1,79 @@
+import { deployCommand } from '../access/remedies';
+import { messageOf } from '../errors';
+import type { Manifest } from '../manifest/types';
+import { type GroupRules, rulesOf } from '../plan/rules';
+import { get } from '../records';
+import { failed, type Finding, passed } from './findings';
+import { type LiveGroups, readLiveGroups, ruleText } from './live-groups';
+
+const PLACE = 'security groups';
+
+export async function checkGroups(manifest: Manifest): Promise<Finding[]> {
+  try {
+    return compareGroups(manifest, await readLiveGroups(manifest));
+  } catch (error) {
+    const remedy =
+      'give this shell AWS credentials that allow ec2:DescribeSecurityGroups and ec2:DescribeInstances';
+    return [{ place: PLACE, check: 'read from AWS', ...failed(messageOf(error), remedy) }];
+  }
+}
+
+/** One finding for each group: its rules, and that its hosts carry it and no other. */
+export function compareGroups(manifest: Manifest, live: LiveGroups): Finding[] {
+  const finding = (check: string, faults: readonly string[]): Finding => ({
+    place: PLACE,
+    check,
+    ...(faults.length === 0
+      ? passed()
+      : failed(faults.join('; '), `${deployCommand(manifest.plan)} restores it`)),
+  });
+  const defaultGroup = Object.values(live.groups).find(({ name }) => name === 'default');
+
+  return [
+    ...Object.entries(rulesOf(manifest.plan)).map(([group, rules]) => {
+      const id = get(manifest.groupIds, group);
+      const found = live.groups[id];
+      if (!found) return finding(group, [`${id} does not exist`]);
+      return finding(group, [
+        ...differences(id, expectedRules(manifest, rules), found.rules),
+        ...attachmentFaults(manifest, group, live),
+      ]);
+    }),
+    finding(
+      'default',
+      defaultGroup ? differences('it', [], defaultGroup.rules) : [`${manifest.vpcId} is not in this account`],
+    ),
+  ];
+}
+
+function expectedRules({ s3PrefixListId }: Manifest, rules: GroupRules): string[] {
+  return (['ingress', 'egress'] as const).flatMap((direction) =>
+    rules[direction].map(({ port, peer }) =>
+      ruleText(direction, `tcp/${port}`, 'cidr' in peer ? peer.cidr : s3PrefixListId),
+    ),
+  );
+}
+
+function differences(id: string, expected: readonly string[], found: readonly string[]): string[] {
+  return [
+    ...expected.filter((rule) => !found.includes(rule)).map((rule) => `${id} lacks the rule ${rule}`),
+    ...found.filter((rule) => !expected.includes(rule)).map((rule) => `${id} has the extra rule ${rule}`),
+  ];
+}
+
+function attachmentFaults(
+  { plan, instances, groupIds }: Manifest,
+  group: string,
+  live: LiveGroups,
+): string[] {
+  return Object.values(plan.hosts)
+    .filter((host) => host.group === group)
+    .flatMap((host) => {
+      const { id } = get(instances, host.id);
+      const attached = live.attached[id];
+      if (!attached) return [`the instance of ${host.id}, ${id}, is gone`];
+      return attached.join() === get(groupIds, group)
+        ? []
+        : [`${host.id} is in ${attached.join(', ') || 'no group'}`];
+    });
+}

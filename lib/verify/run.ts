@@ -1,0 +1,44 @@
+import pLimit from 'p-limit';
+import { HoplabError } from '../errors';
+import type { Lab } from '../manifest/types';
+import { PROXY } from '../plan/names';
+import { get } from '../records';
+import { checkGroups } from './group-checks';
+import { HostChecks } from './host-checks';
+import { type PendingPlace, showProgress } from './progress';
+import { buildReport, placeLines, summaryLine } from './report';
+
+export interface VerifyOptions {
+  readonly format: 'plain' | 'live' | 'json';
+  /** How long each host may take to boot. */
+  readonly waitMs: number;
+}
+
+const HOSTS_AT_ONCE = 64;
+
+/** Verifies a lab and prints the result. It throws unless every check passed. */
+export async function runVerify(lab: Lab, { format, waitMs }: VerifyOptions): Promise<void> {
+  const started = Date.now();
+  const { plan } = lab.manifest;
+  const hosts = new HostChecks(lab, waitMs);
+  const limit = pLimit(HOSTS_AT_ONCE);
+  const places: PendingPlace[] = [
+    { section: 'security groups', findings: checkGroups(lab.manifest) },
+    // Terraform sorts the hosts by name, which would put hop10 before hop2.
+    ...[PROXY, ...Object.values(plan.tenants).flatMap(({ hops, nodes }) => [...hops, ...nodes])]
+      .map((id) => get(plan.hosts, id))
+      .map((host) => ({ section: host.tenant ?? host.id, findings: limit(() => hosts.run(host)) })),
+  ];
+
+  if (format === 'live') await showProgress(places);
+  if (format !== 'json') {
+    for (const place of places) console.log(placeLines(await place.findings).join('\n'));
+  }
+  const findings = (await Promise.all(places.map((place) => place.findings))).flat();
+  await hosts.close();
+
+  const report = buildReport(plan.lab, findings, Date.now() - started);
+  if (format === 'json') console.log(JSON.stringify(report, null, 2));
+  if (!report.ok) throw new HoplabError(summaryLine(report));
+  if (format !== 'json') console.log(summaryLine(report));
+}
