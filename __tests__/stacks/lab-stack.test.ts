@@ -1,0 +1,54 @@
+import { synth } from '../support/synth';
+
+const { lab, cluster } = synth({ tags: { team: 'platform' } });
+const blocksOf = (stack) =>
+  Object.entries(stack.resource)
+    .flatMap(([type, blocks]) => Object.keys(blocks).map((name) => `${type}.${name}`))
+    .sort();
+
+test('the names of blocks are frozen, and a lab with nothing in it has the same ones', () => {
+  const names = [
+    'aws_default_security_group.emptied',
+    'aws_instance.hosts',
+    'aws_internet_gateway.gateway',
+    'aws_route.internet',
+    'aws_route53_record.records',
+    'aws_route53_zone.zone',
+    'aws_route_table.private',
+    'aws_route_table.public',
+    'aws_route_table_association.associations',
+    'aws_security_group.groups',
+    'aws_subnet.subnets',
+    'aws_vpc.lab',
+    'aws_vpc_endpoint.s3',
+    'random_password.proxy_passwords',
+    'terraform_data.configure_proxy',
+    'terraform_data.configure_tenant',
+    'terraform_data.manifest',
+    'terraform_data.verify',
+    'tls_private_key.keys',
+  ];
+  const empty = synth({ tenants: {}, cluster: undefined });
+  expect([blocksOf(lab), blocksOf(empty.lab)]).toEqual([names, names]);
+  expect(blocksOf(empty.cluster)).toEqual(blocksOf(cluster));
+  expect(empty.cluster.locals.namespace_names).toEqual({});
+});
+
+test('the S3 endpoint admits named buckets only', () => {
+  const statements = (stack) => JSON.parse(stack.resource.aws_vpc_endpoint.s3.policy).Statement;
+  expect(statements(lab)).toMatchObject([{ Effect: 'Deny', Resource: '*' }]);
+  expect(statements(synth({ s3: { buckets: ['artifacts'] } }).lab)).toMatchObject([
+    { Effect: 'Allow', Resource: ['arn:aws:s3:::artifacts', 'arn:aws:s3:::artifacts/*'] },
+  ]);
+});
+
+test("a tenant's set-up is given nothing of another tenant", () => {
+  const input = JSON.stringify(synth({ proxy: { auth: true } }).lab.locals.configure_tenant_inputs.org1);
+  expect(input).toContain('host/org1/web1');
+  expect(input).not.toContain('org2');
+});
+
+test('no absolute path is in the lab stack', () => {
+  expect(JSON.stringify(lab)).not.toContain(`"${process.cwd()}`);
+  expect(lab.terraform.backend.local.path).toMatch(/^\.\.\/.*\.hoplab\/state\/dev_lab\.tfstate$/);
+});

@@ -1,0 +1,69 @@
+import {
+  type TerraformDataSource,
+  type TerraformElement,
+  TerraformIterator,
+  TerraformLocal,
+  type TerraformResource,
+} from 'cdktf';
+import type { Construct } from 'constructs';
+import { mapValues } from '../lib/records';
+
+/*
+ * CDKTF has no typed way to index a for_each block, so those expressions are written in HCL. Anything
+ * that comes from a user enters as a `literal`, never as a part of an expression.
+ */
+
+/** An HCL expression, not yet wrapped in `${}`. */
+export type Hcl = string;
+
+export function expr(hcl: Hcl): string {
+  return `\${${hcl}}`;
+}
+
+/** Gives a block the exact name that it has in state, wherever it is in the construct tree. */
+export function named<T extends TerraformElement>(element: T): T {
+  element.overrideLogicalId(element.node.id);
+  return element;
+}
+
+export function addressOf(block: TerraformResource): Hcl {
+  return `${block.terraformResourceType}.${block.friendlyUniqueId}`;
+}
+
+export function dataAddressOf(block: TerraformDataSource): Hcl {
+  return `data.${block.terraformResourceType}.${block.friendlyUniqueId}`;
+}
+
+/** Escapes every string in a value, so that Terraform reads no `${` or `%{` in it as a template. */
+export function literal<T>(value: T): T {
+  if (typeof value === 'string') return value.replace(/[$%]+(?=\{)/g, (run) => expr(`"${run}"`)) as T;
+  if (Array.isArray(value)) return value.map(literal) as T;
+  if (typeof value !== 'object' || value === null) return value;
+  return mapValues(value as Record<string, unknown>, literal) as T;
+}
+
+/** Declares a local value, and returns its address. */
+export function local(scope: Construct, name: string, value: unknown): Hcl {
+  return `local.${named(new TerraformLocal(scope, name, value)).friendlyUniqueId}`;
+}
+
+/** Repeats a block over a map or set, whose entries it then sees as `each.key` and `each.value`. */
+export function forEach(collection: Hcl): TerraformIterator {
+  return TerraformIterator.fromMap(expr(collection) as unknown as Record<string, string>);
+}
+
+/** For ids that hoplab made itself, which hold nothing to escape. */
+export function idList(ids: readonly string[]): Hcl {
+  return JSON.stringify(ids);
+}
+
+/** Writes hoplab's own data as an expression. Strings made by `expr` are evaluated. */
+export function objectOf(value: unknown): Hcl {
+  if (Array.isArray(value)) return `[${value.map(objectOf).join(', ')}]`;
+  if (typeof value === 'object' && value !== null) {
+    return `{ ${Object.entries(value)
+      .map(([key, item]) => `${key} = ${objectOf(item)}`)
+      .join(', ')} }`;
+  }
+  return /^\$\{(.*)\}$/s.exec(String(value))?.[1] ?? JSON.stringify(value);
+}

@@ -1,0 +1,47 @@
+import { Route53Record } from '@cdktf/provider-aws/lib/route53-record';
+import { Route53Zone } from '@cdktf/provider-aws/lib/route53-zone';
+import { Construct } from 'constructs';
+import type { Plan } from '../lib/plan/types';
+import { mapValues } from '../lib/records';
+import { addressOf, expr, forEach, local, named } from './hcl';
+import type { LabHosts } from './lab-hosts';
+import type { PrivateVpc } from './private-vpc';
+
+export interface PrivateDnsProps {
+  readonly plan: Plan;
+  readonly network: PrivateVpc;
+  readonly hosts: LabHosts;
+}
+
+/** A name for every host, seen only inside the VPC. */
+export class PrivateDns extends Construct {
+  /** One block, keyed by the Plan's host ids. */
+  readonly records: Route53Record;
+
+  constructor(scope: Construct, id: string, { plan, network, hosts }: PrivateDnsProps) {
+    super(scope, id);
+    const zone = named(
+      new Route53Zone(this, 'zone', {
+        name: plan.dnsZone,
+        comment: `hoplab ${plan.lab}`,
+        vpc: [{ vpcId: network.vpc.id }],
+      }),
+    );
+    this.records = named(
+      new Route53Record(this, 'records', {
+        forEach: forEach(
+          local(
+            this,
+            'host_names',
+            mapValues(plan.hosts, ({ fqdn }) => fqdn),
+          ),
+        ),
+        zoneId: zone.zoneId,
+        name: expr('each.value'),
+        type: 'A',
+        ttl: 10,
+        records: [expr(`${addressOf(hosts.instances)}[each.key].private_ip`)],
+      }),
+    );
+  }
+}

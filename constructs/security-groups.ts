@@ -1,0 +1,61 @@
+import { SecurityGroup } from '@cdktf/provider-aws/lib/security-group';
+import { Token } from 'cdktf';
+import { Construct } from 'constructs';
+import { qualifiedName } from '../lib/plan/names';
+import { type Rule, rulesOf } from '../lib/plan/rules';
+import type { Plan } from '../lib/plan/types';
+import { get, mapValues } from '../lib/records';
+import { addressOf, expr, forEach, type Hcl, local, named } from './hcl';
+import type { PrivateVpc } from './private-vpc';
+import { eachTags, tagsOf } from './tags';
+
+export interface SecurityGroupsProps {
+  readonly plan: Plan;
+  readonly network: PrivateVpc;
+}
+
+/** The Plan's paths as security groups. Rules are inline, so a deploy also removes any added by hand. */
+export class SecurityGroups extends Construct {
+  /** One block, keyed by the Plan's group ids. */
+  readonly groups: SecurityGroup;
+
+  constructor(scope: Construct, id: string, { plan, network }: SecurityGroupsProps) {
+    super(scope, id);
+    const inline = (rule: Rule): object =>
+      inlineRule(rule, `${addressOf(network.s3Endpoint)}.prefix_list_id`);
+    const specs = mapValues(rulesOf(plan), ({ ingress, egress }, group) => ({
+      // With a prefix, because AWS refuses a name that starts with `sg-`.
+      name: `hoplab-${qualifiedName(group, plan.lab)}`,
+      ingress: ingress.map(inline),
+      egress: egress.map(inline),
+      tags: tagsOf(plan, get(plan.groups, group)),
+    }));
+
+    this.groups = named(
+      new SecurityGroup(this, 'groups', {
+        forEach: forEach(local(this, 'group_specs', specs)),
+        vpcId: network.vpc.id,
+        name: expr('each.value.name'),
+        description: `hoplab ${plan.lab}: ${expr('each.key')}`,
+        ingress: Token.asAny(expr('each.value.ingress')),
+        egress: Token.asAny(expr('each.value.egress')),
+        tags: eachTags(),
+      }),
+    );
+  }
+}
+
+/** In JSON syntax the provider wants every attribute of a rule, used or not. */
+function inlineRule({ port, peer, description }: Rule, s3PrefixList: Hcl): object {
+  return {
+    description,
+    protocol: 'tcp',
+    from_port: port,
+    to_port: port,
+    cidr_blocks: 'cidr' in peer ? [peer.cidr] : [],
+    prefix_list_ids: 'service' in peer ? [expr(s3PrefixList)] : [],
+    ipv6_cidr_blocks: [],
+    security_groups: [],
+    self: false,
+  };
+}

@@ -1,0 +1,47 @@
+import { NamespaceV1 } from '@cdktf/provider-kubernetes/lib/namespace-v1';
+import { Construct } from 'constructs';
+import { stackName } from '../lib/plan/names';
+import type { Plan } from '../lib/plan/types';
+import { expr, forEach, type Hcl, local, named } from './hcl';
+
+export interface TenantNamespacesProps {
+  readonly plan: Plan;
+  /** The kubeconfig files that were found. */
+  readonly kubeconfigs: Hcl;
+}
+
+/** A namespace for each tenant, held to the restricted pod security standard. */
+export class TenantNamespaces extends Construct {
+  /** One block, keyed by tenant. */
+  readonly namespaces: NamespaceV1;
+
+  constructor(scope: Construct, id: string, { plan, kubeconfigs }: TenantNamespacesProps) {
+    super(scope, id);
+    const names = Object.values(plan.tenants).flatMap(({ name, namespace }) =>
+      namespace ? [[name, namespace]] : [],
+    );
+    this.namespaces = named(
+      new NamespaceV1(this, 'namespaces', {
+        forEach: forEach(local(this, 'namespace_names', Object.fromEntries(names))),
+        metadata: {
+          name: expr('each.value'),
+          labels: {
+            'app.kubernetes.io/managed-by': 'hoplab',
+            'hoplab/lab': plan.lab,
+            'hoplab/tenant': expr('each.key'),
+            'pod-security.kubernetes.io/enforce': 'restricted',
+          },
+        },
+        lifecycle: {
+          precondition: [
+            {
+              // Without one, the provider would try localhost and report only a refused connection.
+              condition: expr(`length(${kubeconfigs}) > 0`),
+              errorMessage: `No kubeconfig was found. Set KUBECONFIG, or deploy ${stackName(plan.lab, 'lab')} alone for now.`,
+            },
+          ],
+        },
+      }),
+    );
+  }
+}

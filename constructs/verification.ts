@@ -1,0 +1,33 @@
+import type { ITerraformDependable } from 'cdktf';
+import { Construct } from 'constructs';
+import { keyIds } from '../lib/plan/names';
+import type { Plan } from '../lib/plan/types';
+import { addressOf, expr } from './hcl';
+import type { LabManifest } from './lab-manifest';
+import { Step } from './step';
+
+export interface VerificationProps {
+  readonly plan: Plan;
+  readonly manifest: LabManifest;
+  /** It follows these, and runs again whenever one of them has. */
+  readonly after: readonly Step[];
+  readonly dependsOn: readonly ITerraformDependable[];
+}
+
+/** Ends a deploy with `hoplab verify`, whose failure fails the deploy. */
+export class Verification extends Construct {
+  constructor(scope: Construct, id: string, { plan, manifest, after, dependsOn }: VerificationProps) {
+    super(scope, id);
+    const tenantKeys = Object.keys(plan.tenants).flatMap((tenant) => [
+      keyIds.jump(tenant),
+      keyIds.machine(tenant),
+    ]);
+    const runs = after.map(({ resource }) => `values(${addressOf(resource)})[*].id`);
+    new Step(this, 'verify', {
+      step: 'verify',
+      inputs: { lab: manifest.stepInput(plan, [keyIds.operator, ...tenantKeys]) },
+      dependsOn,
+      triggers: { steps: expr(`sha256(join(",", concat(${runs.join(', ')})))`) },
+    });
+  }
+}
