@@ -24,6 +24,7 @@ const TRUST_VARIABLES = [
 
 /** The caller's variables, with all that leads to a real account, cluster or proxy replaced. */
 export function operatorEnv(caller: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const region = caller.AWS_REGION || caller.AWS_DEFAULT_REGION || DEFAULT_REGION;
   const foreign = /^(AWS_|KUBE_|KUBERNETES_|(https?|ftp|all|no)_proxy$|npm_config_(https_)?proxy$)/i;
   return {
     ...Object.fromEntries(Object.entries(caller).filter(([name]) => !foreign.test(name))),
@@ -31,7 +32,8 @@ export function operatorEnv(caller: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
     AWS_ENDPOINT_URL: AWS_ENDPOINT,
     AWS_ACCESS_KEY_ID: CREDENTIALS.accessKeyId,
     AWS_SECRET_ACCESS_KEY: CREDENTIALS.secretAccessKey,
-    AWS_REGION: caller.AWS_REGION || DEFAULT_REGION,
+    AWS_REGION: region,
+    AWS_DEFAULT_REGION: region,
     AWS_CONFIG_FILE: '/dev/null',
     AWS_SHARED_CREDENTIALS_FILE: '/dev/null',
     KUBECONFIG: statePath('kubeconfig'),

@@ -19,8 +19,10 @@ from moto.ec2.models import amis, ec2_backends, elastic_network_interfaces
 from moto.ec2.models.instances import Instance, InstanceBackend
 from moto.ec2.models.security_groups import SecurityGroup, SecurityGroupRule
 from moto.ec2.models.subnets import Subnet
+from moto.ec2.models.vpcs import VPCBackend
 from moto.ec2.responses.amis import AmisResponse
 from moto.ec2.responses.instances import InstanceResponse
+from moto.ec2.responses.tags import TagResponse
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
 from werkzeug.serving import run_simple
 from werkzeug.wrappers import Request, Response
@@ -158,6 +160,35 @@ def show_prefix_list_description(original, group, rules):
             if rule.prefix_list and (rule.ip_protocol, rule.from_port, rule.to_port) == ports
         ]
     return views
+
+
+# Leftovers
+
+
+@mend(VPCBackend, "delete_vpc")
+def delete_default_acl_too(original, backend, vpc_id):
+    vpc = original(backend, vpc_id)
+    backend.network_acls = {key: acl for key, acl in backend.network_acls.items() if acl.vpc_id != vpc_id}
+    return vpc
+
+
+@mend(TagResponse, "describe_tags")
+def forget_deleted_resources(original, response):
+    backend = response.ec2_backend
+    existing = {
+        "eni": backend.enis,
+        "igw": backend.internet_gateways,
+        "rtb": backend.route_tables,
+        "sg": {key for groups in backend.groups.values() for key in groups},
+        "subnet": {key for subnets in backend.subnets.values() for key in subnets},
+        "vol": backend.volumes,
+        "vpc": backend.vpcs,
+    }
+    for resource in list(backend.tags):
+        kind = resource.split("-")[0]
+        if kind in existing and resource not in existing[kind]:
+            del backend.tags[resource]
+    return original(response)
 
 
 # The server

@@ -1,0 +1,18 @@
+import { AWS_ENDPOINT } from '../../sandbox/addresses';
+import { operatorEnv } from '../../sandbox/enter';
+
+test('exec keeps ordinary variables and drops those that lead out of the sandbox', () => {
+  const env = operatorEnv({
+    HOPLAB_ENV: 'dev',
+    AWS_PROFILE: 'mine',
+    AWS_SESSION_TOKEN: 'mine',
+    AWS_SECRET_ACCESS_KEY: 'mine',
+    AWS_ENDPOINT_URL_EC2: 'mine',
+    KUBECONFIG: 'mine',
+    KUBE_HOST: 'mine',
+    https_proxy: 'mine',
+    NO_PROXY: 'mine',
+  });
+  expect(Object.values(env)).not.toContain('mine');
+  expect(env).toMatchObject({ HOPLAB_ENV: 'dev', AWS_ENDPOINT_URL: AWS_ENDPOINT });
+});
