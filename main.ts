@@ -6,11 +6,11 @@ import { addLab } from './stacks';
 
 try {
   const environments = loadEnvironments();
+  // Terraform would make it readable by everyone.
+  makePrivateFolder(privatePath('state'));
   const app = new App();
   for (const environment of environments) addLab(app, environment);
   app.synth();
-  // Terraform would make it readable by everyone.
-  makePrivateFolder(privatePath('state'));
 } catch (error) {
   process.exitCode = reportError(error);
 }

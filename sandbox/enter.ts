@@ -25,6 +25,7 @@ const TRUST_VARIABLES = [
 /** The caller's variables, with all that leads to a real account, cluster or proxy replaced. */
 export function operatorEnv(caller: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const region = caller.AWS_REGION || caller.AWS_DEFAULT_REGION || DEFAULT_REGION;
+  const home = join(caller.HOPLAB_HOME || '.hoplab', 'sandbox');
   const foreign = /^(AWS_|KUBE_|KUBERNETES_|(https?|ftp|all|no)_proxy$|npm_config_(https_)?proxy$)/i;
   return {
     ...Object.fromEntries(Object.entries(caller).filter(([name]) => !foreign.test(name))),
@@ -37,7 +38,9 @@ export function operatorEnv(caller: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
     AWS_CONFIG_FILE: '/dev/null',
     AWS_SHARED_CREDENTIALS_FILE: '/dev/null',
     KUBECONFIG: statePath('kubeconfig'),
-    KUBE_CONFIG_PATH: statePath('kubeconfig'),
+    // Refreshed against the sandbox, a real lab's state would forget all of its resources.
+    HOPLAB_HOME: home,
+    CDKTF_OUTPUT: join(home, 'cdktf.out'),
   };
 }
 

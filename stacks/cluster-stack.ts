@@ -30,7 +30,8 @@ export class ClusterStack extends BaseStack {
       expr(`[for path in ${candidates} : path if fileexists(path)]`),
     );
     new KubernetesProvider(this, 'kubernetes', {
-      configPaths: Token.asList(Token.asAny(expr(kubeconfigs))),
+      // The provider reads KUBE_CONFIG_PATH by itself, and then refuses a list as well.
+      configPaths: process.env.KUBE_CONFIG_PATH ? undefined : Token.asList(Token.asAny(expr(kubeconfigs))),
       configContext: literal(context),
       // OpenShift annotates what it is given, which would show as a change in every plan.
       ignoreAnnotations: ['^([^/]+\\.)?openshift\\.io/'],
@@ -41,7 +42,7 @@ export class ClusterStack extends BaseStack {
 
 /** Where kubectl looks. The provider does not read KUBECONFIG by itself. */
 function kubeconfigPaths(): string[] {
-  const paths = process.env.KUBECONFIG || join(homedir(), '.kube', 'config');
+  const paths = process.env.KUBE_CONFIG_PATH || process.env.KUBECONFIG || join(homedir(), '.kube', 'config');
   return paths
     .split(delimiter)
     .filter(Boolean)

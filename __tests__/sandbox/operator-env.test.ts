@@ -16,3 +16,10 @@ test('exec keeps ordinary variables and drops those that lead out of the sandbox
   expect(Object.values(env)).not.toContain('mine');
   expect(env).toMatchObject({ HOPLAB_ENV: 'dev', AWS_ENDPOINT_URL: AWS_ENDPOINT });
 });
+
+test("a rehearsal has its own state and output, apart from a real lab's", () => {
+  expect(operatorEnv({ HOPLAB_HOME: 'real', CDKTF_OUTPUT: 'cdktf.out' })).toMatchObject({
+    HOPLAB_HOME: 'real/sandbox',
+    CDKTF_OUTPUT: 'real/sandbox/cdktf.out',
+  });
+});

@@ -48,7 +48,7 @@ export function labFromState(state: State): Lab | undefined {
   const manifest = JSON.parse(stored.value.json) as Manifest;
   if (manifest.version !== MANIFEST_VERSION) {
     throw new HoplabError(
-      `This lab's manifest has version ${String(manifest.version)}, and this hoplab reads version ${MANIFEST_VERSION}. Upgrade hoplab.`,
+      `This lab's manifest has version ${String(manifest.version)}, which this hoplab does not know. Upgrade hoplab.`,
     );
   }
   return {

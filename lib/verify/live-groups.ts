@@ -25,6 +25,8 @@ export function ruleText(direction: Direction, ports: string, peer: string): str
 
 /** Asks EC2 what is in force in the lab's VPC, with the credentials that Terraform would use. */
 export async function readLiveGroups({ plan, vpcId }: Manifest): Promise<LiveGroups> {
+  // Its notice about Node.js concerns later versions than the locked one.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
   // The SDK takes longer to load than all the rest of hoplab.
   const ec2 = await import('@aws-sdk/client-ec2');
   const client = new ec2.EC2Client({

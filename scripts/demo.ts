@@ -1,0 +1,38 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { HoplabError, reportError } from '../lib/errors';
+
+const ROOT = join(__dirname, '..');
+const HOPLAB = ['node', join('scripts', 'hoplab.js')];
+const CDKTF = [join('node_modules', '.bin', 'cdktf')];
+const IN_SANDBOX = [...HOPLAB, 'sandbox', 'exec', '--'];
+const timings: string[] = [];
+
+async function step(title: string, [program = '', ...args]: readonly string[]): Promise<void> {
+  console.error(`\n==> ${title}`);
+  const started = Date.now();
+  const env = { ...process.env, HOPLAB_ENV: 'lab', HOPLAB_ENVIRONMENTS: join(ROOT, 'environments') };
+  const [code] = (await once(spawn(program, args, { cwd: ROOT, env, stdio: 'inherit' }), 'exit')) as [
+    number | null,
+  ];
+  if (code !== 0) throw new HoplabError(`The demo stopped at: ${title}`);
+  timings.push(`${String(Math.round((Date.now() - started) / 1000)).padStart(5)} s  ${title}`);
+}
+
+async function demo(): Promise<void> {
+  // Ctrl-C ends the step that is running, and the sandbox is still taken down.
+  process.on('SIGINT', () => undefined);
+  await step('hoplab check lab', [...HOPLAB, 'check', 'lab']);
+  await step('hoplab sandbox up', [...HOPLAB, 'sandbox', 'up']);
+  try {
+    await step("cdktf deploy 'lab_*'", [...IN_SANDBOX, ...CDKTF, 'deploy', 'lab_*', '--auto-approve']);
+    await step('hoplab verify lab', [...IN_SANDBOX, ...HOPLAB, 'verify', 'lab']);
+    await step("cdktf destroy 'lab_*'", [...IN_SANDBOX, ...CDKTF, 'destroy', 'lab_*', '--auto-approve']);
+  } finally {
+    await step('hoplab sandbox down', [...HOPLAB, 'sandbox', 'down']);
+  }
+  console.log(`\nThe lab was deployed, verified and destroyed.\n${timings.join('\n')}`);
+}
+
+demo().catch((error: unknown) => (process.exitCode = reportError(error)));
