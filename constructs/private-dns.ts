@@ -25,6 +25,7 @@ export class PrivateDns extends Construct {
         name: plan.dnsZone,
         comment: `hoplab ${plan.lab}`,
         vpc: [{ vpcId: network.vpc.id }],
+        lifecycle: network.tiedToVpc(),
       }),
     );
     this.records = named(

@@ -7,7 +7,7 @@ import { RouteTableAssociation } from '@cdktf/provider-aws/lib/route-table-assoc
 import { Subnet } from '@cdktf/provider-aws/lib/subnet';
 import { Vpc } from '@cdktf/provider-aws/lib/vpc';
 import { VpcEndpoint } from '@cdktf/provider-aws/lib/vpc-endpoint';
-import { type TerraformResource, Token } from 'cdktf';
+import { type TerraformResource, type TerraformResourceLifecycle, Token } from 'cdktf';
 import { Construct } from 'constructs';
 import type { Plan } from '../lib/plan/types';
 import { mapValues } from '../lib/records';
@@ -37,6 +37,11 @@ export class PrivateVpc extends Construct {
     const privateTable = this.addRouteTable('private');
     this.routing = [this.addInternetRoute(publicTable), this.associate(publicTable, privateTable)];
     this.s3Endpoint = this.addS3Endpoint(privateTable);
+  }
+
+  /** For what Terraform would move to a new VPC only after deleting the old one, which AWS refuses. */
+  tiedToVpc(): TerraformResourceLifecycle {
+    return { replaceTriggeredBy: [`${addressOf(this.vpc)}.id`] };
   }
 
   private addVpc(): Vpc {
@@ -90,6 +95,7 @@ export class PrivateVpc extends Construct {
       new InternetGateway(this, 'gateway', {
         vpcId: this.vpc.id,
         tags: tagsOf(this.plan, { id: 'gateway' }),
+        lifecycle: this.tiedToVpc(),
       }),
     );
     return named(

@@ -207,6 +207,7 @@ describe('verify fails and names the place when', () => {
     );
     expect(failures).toEqual(
       expect.arrayContaining([
+        'proxy: squid settings: /etc/squid/squid.conf is not as deployed',
         expect.stringMatching(
           /^org1\/web1: no unlisted site: squid on the proxy did not deny unlisted.hoplab.invalid:80/,
         ),

@@ -9,6 +9,8 @@ import type { Host } from '../plan/types';
 
 export const USER_DATA_HEADER = '#cloud-config\n';
 export const HOST_KEY_FILE = '/etc/ssh/ssh_host_ed25519_key';
+/** cloud-init forgets a failed command at the next boot, and does not run it again. This file's absence remembers. */
+export const BOOTED_FILE = '/etc/hoplab/booted';
 
 export interface BootKeys {
   readonly firstBootPrivate: string;
@@ -35,7 +37,12 @@ export function hostConfig(host: Host): object {
       // Terraform ignores newer images. This line makes a choice of another image replace the host.
       { path: '/etc/hoplab/image', content: `${imageKey(host.image)}\n` },
     ],
-    runcmd: ['set -e', ...portCommands(host.sshPort), ...host.bootCommands],
+    runcmd: [
+      'set -e',
+      ...portCommands(host.sshPort),
+      ...host.bootCommands.map((command) => ['sh', '-ec', command]),
+      `touch ${BOOTED_FILE}`,
+    ],
   };
 }
 

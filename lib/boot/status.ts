@@ -1,5 +1,6 @@
 import type { SshConnection } from '../ssh/connection';
 import { runAsRoot } from '../ssh/shell';
+import { BOOTED_FILE } from './cloud-config';
 
 // Reads cloud-init's own verdict: `cloud-init status` says the same, but takes a second to start.
 const script = (seconds: number): string => `
@@ -9,7 +10,7 @@ until [ -s $result ]; do
   sleep 0.5
 done
 if [ -s $result ]; then
-  if tr -d ' \\n' <$result | grep -q '"errors":\\[\\]'; then exit 0; fi
+  if [ -e ${BOOTED_FILE} ] && tr -d ' \\n' <$result | grep -q '"errors":\\[\\]'; then exit 0; fi
   echo 'cloud-init failed'
 fi
 grep -hE '\\[(WARNING|ERROR|CRITICAL)\\]' /var/log/cloud-init.log | tail -n 5 || true

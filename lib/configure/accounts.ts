@@ -1,9 +1,9 @@
 import { accountOn } from '../access/routes';
 import { HOST_KEY_FILE } from '../boot/cloud-config';
-import type { Lab } from '../manifest/types';
+import type { Lab, Manifest } from '../manifest/types';
 import { JUMP_USER, keyIds, OPERATOR_USER } from '../plan/names';
 import { groupOf, pathsFrom, pathsTo } from '../plan/paths';
-import type { Host, Plan } from '../plan/types';
+import type { Host } from '../plan/types';
 import { get } from '../records';
 import { call, encoded, lines, put } from './script';
 
@@ -20,7 +20,7 @@ export function accountCommands(lab: Lab, host: Host): string[] {
     .map((group) => get(plan.groups, group).cidr);
   // Everyone arrives from the hop before, so one user's bad key would otherwise lock all of them out.
   const exemption = `PerSourcePenaltyExemptList ${sources.join(',')}`;
-  const settings = sshdSettings(plan, host);
+  const settings = sshdSettings(lab.manifest, host);
 
   return [
     put(`${KEYS_FOLDER}/${OPERATOR_USER}.keys`, lines(plan.operatorKeys)),
@@ -35,7 +35,7 @@ export function accountCommands(lab: Lab, host: Host): string[] {
   ];
 }
 
-export function sshdSettings(plan: Plan, host: Host): string[] {
+export function sshdSettings(manifest: Manifest, host: Host): string[] {
   const everywhere = [
     `AuthorizedKeysFile .ssh/authorized_keys ${KEYS_FOLDER}/%u.keys`,
     'PasswordAuthentication no',
@@ -56,18 +56,19 @@ export function sshdSettings(plan: Plan, host: Host): string[] {
     '  PermitTTY no',
     '  AllowTcpForwarding local',
     '  AllowStreamLocalForwarding no',
-    `  PermitOpen ${forwardTargets(plan, host).join(' ') || 'none'}`,
+    `  PermitOpen ${forwardTargets(manifest, host).join(' ') || 'none'}`,
   ];
 }
 
-/** PermitOpen takes no ranges, so for nodes it limits the port, and the security group the address. */
-function forwardTargets(plan: Plan, hop: Host): string[] {
+/** PermitOpen takes no ranges and resolves no names, so each host is listed both ways. */
+function forwardTargets({ plan, instances }: Manifest, hop: Host): string[] {
   return pathsFrom(plan, hop.group)
     .filter((path) => path.purpose !== 'proxy')
-    .flatMap(({ to, port }) => {
-      const next = Object.values(plan.hosts).find((host) => host.group === groupOf(to));
-      return next?.address ? [`${next.address}:${port}`, `${next.fqdn}:${port}`] : [`*:${port}`];
-    });
+    .flatMap(({ to, port }) =>
+      Object.values(plan.hosts)
+        .filter((host) => host.group === groupOf(to))
+        .flatMap(({ id, fqdn }) => [`${get(instances, id).address}:${port}`, `${fqdn}:${port}`]),
+    );
 }
 
 function tenantAccountCommands({ manifest: { plan, publicKeys } }: Lab, host: Host): string[] {

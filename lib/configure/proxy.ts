@@ -1,14 +1,12 @@
 import type { Lab } from '../manifest/types';
 import { PROXY } from '../plan/names';
 import { get } from '../records';
-import { PASSWORD_FILE, squidConfig } from '../squid/config';
+import { CONFIG_FILE, PASSWORD_FILE, squidConfig } from '../squid/config';
 import { quote } from '../ssh/shell';
 import { accountCommands } from './accounts';
 import { mirrorsOf, seedMirrorCommands } from './mirrors';
 import { call, put, runScript } from './script';
 import { type Log, SetupSession } from './session';
-
-const CONFIG_FILE = '/etc/squid/squid.conf';
 
 /** Sets up the proxy. It comes first, because every other host gets its packages through it. */
 export function configureProxy(lab: Lab, log: Log): Promise<void> {

@@ -1,4 +1,5 @@
 /** Checks that look at more than one value. */
+import { HTTPS_PORT, SSH_PORT } from '../plan/paths';
 import type { EnvironmentFile } from './schema/environment';
 import { EVERYWHERE, overlap } from './schema/ranges';
 import { freeSlots, slotMend } from './schema/tenant';
@@ -10,12 +11,13 @@ export type IsSound = (key: keyof EnvironmentFile) => boolean;
 type CrossCheck = (file: EnvironmentFile, isSound: IsSound) => Iterable<Problem>;
 
 const MAX_TAGS = 40;
-const HOP_SSH_PORT = 22;
 
 const CHECKS: readonly CrossCheck[] = [
   checkZones,
+  checkDomain,
   checkAllowFrom,
   checkTagCount,
+  checkConnectPorts,
   checkSlots,
   checkInternalPorts,
 ];
@@ -67,6 +69,24 @@ function* checkTagCount({ tags }: EnvironmentFile): Iterable<Problem> {
   };
 }
 
+function* checkConnectPorts({ proxy }: EnvironmentFile, isSound: IsSound): Iterable<Problem> {
+  if (!isSound('proxy') || proxy.connectPorts.includes(HTTPS_PORT)) return;
+  yield {
+    path: ['proxy', 'connectPorts'],
+    message: 'Without HTTPS, hosts cannot install packages.',
+    mend: `Add ${HTTPS_PORT}.`,
+  };
+}
+
+function* checkDomain({ domain }: EnvironmentFile): Iterable<Problem> {
+  if (!/(^|\.)local$/.test(domain)) return;
+  yield {
+    path: ['domain'],
+    message: 'Hosts look for names under .local by multicast, and would never ask the private zone.',
+    mend: `Write "${domain.replace(/local$/, 'internal')}".`,
+  };
+}
+
 function* checkSlots({ tenants }: EnvironmentFile): Iterable<Problem> {
   const free = freeSlots(Object.values(tenants).map(({ slot }) => slot));
   const owners = new Map<number, string>();
@@ -86,7 +106,7 @@ function* checkInternalPorts({ tenants }: EnvironmentFile): Iterable<Problem> {
   for (const [name, { internalPorts, nodes }] of Object.entries(tenants)) {
     for (const [index, port] of internalPorts.entries()) {
       const node = Object.keys(nodes).find((key) => nodes[key]?.sshPort === port);
-      if (node === undefined && port !== HOP_SSH_PORT) continue;
+      if (node === undefined && port !== SSH_PORT) continue;
       yield {
         path: ['tenants', name, 'internalPorts', index],
         message: `This is the SSH port of ${node ?? 'the jumphosts'}, and SSH may come only through the chain.`,

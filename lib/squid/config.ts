@@ -4,6 +4,7 @@ import type { Plan, Tenant } from '../plan/types';
 import { get } from '../records';
 import { withoutCovered } from './domains';
 
+export const CONFIG_FILE = '/etc/squid/squid.conf';
 export const ACCESS_LOG = '/var/log/squid/access.log';
 export const PASSWORD_FILE = '/etc/squid/passwords';
 export const MIRRORS_FOLDER = '/etc/squid/mirrors';
@@ -44,7 +45,7 @@ export function squidConfig(plan: Plan): string {
     ...connectPorts.map((connectPort) => `acl connect_ports port ${connectPort}`),
     ...[plan.cidr, ...NEVER_REACHED].map((range) => `acl inside dst ${range}`),
     'http_access deny manager',
-    `http_access deny CONNECT${connectPorts.length > 0 ? ' !connect_ports' : ''}`,
+    'http_access deny CONNECT !connect_ports',
     'http_access deny !CONNECT !http_ports',
     ...tenants.flatMap((tenant) => tenantRules(plan, tenant)),
     '',

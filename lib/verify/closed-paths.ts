@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { deployCommand } from '../access/remedies';
 import type { Manifest } from '../manifest/types';
 import { groupOf, pathsFrom } from '../plan/paths';
@@ -9,6 +10,7 @@ import { failed, passed, type Verdict } from './findings';
 
 /** Inside a VPC an open path answers in milliseconds, and a security group drops in silence. */
 const SILENCE_MS = 3000;
+const STALL_MS = 30_000;
 
 /** One host for each security group and port in a tenant, and on the proxy, that `source` must not reach. */
 export function forbiddenInTenant(plan: Plan, source: Host): Host[] {
@@ -41,7 +43,9 @@ export async function expectClosed(
   source: SshConnection,
   targets: readonly Destination[],
 ): Promise<Verdict> {
-  const answers = await Promise.all(targets.map((target) => answersFrom(source, target)));
+  const probes = targets.map((target) => answersFrom(source, target));
+  const silence = caughtUp(source).then(() => sleep(SILENCE_MS, false));
+  const answers = await Promise.all(probes.map((probe) => Promise.race([probe, silence])));
   const open = targets.filter((_, index) => answers[index]).map(({ name, port }) => `${name}:${port}`);
   return open.length === 0
     ? passed(`no answer from ${targets.map(({ name }) => name).join(', ')}`)
@@ -61,9 +65,19 @@ function forbidden(plan: Plan, source: Host, isWanted: (host: Host) => boolean):
   );
 }
 
+/** sshd takes requests in order. Once it has answered this one, silence is not just a slow chain. */
+async function caughtUp(source: SshConnection): Promise<void> {
+  const { name } = source.target;
+  try {
+    (await source.forward({ name, address: '127.0.0.1', port: 1 }, STALL_MS)).destroy();
+  } catch (error) {
+    if (!(error instanceof SshError) || error.failure !== 'refused') throw error;
+  }
+}
+
 async function answersFrom(source: SshConnection, target: Destination): Promise<boolean> {
   try {
-    (await source.forward(target, SILENCE_MS)).destroy();
+    (await source.forward(target, 2 * STALL_MS)).destroy();
     return true;
   } catch (error) {
     if (!(error instanceof SshError) || error.host !== target.name) throw error;

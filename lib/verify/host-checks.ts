@@ -6,6 +6,7 @@ import type { Lab } from '../manifest/types';
 import { PROXY } from '../plan/names';
 import type { Host, Plan } from '../plan/types';
 import { get } from '../records';
+import { CONFIG_FILE, squidConfig } from '../squid/config';
 import type { SshConnection } from '../ssh/connection';
 import { SshError } from '../ssh/errors';
 import { quote } from '../ssh/shell';
@@ -41,7 +42,10 @@ export class HostChecks {
 
     const connection = await this.asOperator.connect(host.id);
     const boot = await runChecks(this.plan, host.id, { boot: () => this.booted(host, connection) });
-    const rest = host.tenant === undefined ? {} : await this.tenantChecks(host, host.tenant, connection);
+    const rest =
+      host.tenant === undefined
+        ? { 'squid settings': () => this.squidSettings(connection) }
+        : await this.tenantChecks(host, host.tenant, connection);
     return [...login, ...boot, ...(await runChecks(this.plan, host.id, rest))];
   }
 
@@ -67,6 +71,14 @@ export class HostChecks {
   private async booted(host: Host, connection: SshConnection): Promise<Verdict> {
     const failure = await bootFailure(connection, this.waitMs);
     return failure === undefined ? passed() : failed(failure, replaceAdvice(this.plan, host.id));
+  }
+
+  /** Covers the rules that no probe can show, such as the one against instance metadata. */
+  private async squidSettings(proxy: SshConnection): Promise<Verdict> {
+    const { stdout } = await proxy.exec(`cat ${CONFIG_FILE}`, { timeoutMs: COMMAND_TIMEOUT_MS });
+    return stdout === squidConfig(this.plan)
+      ? passed()
+      : failed(`${CONFIG_FILE} is not as deployed`, `${configureCommand(this.plan)} restores it`);
   }
 
   /** Asked of another host, because a host finds its own name in /etc/hosts. */

@@ -56,10 +56,7 @@ export class ProxyChecks {
       ...allow.filter((entry) => !entry.startsWith('.')),
       ...allow.filter((entry) => entry.startsWith('.')).map(apexOf),
     ];
-    const request = (host: string): ProxyRequest =>
-      this.plan.proxy.connectPorts.includes(HTTPS_PORT)
-        ? { method: 'CONNECT', host, port: HTTPS_PORT }
-        : webRequest(host);
+    const request = (host: string): ProxyRequest => ({ method: 'CONNECT', host, port: HTTPS_PORT });
     return [...names.slice(0, SITES_TRIED).map(request), ...this.mirrors.slice(0, 1).map(webRequest)];
   }
 

@@ -30,7 +30,7 @@ export function prepareDisk(root: string, instance: Instance, resolver: string, 
   const authority = readFileSync(statePath('ca.crt'));
   const hostname = `ip-${instance.privateAddress.replaceAll('.', '-')}`;
   const files = {
-    '/etc/apt/mirrors/debian.list': `http://${MIRROR_HOST}/debian\n`,
+    '/etc/apt/mirrors/debian.list': `https://${MIRROR_HOST}/debian\n`,
     '/etc/apt/sources.list.d/debian.sources': APT_SOURCES,
     '/etc/cloud/cloud.cfg.d/90_sandbox.cfg': CLOUD_INIT_SETTINGS,
     '/etc/hostname': `${hostname}\n`,

@@ -10,7 +10,7 @@ const withWeb1 = (web1, tenant = {}) => ({
 test('user data is frozen, because a change to it replaces every running host', () => {
   const keys = keysConfig({ firstBootPrivate: 'a', firstBootPublic: 'b', operatorPublic: 'c' });
   const rendered = JSON.stringify([configOf({}), configOf({}, 'org1/hop1'), keys]);
-  expect(createHash('sha256').update(rendered).digest('hex').slice(0, 16)).toBe('f4ab4b11b6739a8a');
+  expect(createHash('sha256').update(rendered).digest('hex').slice(0, 16)).toBe('981ec044286a5896');
 });
 
 test('what is pushed over SSH stays out of user data', () => {

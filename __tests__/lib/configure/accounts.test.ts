@@ -1,15 +1,12 @@
 import { accountCommands, sshdSettings } from '../../../lib/configure/accounts';
-import { labOf, planOf } from '../../support/plans';
+import { labOf } from '../../support/plans';
 
-const permitOpen = (plan, id) =>
-  sshdSettings(plan, plan.hosts[id])
-    .find((line) => line.includes('PermitOpen'))
-    .trim();
+const permitOpen = ({ manifest }, id) => sshdSettings(manifest, manifest.plan.hosts[id]).at(-1).trim();
 
 test("the jump account forwards only along the Plan's next step", () => {
-  expect(permitOpen(planOf(), 'org1/hop1')).toBe('PermitOpen 10.0.128.4:22 hop2.org1.dev.lab.internal:22');
-  expect(permitOpen(planOf(), 'org1/hop5')).toBe('PermitOpen *:2222');
-  expect(permitOpen(planOf({ tenants: { a: { slot: 1 } } }), 'a/hop1')).toBe('PermitOpen none');
+  expect(permitOpen(labOf(), 'org1/hop1')).toBe('PermitOpen 10.0.128.4:22 hop2.org1.dev.lab.internal:22');
+  expect(permitOpen(labOf(), 'org1/hop5')).toBe('PermitOpen 10.0.255.6:2222 web1.org1.dev.lab.internal:2222');
+  expect(permitOpen(labOf({ tenants: { a: { slot: 1 } } }), 'a/hop1')).toBe('PermitOpen none');
 });
 
 test.each([

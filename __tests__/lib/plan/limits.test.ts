@@ -41,3 +41,10 @@ test.each([
 test('what just fits is accepted', () => {
   expect(Object.keys(planOf(oneTenant({ jumphosts: 12, nodes: nodes(11) }, SMALL)).hosts)).toHaveLength(24);
 });
+
+test.each([
+  [{ proxy: { connectPorts: [8443] } }, /connectPorts[^]*Add 443/],
+  [{ domain: 'lab.local' }, /multicast[^]*"lab\.internal"/],
+])('%j, which would break the hosts, is refused', (settings, message) => {
+  expect(() => planOf(settings)).toThrow(message);
+});

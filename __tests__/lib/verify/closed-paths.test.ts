@@ -27,6 +27,19 @@ test("a host is tried against another tenant's hops and nodes, if there is one",
   expect(forbiddenInOtherTenants(alone, alone.hosts['a/hop1'], 'a')).toEqual([]);
 });
 
+/** Its own closed port ends in `ownPort`, and every other probe as `probe` says. */
+const sourceWith = (probe, ownPort) => ({
+  target: { name: 'org1/web1' },
+  forward: ({ name }) =>
+    name === 'org1/web1' ? Promise.reject(new SshError(name, ownPort, 'detail')) : probe(),
+});
+
+test('silence from a stalled connection proves nothing', async () => {
+  const source = sourceWith(() => new Promise(() => {}), 'timeout');
+  const closed = expectClosed(plan, source, [{ name: 'org2/db1', address: '10.0.131.9', port: 22 }]);
+  await expect(closed).rejects.toMatchObject({ host: 'org1/web1', failure: 'timeout' });
+});
+
 test.each([
   ['org2/db1', 'timeout', 'passed'],
   ['org2/db1', 'unreachable', 'passed'],
@@ -35,7 +48,7 @@ test.each([
   ['org1/web1', 'forwarding denied', 'failed'],
   ['org1/web1', 'dropped', 'failed'],
 ])('a probe that ends in "%s: %s" has %s', async (host, failure, status) => {
-  const source = { forward: () => Promise.reject(new SshError(host, failure, 'detail')) };
+  const source = sourceWith(() => Promise.reject(new SshError(host, failure, 'detail')), 'refused');
   const probe = () => expectClosed(plan, source, [{ name: 'org2/db1', address: '10.0.131.9', port: 22 }]);
   expect(await runChecks(plan, 'org1/web1', { probe })).toMatchObject([{ status }]);
 });

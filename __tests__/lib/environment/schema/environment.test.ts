@@ -50,7 +50,7 @@ test.each([
   ['zones: "3"', { zones: 3 }],
   ['domain: Corp.Example.', { domain: 'corp.example' }],
   ['tags: { version: 1.10, on: no }', { tags: { version: '1.10', on: 'no' } }],
-  ['proxy: { auth: yes, connectPorts: 8443 }', { proxy: { auth: true, connectPorts: [8443] } }],
+  ['proxy: { auth: yes, connectPorts: 443 }', { proxy: { auth: true, connectPorts: [443] } }],
   ['proxy: { allow: [a.com, A.com.] }', { proxy: { allow: ['a.com'] } }],
   [
     'proxy: { image: { owner: 099720109477, name: x } }',
