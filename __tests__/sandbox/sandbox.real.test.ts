@@ -81,7 +81,7 @@ async function launch(name: string, network: Network, address: string, isPublic 
 const WAIT_FOR_BOOT = 'until [ -e /run/cloud-init/result.json ]; do sleep 0.1; done';
 const http = (GroupId: string, source: object) => ({
   GroupId,
-  IpPermissions: [{ IpProtocol: 'tcp', FromPort: 80, ToPort: 80, ...source }],
+  IpPermissions: [{ IpProtocol: 'tcp', FromPort: 80, ToPort: 443, ...source }],
 });
 
 let network: Network;
