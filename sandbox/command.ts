@@ -7,7 +7,7 @@ import { cacheDir } from './setup/cache';
 import { setup } from './setup/setup';
 import { formatStatus, readStatus } from './status';
 
-export function addSandboxCommand(program: Command): void {
+export function addCommand(program: Command): void {
   const sandbox = program
     .command('sandbox')
     .description('a local AWS and cluster to rehearse in (needs Linux and root)')

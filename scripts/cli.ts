@@ -1,11 +1,15 @@
 import { Command } from 'commander';
-import { addCheckCommand } from '../lib/cli/check';
-import { addConfigureCommand } from '../lib/cli/configure';
-import { addHookCommand } from '../lib/cli/hook';
 import { runProgram } from '../lib/cli/run-program';
-import { addSshCommand } from '../lib/cli/ssh';
-import { addVerifyCommand } from '../lib/cli/verify';
-import { addSandboxCommand } from '../sandbox/command';
+
+/** Each module exports `addCommand`. Only the one that is asked for is loaded. */
+const COMMANDS = new Map([
+  ['check', '../lib/cli/check'],
+  ['verify', '../lib/cli/verify'],
+  ['ssh', '../lib/cli/ssh'],
+  ['configure', '../lib/cli/configure'],
+  ['sandbox', '../sandbox/command'],
+  ['hook', '../lib/cli/hook'],
+]);
 
 const program = new Command('hoplab')
   .description('Private AWS labs from one YAML file. Deploy and destroy them with cdktf.')
@@ -13,11 +17,10 @@ const program = new Command('hoplab')
   .showHelpAfterError('(--help shows the usage)')
   .exitOverride();
 
-addCheckCommand(program);
-addVerifyCommand(program);
-addSshCommand(program);
-addConfigureCommand(program);
-addSandboxCommand(program);
-addHookCommand(program);
+const wanted = COMMANDS.get(process.argv[2] ?? '');
+for (const path of wanted ? [wanted] : COMMANDS.values()) {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- import() would need a second, slower loader
+  (require(path) as { addCommand: (program: Command) => void }).addCommand(program);
+}
 
 void runProgram(program);

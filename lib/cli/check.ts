@@ -6,7 +6,7 @@ import type { Environment } from '../environment';
 import { InputError } from '../errors';
 import { buildPlan } from '../plan';
 
-export function addCheckCommand(program: Command): void {
+export function addCommand(program: Command): void {
   program
     .command('check')
     .description('validate environment files, and show each lab with its monthly cost')

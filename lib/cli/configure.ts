@@ -4,7 +4,7 @@ import { configureTenant } from '../configure/tenant';
 import { HoplabError, messageOf } from '../errors';
 import { readLab } from '../manifest/state';
 
-export function addConfigureCommand(program: Command): void {
+export function addCommand(program: Command): void {
   program
     .command('configure')
     .description('push the deployed keys, accounts and squid settings again, undoing changes made by hand')

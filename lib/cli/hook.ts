@@ -2,7 +2,7 @@ import { Argument, type Command } from 'commander';
 import { takeStepInput } from '../hooks/input';
 import { type StepName, STEPS } from '../hooks/steps';
 
-export function addHookCommand(program: Command): void {
+export function addCommand(program: Command): void {
   program
     .command('hook', { hidden: true })
     .description('what Terraform runs during cdktf deploy')

@@ -6,7 +6,7 @@ import { HoplabError, InputError } from '../errors';
 import { readLab } from '../manifest/state';
 import type { Host, Plan } from '../plan/types';
 
-export function addSshCommand(program: Command): void {
+export function addCommand(program: Command): void {
   program
     .command('ssh')
     .description("log in to a host with OpenSSH, as the lab's operator")

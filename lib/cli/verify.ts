@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { readLab } from '../manifest/state';
 import { runVerify } from '../verify/run';
 
-export function addVerifyCommand(program: Command): void {
+export function addCommand(program: Command): void {
   program
     .command('verify')
     .description('prove every permitted path of a deployed lab, and that forbidden ones are shut')

@@ -1,3 +1,7 @@
+import type { DomainJoin, OctopusNode, OctopusSettings, PuppetNode, PuppetSettings } from './enrolment-types';
+
+export type * from './enrolment-types';
+
 /** An environment file after checking: defaults filled in, and short forms expanded. */
 export interface Environment {
   /** The file's name without its extension. */
@@ -18,11 +22,13 @@ export interface Environment {
   readonly s3: { readonly buckets: readonly string[] };
   readonly proxy: ProxySettings;
   readonly cluster?: ClusterSettings;
+  readonly puppet?: PuppetSettings;
+  readonly octopus?: OctopusSettings;
   readonly tenants: Readonly<Record<string, TenantSettings>>;
 }
 
 export type Image =
-  | { readonly preset: 'debian-13' | 'debian-12' | 'ubuntu-24.04' }
+  | { readonly preset: 'debian-13' | 'debian-12' | 'ubuntu-24.04' | 'windows-2025' }
   | { readonly id: string }
   | { readonly owner: string; readonly name: string };
 
@@ -59,6 +65,8 @@ export interface TenantSettings {
   readonly authorizedKeys: readonly string[];
   /** TCP ports on which the tenant's nodes may reach each other. */
   readonly internalPorts: readonly number[];
+  /** For the tenant's Windows nodes. */
+  readonly domainJoin?: DomainJoin;
   readonly nodes: Readonly<Record<string, NodeSettings>>;
 }
 
@@ -67,12 +75,16 @@ export interface JumphostSettings {
 }
 
 export interface NodeSettings {
-  readonly os: 'linux';
+  readonly os: 'linux' | 'windows';
   readonly machine: Machine;
   readonly sshPort: number;
   readonly packages: readonly string[];
   /** Shell commands that run once as root at first boot. They are user data: no secrets, no network. */
   readonly bootCommands: readonly string[];
+  /** Left out if the lab has no `puppet` section, or the node says `puppet: false`. */
+  readonly puppet?: PuppetNode;
+  /** Left out if the lab has no `octopus` section, or the node says `octopus: false`. */
+  readonly octopus?: OctopusNode;
 }
 
 /** A fault in an environment file. The loader adds the file, line and value found at `path`. */

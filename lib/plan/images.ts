@@ -8,6 +8,7 @@ const PRESETS = {
   'debian-13': { owner: DEBIAN, name: 'debian-13-<arch>-*' },
   'debian-12': { owner: DEBIAN, name: 'debian-12-<arch>-*' },
   'ubuntu-24.04': { owner: CANONICAL, name: 'ubuntu/images/hvm-ssd-gp3/ubuntu-noble-24.04-<arch>-server-*' },
+  'windows-2025': { owner: 'amazon', name: 'Windows_Server-2025-English-Full-Base-*' },
 };
 
 export function imageOf({ image, size }: Machine): Host['image'] {

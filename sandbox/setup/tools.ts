@@ -18,6 +18,7 @@ const PACKAGES = [
   'kubernetes-server=1.34',
   'kubernetes-client=1.34',
   'openssh',
+  'powershell',
   'tflint',
   'trivy',
 ];

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { addCheckCommand } from '../../../lib/cli/check';
+import { addCommand } from '../../../lib/cli/check';
 import { reportError } from '../../../lib/errors';
 import { MINIMAL, tenant, useFolder } from '../environment/helpers';
 
@@ -10,7 +10,7 @@ async function check(...args: string[]): Promise<{ code: number; stdout: string;
   jest.spyOn(console, 'log').mockImplementation((text) => (result.stdout += `${text}\n`));
   jest.spyOn(console, 'error').mockImplementation((text) => (result.stderr += `${text}\n`));
   const program = new Command().exitOverride();
-  addCheckCommand(program);
+  addCommand(program);
   await program
     .parseAsync(['check', ...args], { from: 'user' })
     .catch((error) => (result.code = reportError(error)));
