@@ -1,0 +1,1 @@
+Write-PrivateFile $certificateFile $data.pfxBase64

@@ -1,0 +1,2 @@
+Set-Service -Name puppet -StartupType Automatic
+Start-Service -Name puppet

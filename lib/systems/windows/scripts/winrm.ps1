@@ -1,0 +1,37 @@
+# Without this, a local administrator who logs in over the network gets a plain user's rights.
+Set-ItemProperty -Path 'HKLM:\SOFTWARE\Microsoft\Windows\CurrentVersion\Policies\System' `
+  -Name LocalAccountTokenFilterPolicy -Value 1 -Type DWord
+Set-Service -Name WinRM -StartupType Automatic
+Start-Service -Name WinRM
+
+# Only what differs is written: WinRM refuses some writes while the network is public.
+$service = Get-WSManInstance -ResourceURI 'winrm/config/service'
+if ($service.AllowUnencrypted -ne 'false') {
+  $null = Set-WSManInstance -ResourceURI 'winrm/config/service' -ValueSet @{ AllowUnencrypted = 'false' }
+}
+if ($service.Auth.Basic -ne 'false') {
+  $null = Set-WSManInstance -ResourceURI 'winrm/config/service/auth' -ValueSet @{ Basic = 'false' }
+}
+
+$listener = 'winrm/config/listener'
+$listeners = @(Get-WSManInstance -ResourceURI $listener -Enumerate)
+if (-not ($listeners | Where-Object Transport -eq 'HTTP')) {
+  $null = New-WSManInstance -ResourceURI $listener -SelectorSet @{ Address = '*'; Transport = 'HTTP' } `
+    -ValueSet @{ Port = '5985' }
+}
+
+# The first name becomes the common name, which has room for 64 characters.
+$names = $data.fqdn, $env:COMPUTERNAME
+if ($data.fqdn.Length -gt 64) { $names = $env:COMPUTERNAME, $data.fqdn }
+$https = @{ Address = '*'; Transport = 'HTTPS' }
+$current = $listeners | Where-Object { $_.Transport -eq 'HTTPS' -and $_.Address -eq '*' }
+if ($current.Hostname -ne $names[0]) {
+  $certificate = New-SelfSignedCertificate -DnsName $names -CertStoreLocation 'Cert:\LocalMachine\My' `
+    -NotAfter (Get-Date).AddYears(10)
+  if ($current) { Remove-WSManInstance -ResourceURI $listener -SelectorSet $https }
+  $null = New-WSManInstance -ResourceURI $listener -SelectorSet $https `
+    -ValueSet @{ Port = '5986'; Hostname = $names[0]; CertificateThumbprint = $certificate.Thumbprint }
+}
+
+Open-Port 'hoplab-winrm-http' 5985
+Open-Port 'hoplab-winrm-https' 5986

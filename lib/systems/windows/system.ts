@@ -1,0 +1,71 @@
+import type { NodeSystem, TentacleIdentity } from '../types';
+import { proxyParts, proxySecrets } from './proxy';
+import { ask, exitCodeOf, run } from './run';
+
+const PUPPET_RUN_MS = 60 * 60_000;
+/** PowerShell starts slowly on a host that is still booting. */
+const START_MS = 120_000;
+
+export const windows: NodeSystem = {
+  async bootFailure(node, waitMs) {
+    const { failure } = await ask<{ failure?: string }>(node, {
+      task: 'read the result of its first boot',
+      scripts: ['boot-status'],
+      data: { seconds: Math.ceil(waitMs / 1000) },
+      timeoutMs: waitMs + START_MS,
+    });
+    return failure;
+  },
+
+  // Lists filter drivers. Unlike `net session`, it depends on no service.
+  adminProbe: 'fltmc.exe',
+
+  async deliverCertificate(node, pfxBase64) {
+    await run(node, {
+      task: 'store its certificate',
+      scripts: ['deliver-certificate'],
+      data: { pfxBase64 },
+      secrets: [pfxBase64],
+    });
+  },
+
+  setUpTentacle(node, { package: { msi }, serverThumbprint, polling, proxyUrl }) {
+    return ask<TentacleIdentity>(node, {
+      task: 'set up its Tentacle',
+      scripts: ['msi', 'tentacle'],
+      data: { msi, serverThumbprint, polling, proxy: proxyParts(proxyUrl) },
+      secrets: proxySecrets(proxyUrl),
+    });
+  },
+
+  setUpAgent(node, { package: { msi }, proxyUrl, ...agent }) {
+    return ask(node, {
+      task: "set up Puppet's agent",
+      scripts: ['msi', 'puppet', 'puppet-set-up'],
+      data: { ...agent, msi, proxy: proxyParts(proxyUrl) },
+      secrets: proxySecrets(proxyUrl),
+    });
+  },
+
+  async submitRequest(node, certname) {
+    const { request } = await ask<{ request: string }>(node, {
+      task: 'submit its certificate request',
+      scripts: ['puppet', 'puppet-request'],
+      data: { certname },
+    });
+    return request;
+  },
+
+  runAgent(node, onLine) {
+    return exitCodeOf(node, {
+      task: 'run Puppet',
+      scripts: ['puppet', 'puppet-run'],
+      timeoutMs: PUPPET_RUN_MS,
+      onLine,
+    });
+  },
+
+  async startAgentService(node) {
+    await run(node, { task: "start Puppet's service", scripts: ['puppet-service'] });
+  },
+};
