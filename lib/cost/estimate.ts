@@ -13,6 +13,8 @@ export interface Cost {
   readonly lines: readonly CostLine[];
   /** Instances with no known price. `monthly` leaves them out. */
   readonly notPriced: readonly { readonly size: string; readonly count: number }[];
+  /** Windows nodes. They are priced as Linux, so `monthly` leaves out their licences. */
+  readonly windowsLicences: number;
   /** US dollars, before traffic. */
   readonly monthly: number;
 }
@@ -36,6 +38,7 @@ export function estimateCost(plan: Plan): Cost {
     priceRegion: PRICE_REGION,
     lines,
     notPriced: instances.filter(({ size }) => hourlyPrice(size) === undefined),
+    windowsLicences: hosts.filter((host) => host.os === 'windows').length,
     // A sum of rounded lines, so that the printed column adds up.
     monthly: toCents(sum(lines.map(({ monthly }) => monthly))),
   };

@@ -2,16 +2,16 @@
  * Checks a tree against the schema, and mends the tree as it goes, so that the checks that come
  * later still have a whole file to look at and one fault hides no other.
  */
-import { locate } from './problems';
+import { invitesSecret, locate } from './problems';
 import type { LocatedProblem } from './problems';
 import { environmentSchema } from './schema/environment';
 import type { EnvironmentFile } from './schema/environment';
 import { knownKeys } from './schema/fields';
-import { freeSlots, slotMend } from './schema/tenant';
 import { expectedValue, explain, flattenIssues } from './shape-issues';
 import type { Issue } from './shape-issues';
 import { childOf, nearest, remove, setChild, toData } from './source/source-tree';
 import type { Match, Path, SourceNode } from './source/source-tree';
+import { standInFor, standInNode } from './stand-ins';
 import { closest, suggest } from './suggest';
 
 export interface Shape {
@@ -19,22 +19,24 @@ export interface Shape {
   readonly problems: readonly LocatedProblem[];
   /** Top-level keys that now hold a default or a stand-in in place of a faulty value. */
   readonly unsound: ReadonlySet<string>;
+  readonly isIntact: IsIntact;
 }
 
-interface StandIn {
-  readonly value: string;
-  readonly mend: string;
-}
+/** Whether nothing at, above or below a path was faulty. */
+export type IsIntact = (...path: Path) => boolean;
 
 export function checkShape(root: SourceNode, file: string): Shape {
   const problems: LocatedProblem[] = [];
   const unsound = new Set<string>();
+  const faulty: Path[] = [];
+  const isIntact: IsIntact = (...path) =>
+    !faulty.some((other) => other.slice(0, path.length).every((key, index) => key === path[index]));
   let valuesReported = false;
 
   // Each round renames, removes or fills in something, and an empty tree with its stand-ins is valid.
   for (;;) {
     const result = environmentSchema.safeParse(toData(root), { error: expectedValue });
-    if (result.success) return { contents: result.data, problems, unsound };
+    if (result.success) return { contents: result.data, problems, unsound, isIntact };
     const issues = flattenIssues(result.error.issues);
 
     const keyProblems = issues.flatMap((issue) => mendKeys(issue, root, file));
@@ -42,6 +44,7 @@ export function checkShape(root: SourceNode, file: string): Shape {
     if (keyProblems.length > 0) continue;
 
     for (const { path } of issues) if (path.length === 1) unsound.add(String(path[0]));
+    faulty.push(...issues.map(({ path }) => path));
     const valueProblems = mendValues(issues, root, file);
     // Later rounds only see the holes that the first one left.
     if (!valuesReported) problems.push(...valueProblems);
@@ -57,14 +60,23 @@ function mendKeys(issue: Issue, root: SourceNode, file: string): LocatedProblem[
     const path = [...issue.path, key];
     const fault = { message: 'Unknown key.', mend: suggest(key, known), inKey: true };
     const meant = closest(key, known);
-    // A key that resembles none of ours may well be `password`.
-    const secret = meant === undefined || meant.endsWith('Keys');
+    // A key that resembles none of ours may well be `password`, and a URL may hold one.
+    const secret =
+      meant === undefined ||
+      invitesSecret(meant) ||
+      issue.path.some(invitesSecret) ||
+      /[@?]/.test(textAt(root, path));
     const problem = locate({ path, ...fault, secret }, root, file);
     const match = nearest(root, path);
     remove(match);
     if (meant && match.parent && !childOf(match.parent, meant)) setChild(match.parent, meant, match.node);
     return problem;
   });
+}
+
+function textAt(root: SourceNode, path: Path): string {
+  const { value } = nearest(root, path).node;
+  return typeof value === 'string' ? value : '';
 }
 
 function mendValues(issues: readonly Issue[], root: SourceNode, file: string): LocatedProblem[] {
@@ -75,12 +87,8 @@ function mendValues(issues: readonly Issue[], root: SourceNode, file: string): L
     const fault = { ...explain(issue, match), ...(standIn && { mend: standIn.mend }) };
     const problem = locate({ path: issue.path, ...fault }, root, file);
     if (standIn) {
-      const { path, position } = match.node;
-      setChild(match.node, String(match.rest[0]), {
-        path: [...path, ...match.rest],
-        position,
-        value: standIn.value,
-      });
+      const key = String(match.rest[0]);
+      setChild(match.node, key, standInNode(match.node, key, standIn.value));
     } else {
       removals.push(match);
     }
@@ -89,28 +97,4 @@ function mendValues(issues: readonly Issue[], root: SourceNode, file: string): L
   // Removing sooner would shift the list positions that other issues refer to.
   removals.forEach(remove);
   return problems;
-}
-
-/** What to assume for a required key that is missing, and how to ask for it. */
-function standInFor(path: Path, root: SourceNode): StandIn | undefined {
-  const [first, , third] = path;
-  if (path.length === 1 && first === 'region') {
-    return { value: 'us-east-1', mend: 'Add a line such as "region: us-east-1".' };
-  }
-  if (path.length === 1 && first === 'allowFrom') {
-    const mend = 'List the addresses that you connect from, such as "allowFrom: [198.51.100.7]".';
-    return { value: '198.51.100.7', mend };
-  }
-  if (first === 'tenants' && third === 'slot') {
-    const [free] = freeSlots(slotsIn(root));
-    return free === undefined ? undefined : { value: String(free), mend: slotMend(free) };
-  }
-  return undefined;
-}
-
-function slotsIn(root: SourceNode): number[] {
-  const tenants = childOf(root, 'tenants')?.value;
-  return tenants instanceof Map
-    ? [...tenants.values()].map((tenant) => Number(childOf(tenant, 'slot')?.value))
-    : [];
 }

@@ -1,19 +1,26 @@
 import { checkLimits } from '../plan/limits';
 import { checkShape } from './check-shape';
 import { crossCheck } from './cross-checks';
+import { checkEnrolment } from './enrolment-checks';
 import { EnvironmentError, fileProblem, locate } from './problems';
 import type { LocatedProblem } from './problems';
 import { toEnvironment } from './schema/environment';
 import { plainName } from './schema/names';
 import { readYaml } from './source/read-yaml';
 import type { Environment } from './types';
+import { checkWindows } from './windows-checks';
 
 /** Checks the text of one file. Throws an EnvironmentError with everything that is wrong with it. */
 export function parseEnvironment(name: string, text: string, file = `${name}.yaml`): Environment {
   const source = readYaml(text, file);
-  const { contents, unsound, problems: shapeProblems } = checkShape(source.root, file);
+  const { contents, unsound, isIntact, problems: shapeProblems } = checkShape(source.root, file);
   const environment = toEnvironment(name, contents);
-  const conflicts = [...crossCheck(contents, (key) => !unsound.has(key)), ...checkLimits(environment)];
+  const conflicts = [
+    ...crossCheck(contents, (key) => !unsound.has(key)),
+    ...checkEnrolment(contents, environment, isIntact),
+    ...checkWindows(contents, isIntact),
+    ...checkLimits(environment),
+  ];
 
   const problems = [
     ...checkName(name, file),

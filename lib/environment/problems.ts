@@ -30,6 +30,25 @@ export const PRIVATE_KEY_FAULT: Fault = {
   secret: true,
 };
 
+const API_KEY = /\bAPI-[A-Z0-9]{16,}\b/;
+
+const API_KEY_FAULT: Fault = {
+  message: 'This holds an Octopus API key, which must not be in this file.',
+  mend: 'Remove it, and replace the key if this file has been shared.',
+  secret: true,
+};
+
+/** The fault of a text that holds a secret which can be told by its form. */
+export function secretFault(text: string): Fault | undefined {
+  if (PRIVATE_KEY.test(text)) return PRIVATE_KEY_FAULT;
+  return API_KEY.test(text) ? API_KEY_FAULT : undefined;
+}
+
+/** Whether a key is one under which people type a secret. */
+export function invitesSecret(key: string | number | undefined): boolean {
+  return /^(password|apiKey|key|keyFile|variable|\w+Keys)$/.test(String(key));
+}
+
 const MAX_SHOWN_LENGTH = 80;
 
 /** Everything that is wrong with one or more environment files. */
@@ -59,7 +78,7 @@ export function locate(problem: Problem & Fault, root: SourceNode, file: string)
   const missing = typeof node.value === 'string' && rest[0] === 0 ? rest.slice(1) : rest;
   const text = typeof node.value === 'string' && missing.length === 0 ? node.value : undefined;
   const position = text === undefined || problem.inKey ? (node.keyPosition ?? node.position) : node.position;
-  const hidden = text === undefined || problem.secret || PRIVATE_KEY.test(text);
+  const hidden = text === undefined || problem.secret || secretFault(text);
   return {
     file,
     ...position,
@@ -73,6 +92,7 @@ export function locate(problem: Problem & Fault, root: SourceNode, file: string)
 export function formatPath(path: Path): string {
   const steps = path.map((key) => {
     if (typeof key === 'number') return `[${key}]`;
+    if (secretFault(key)) return '[...]';
     return /^[\w-]+$/.test(key) ? `.${shorten(key)}` : `[${JSON.stringify(shorten(key))}]`;
   });
   return steps.join('').replace(/^\./, '');

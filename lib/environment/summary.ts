@@ -1,6 +1,6 @@
 import type { Host, Plan, Tenant } from '../plan/types';
 import { get } from '../records';
-import type { Environment } from './types';
+import type { Endpoint, Environment, NodeSettings } from './types';
 
 /** A lab in a few lines, for a person to compare with what they meant. */
 export function summarise(environment: Environment, plan: Plan): string[] {
@@ -15,22 +15,79 @@ export function summarise(environment: Environment, plan: Plan): string[] {
     ...row('allow', proxy.allow.join(', ') || 'no domain listed'),
     ...row('buckets', plan.s3Buckets.join(', ')),
     ...row('cluster', cluster && (cluster.context ?? 'the current context')),
-    ...Object.values(plan.tenants).flatMap((tenant) => ['', ...summariseTenant(tenant, plan, proxy.allow)]),
+    ...summariseServers(environment),
+    ...Object.values(plan.tenants).flatMap((tenant) => ['', ...summariseTenant(tenant, plan, environment)]),
   ];
 }
 
-function summariseTenant(tenant: Tenant, plan: Plan, labAllow: readonly string[]): string[] {
+function summariseServers({ puppet, octopus }: Environment): string[] {
+  const at = ({ host, port }: Endpoint): string => `${host}:${port}`;
+  return [
+    ...row(
+      'puppet',
+      puppet &&
+        commas(
+          at(puppet.server),
+          puppet.puppetdb && `PuppetDB ${at(puppet.puppetdb)}`,
+          puppet.viaProxy && 'via the proxy',
+        ),
+    ),
+    ...row(
+      'octopus',
+      octopus &&
+        commas(
+          octopus.url,
+          `space ${octopus.space}`,
+          `Tentacles installed by ${octopus.installedBy}`,
+          octopus.viaProxy && 'via the proxy',
+        ),
+    ),
+  ];
+}
+
+function summariseTenant(tenant: Tenant, plan: Plan, environment: Environment): string[] {
+  const settings = get(environment.tenants, tenant.name);
   const hosts = (ids: readonly string[]): Host[] => ids.map((id) => get(plan.hosts, id));
   const shortName = ({ id }: Host): string => id.slice(tenant.name.length + 1);
   const chain = hosts(tenant.hops).map((hop) => `${shortName(hop)} ${hop.address}`);
-  const nodes = hosts(tenant.nodes).map((node) => `${shortName(node)} (${node.size}, SSH ${node.sshPort})`);
+  const describeNodes = (describe: (node: NodeSettings) => string | undefined): string =>
+    commas(
+      ...hosts(tenant.nodes)
+        .map(shortName)
+        .map((name) => {
+          const details = describe(get(settings.nodes, name));
+          return details && `${name} (${details})`;
+        }),
+    );
+  const nodes = describeNodes(({ os, machine, sshPort }) =>
+    commas(os === 'windows' && 'Windows', machine.size, `SSH ${sshPort}`),
+  );
   const namespace = tenant.namespace ? `, namespace ${tenant.namespace}` : '';
   return [
     `${tenant.name}: ${tenant.cidr}, slot ${tenant.slot}${namespace}`,
     ...row('chain', chain.join(' -> ')),
-    ...row('nodes', nodes.join(', ') || 'none'),
-    ...row('allow', tenant.allow.filter((domain) => !labAllow.includes(domain)).join(', ')),
+    ...row('nodes', nodes || 'none'),
+    ...row(
+      'puppet',
+      describeNodes(({ puppet }) => puppet && commas(puppet.environment, puppet.role)),
+    ),
+    ...row(
+      'octopus',
+      describeNodes(
+        ({ octopus }) =>
+          octopus &&
+          [octopus.mode, commas(...octopus.environments), commas(...octopus.roles)]
+            .filter(Boolean)
+            .join('; '),
+      ),
+    ),
+    ...row('domain', settings.domainJoin?.domain),
+    ...row('allow', tenant.allow.filter((domain) => !environment.proxy.allow.includes(domain)).join(', ')),
   ];
+}
+
+function commas(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(', ');
 }
 
 /** A labelled line, or none if there is nothing to say. */

@@ -41,3 +41,8 @@ test("docs/costs.md shows the example's present cost", () => {
   const cost = estimateCost(buildPlan(parseEnvironment('lab', read('environments/lab.yaml'))));
   expect(read('docs/costs.md')).toContain(formatCost(cost).join('\n'));
 });
+
+test('a Windows licence is named as not priced, and the total becomes a lower bound', () => {
+  const cost = estimateCost(buildPlan(labWith(node('os: windows'))));
+  expect(formatCost(cost).join('\n')).toMatch(/Windows licence +1 x unknown +not priced\n.*at least/s);
+});

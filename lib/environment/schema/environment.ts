@@ -5,8 +5,10 @@ import { domainName } from './domains';
 import { countOrList, freeText, list, named, oneOf, section, text } from './fields';
 import { defaultsSection } from './machine';
 import { plainName } from './names';
+import { octopusSection, toOctopus } from './octopus';
 import { proxySection, toProxy } from './proxy';
 import { publicKey } from './public-key';
+import { puppetSection, toPuppet } from './puppet';
 import { sourceRange, vpcRange } from './ranges';
 import { tenantSection, toTenant } from './tenant';
 
@@ -41,6 +43,8 @@ export const environmentSchema = section({
     .describe('The size and disk of every host, and the image of every node.'),
   proxy: proxySection.prefault({}).describe('The squid proxy, which denies whatever is not listed.'),
   cluster: clusterSection.optional().describe('Gives each tenant a Kubernetes namespace.'),
+  puppet: puppetSection.optional().describe('Enrols the nodes in Puppet.'),
+  octopus: octopusSection.optional().describe('Enrols the nodes in Octopus Deploy.'),
   tenants: named(plainName, tenantSection).prefault({}).describe('The tenants, by name.'),
 });
 
@@ -48,15 +52,20 @@ export const environmentSchema = section({
 export type EnvironmentFile = z.output<typeof environmentSchema>;
 
 export function toEnvironment(name: string, file: EnvironmentFile): Environment {
-  const { defaults, proxy, tenants, operatorKeys, s3, ...unchanged } = file;
+  const { defaults, proxy, tenants, operatorKeys, s3, puppet, octopus, ...unchanged } = file;
   return {
     name,
     ...unchanged,
     operatorKeys: [...new Set(operatorKeys)],
     s3: { buckets: [...new Set(s3.buckets)] },
     proxy: toProxy(proxy, defaults),
+    ...(puppet && { puppet: toPuppet(puppet) }),
+    ...(octopus && { octopus: toOctopus(octopus) }),
     tenants: Object.fromEntries(
-      Object.entries(tenants).map(([key, tenant]) => [key, toTenant(tenant, defaults)]),
+      Object.entries(tenants).map(([key, tenant]) => [
+        key,
+        toTenant(tenant, `${key}.${name}.${file.domain}`, file),
+      ]),
     ),
   };
 }

@@ -1,6 +1,6 @@
 /** The building blocks of every section. Scalars reach them as text, and an empty value as null. */
 import { z } from 'zod';
-import { PRIVATE_KEY, PRIVATE_KEY_FAULT } from '../problems';
+import { secretFault } from '../problems';
 import type { Fault } from '../problems';
 import { suggest } from '../suggest';
 
@@ -20,7 +20,7 @@ export function report(context: z.RefinementCtx, fault: Fault, path: string[] = 
 
 export function text<T extends string>(rule: Rule<T>): z.ZodType<T> {
   return z.string().transform((typed, context): T => {
-    const result = PRIVATE_KEY.test(typed) ? PRIVATE_KEY_FAULT : rule(typed);
+    const result = secretFault(typed) ?? rule(typed);
     return typeof result === 'string' ? result : report(context, result);
   });
 }
@@ -40,6 +40,19 @@ export const freeText: Rule = (typed) => {
     return { message: 'This is not valid UTF-8.', mend: 'Save the file as UTF-8.' };
   return typed;
 };
+
+/** Free text on one line, without the space around it. */
+export function oneLine(maxLength: number): Rule {
+  return (typed) => {
+    const line = typed.trim();
+    const { length } = [...line];
+    if (/[\p{Cc}\p{Cs}]/u.test(line)) {
+      return { message: 'This holds a line break or a control character.', mend: 'Remove it.' };
+    }
+    if (length <= maxLength) return freeText(line);
+    return { message: `This has ${length} characters.`, mend: `Shorten it to ${maxLength}.` };
+  };
+}
 
 export function oneOf<const T extends string>(values: readonly T[]): z.ZodType<T> {
   const message = values.length === 1 ? `Only "${values[0]}" exists today.` : 'Not a known value.';

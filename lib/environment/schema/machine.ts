@@ -4,10 +4,12 @@ import type { Image, Machine } from '../types';
 import { instanceType } from './aws';
 import { freeText, integer, matching, report, section, text } from './fields';
 
-const PRESETS = ['debian-13', 'debian-12', 'ubuntu-24.04'] as const;
+export const WINDOWS_PRESET = 'windows-2025';
+const PRESETS = ['debian-13', 'debian-12', 'ubuntu-24.04', WINDOWS_PRESET] as const;
 const DEFAULT_PRESET = 'debian-13';
 
 export const DEFAULT_IMAGE: Image = { preset: DEFAULT_PRESET };
+export const WINDOWS_MACHINE: Machine = { size: 't3.medium', image: { preset: WINDOWS_PRESET }, diskGb: 50 };
 
 const imageByName = z
   .string()
@@ -54,6 +56,11 @@ export function toMachine(own: Partial<Machine>, defaults: Machine): Machine {
     image: own.image ?? defaults.image,
     diskGb: own.diskGb ?? defaults.diskGb,
   };
+}
+
+/** The lab's defaults are meant for Linux. Only a larger disk carries over. */
+export function toWindowsMachine(own: Partial<Machine>, defaults: Machine): Machine {
+  return toMachine(own, { ...WINDOWS_MACHINE, diskGb: Math.max(WINDOWS_MACHINE.diskGb, defaults.diskGb) });
 }
 
 /** The proxy and the hops are hoplab's own hosts, so the lab's default image does not reach them. */

@@ -1,7 +1,9 @@
 import type { z } from 'zod';
 import type { Machine, NodeSettings } from '../types';
 import { freeText, list, matching, oneOf, port, section, text } from './fields';
-import { machineKeys, toMachine } from './machine';
+import { machineKeys, toMachine, toWindowsMachine } from './machine';
+import { nodeOctopus, type octopusSection, toOctopusNode } from './octopus';
+import { nodePuppet, type puppetSection, toPuppetNode } from './puppet';
 
 // A trailing hyphen would tell apt to remove the package.
 const packageName = matching(
@@ -11,23 +13,38 @@ const packageName = matching(
 );
 
 export const nodeSection = section({
-  os: oneOf(['linux']).prefault('linux').describe('The operating system.'),
+  os: oneOf(['linux', 'windows']).prefault('linux').describe('The operating system.'),
   sshPort: port.prefault(22).describe('The port on which sshd listens.'),
   packages: list(text(packageName)).prefault([]).describe('Packages to install through the proxy.'),
   bootCommands: list(text(freeText))
     .prefault([])
     .describe(
-      'Shell commands that run once as root at first boot. They are user data: no secrets, no network.',
+      'Shell commands, or PowerShell on Windows, that run once as root at first boot. They are user data: no secrets, no network.',
     ),
+  puppet: nodePuppet.prefault(true).describe("false, or settings to lay over the lab's puppet section."),
+  octopus: nodeOctopus.prefault(true).describe("false, or settings to lay over the lab's octopus section."),
   ...machineKeys,
 });
 
-export function toNode(node: z.output<typeof nodeSection>, defaults: Machine): NodeSettings {
+export type NodeSection = z.output<typeof nodeSection>;
+
+/** What a node takes from its lab. */
+export interface Inherited {
+  readonly defaults: Machine;
+  readonly puppet?: z.output<typeof puppetSection>;
+  readonly octopus?: z.output<typeof octopusSection>;
+}
+
+export function toNode(node: NodeSection, fqdn: string, lab: Inherited): NodeSettings {
+  const puppet = toPuppetNode(node.puppet, fqdn, lab.puppet);
+  const octopus = toOctopusNode(node.octopus, fqdn, lab.octopus);
   return {
     os: node.os,
-    machine: toMachine(node, defaults),
+    machine: (node.os === 'windows' ? toWindowsMachine : toMachine)(node, lab.defaults),
     sshPort: node.sshPort,
     packages: [...new Set(node.packages)],
     bootCommands: node.bootCommands,
+    ...(puppet && { puppet }),
+    ...(octopus && { octopus }),
   };
 }

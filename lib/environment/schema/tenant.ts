@@ -1,9 +1,10 @@
 import type { z } from 'zod';
-import type { Machine, TenantSettings } from '../types';
+import type { TenantSettings } from '../types';
+import { domainJoinSection } from './domain-join';
 import { countOrList, integer, list, named, port, section, text } from './fields';
 import { machineKeys, toServiceMachine } from './machine';
 import { nodeName, userName } from './names';
-import { nodeSection, toNode } from './node';
+import { type Inherited, nodeSection, toNode } from './node';
 import { allowlist } from './proxy';
 import { publicKey } from './public-key';
 
@@ -23,20 +24,31 @@ export const tenantSection = section({
   internalPorts: list(port)
     .prefault([])
     .describe("TCP ports on which the tenant's nodes may reach each other."),
+  domainJoin: domainJoinSection
+    .optional()
+    .describe("An Active Directory domain for the tenant's Windows nodes."),
   nodes: named(nodeName, nodeSection).prefault({}).describe('The hosts behind the chain, by name.'),
 });
 
-export function toTenant(tenant: z.output<typeof tenantSection>, defaults: Machine): TenantSettings {
-  const { jumphosts, nodes } = tenant;
+/** `zone` is what follows a node's name in its DNS name. */
+export function toTenant(
+  tenant: z.output<typeof tenantSection>,
+  zone: string,
+  lab: Inherited,
+): TenantSettings {
+  const { jumphosts, nodes, domainJoin } = tenant;
   const hops = typeof jumphosts === 'number' ? Array.from({ length: jumphosts }, () => ({})) : jumphosts;
   return {
     slot: tenant.slot,
-    jumphosts: hops.map((hop) => ({ machine: toServiceMachine(hop, defaults) })),
+    jumphosts: hops.map((hop) => ({ machine: toServiceMachine(hop, lab.defaults) })),
     allow: [...new Set(tenant.allow)],
     user: tenant.user,
     authorizedKeys: [...new Set(tenant.authorizedKeys)],
     internalPorts: [...new Set(tenant.internalPorts)],
-    nodes: Object.fromEntries(Object.entries(nodes).map(([name, node]) => [name, toNode(node, defaults)])),
+    ...(domainJoin && { domainJoin }),
+    nodes: Object.fromEntries(
+      Object.entries(nodes).map(([name, node]) => [name, toNode(node, `${name}.${zone}`, lab)]),
+    ),
   };
 }
 

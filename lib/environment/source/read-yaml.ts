@@ -1,6 +1,6 @@
 import { isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import type { Alias, Document, Node, Scalar, YAMLError, YAMLMap } from 'yaml';
-import { EnvironmentError, fileError, formatPath } from '../problems';
+import { EnvironmentError, fileError, formatPath, invitesSecret } from '../problems';
 import type { Fault, LocatedProblem } from '../problems';
 import type { Path, Position, SourceNode } from './source-tree';
 import { syntaxFaults, TOO_DEEP } from './syntax-faults';
@@ -85,7 +85,8 @@ class YamlReader {
   private scalarValue(node: Scalar, path: Path): string | null {
     const text = node.source ?? '';
     if (node.tag?.startsWith('!')) {
-      this.report(node, path, `YAML reads "${node.tag}" as a tag and drops it.`, 'Put the value in quotes.');
+      const tag = invitesSecret(path.at(-1)) ? 'a word that starts with "!"' : `"${node.tag}"`;
+      this.report(node, path, `YAML reads ${tag} as a tag and drops it.`, 'Put the value in quotes.');
     }
     return node.type === 'PLAIN' && /^(|~|null|Null|NULL)$/.test(text) ? null : text;
   }
@@ -95,12 +96,8 @@ class YamlReader {
     if (target) return this.convert(target, path, depth).value;
     // To YAML an unquoted *.example.com is an alias, but nobody means it as one.
     if (alias.source.startsWith('.')) return `*${alias.source}`;
-    this.report(
-      alias,
-      path,
-      `No anchor &${alias.source} comes before this alias.`,
-      'Define it, or quote the text.',
-    );
+    const anchor = invitesSecret(path.at(-1)) ? 'of this name' : `&${alias.source}`;
+    this.report(alias, path, `No anchor ${anchor} comes before this alias.`, 'Define it, or quote the text.');
     return null;
   }
 

@@ -100,7 +100,7 @@ test.each([
   [tenant('user: root'), 'tenants.a.user', 'belongs to the system'],
   [tenant('user: 1st'), 'tenants.a.user', 'Not a user name'],
   [tenant('nodes: { hop2: }'), 'tenants.a.nodes.hop2', 'jumphosts'],
-  [node('os: windows'), 'tenants.a.nodes.n.os', 'Only "linux" exists today'],
+  [node('os: windos'), 'tenants.a.nodes.n.os', 'Did you mean "windows"?'],
   [node('sshPort: 65536'), 'tenants.a.nodes.n.sshPort', '65535'],
   [node('packages: [-y]'), 'tenants.a.nodes.n.packages[0]', 'package'],
   [node('bootCommands: ["a\\0"]'), 'tenants.a.nodes.n.bootCommands[0]', 'NUL'],

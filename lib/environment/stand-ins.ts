@@ -1,0 +1,65 @@
+/** What to assume for a required key that is missing, so that the rest of its section is still checked. */
+import { freeSlots, slotMend } from './schema/tenant';
+import { childOf } from './source/source-tree';
+import type { Path, SourceNode } from './source/source-tree';
+
+export interface StandIn {
+  readonly value: string | Readonly<Record<string, string>>;
+  /** How to ask for the key. */
+  readonly mend: string;
+}
+
+function example(key: string, value: string): StandIn {
+  return { value, mend: `Add a line such as "${key}: ${value}".` };
+}
+
+/** By path, with `*` for a tenant's name. */
+const STAND_INS = new Map<string, StandIn>([
+  ['region', example('region', 'us-east-1')],
+  [
+    'allowFrom',
+    {
+      value: '198.51.100.7',
+      mend: 'List the addresses that you connect from, such as "allowFrom: [198.51.100.7]".',
+    },
+  ],
+  ['puppet.server', example('server', 'puppet.example.com')],
+  ['puppet.agent.apt.url', example('url', 'https://apt.example.com')],
+  ['puppet.agent.apt.suite', example('suite', 'bookworm')],
+  ['puppet.agent.apt.keyUrl', example('keyUrl', 'https://apt.example.com/key.asc')],
+  ['octopus.url', example('url', 'https://octopus.example.com')],
+  ['tenants.*.domainJoin.domain', example('domain', 'corp.example.com')],
+  ['tenants.*.domainJoin.controllers', example('controllers', '192.0.2.10')],
+  ['tenants.*.domainJoin.user', example('user', 'joiner@corp.example.com')],
+  [
+    'tenants.*.domainJoin.password',
+    {
+      value: { variable: 'JOIN_PASSWORD' },
+      mend: 'Add a line such as "password: { variable: JOIN_PASSWORD }".',
+    },
+  ],
+]);
+
+export function standInFor(path: Path, root: SourceNode): StandIn | undefined {
+  const pattern = (path[0] === 'tenants' && path.length > 1 ? path.with(1, '*') : path).join('.');
+  if (pattern !== 'tenants.*.slot') return STAND_INS.get(pattern);
+  const [free] = freeSlots(slotsIn(root));
+  return free === undefined ? undefined : { value: String(free), mend: slotMend(free) };
+}
+
+/** A stand-in's value as a node under `parent`. */
+export function standInNode(parent: SourceNode, key: string, value: StandIn['value']): SourceNode {
+  const node: SourceNode = { path: [...parent.path, key], position: parent.position, value: null };
+  node.value =
+    typeof value === 'string'
+      ? value
+      : new Map(Object.entries(value).map(([name, text]) => [name, standInNode(node, name, text)]));
+  return node;
+}
+
+function slotsIn(root: SourceNode): number[] {
+  const tenants = childOf(root, 'tenants')?.value;
+  return tenants instanceof Map
+    ? [...tenants.values()].map((tenant) => Number(childOf(tenant, 'slot')?.value))
+    : [];
+}
