@@ -24,7 +24,10 @@ const endpoint = z.discriminatedUnion('CommunicationStyle', [
     CommunicationStyle: z.literal('TentaclePassive'),
     Uri: z
       .string()
-      .regex(/^https:\/\/[a-z0-9.-]+:[1-9]\d*\/$/, 'must be https://<lower-case host>:<port>/')
+      .regex(/^https:\/\/[a-z0-9.-]+:[1-9]\d*\/$/, {
+        error: 'must be https://<lower-case host>:<port>/',
+        abort: true,
+      })
       .refine((uri) => URL.canParse(uri), 'is not a URL'),
     Thumbprint: thumbprint,
     ProxyId: text.nullish(),
