@@ -20,6 +20,8 @@ export const windows: NodeSystem = {
   // Lists filter drivers. Unlike `net session`, it depends on no service.
   adminProbe: 'fltmc.exe',
 
+  certificatePath: 'C:\\ProgramData\\hoplab\\tentacle.pfx.b64',
+
   async deliverCertificate(node, pfxBase64) {
     await run(node, {
       task: 'store its certificate',

@@ -1,5 +1,3 @@
-import { imageKey } from '../../plan/images';
-import type { Host } from '../../plan/types';
 import { get } from '../../records';
 import { scriptText } from './script-text';
 
@@ -17,14 +15,14 @@ export interface WindowsBootKeys {
 
 /** The bootstrap for EC2Launch v2. Users' text is in base64, which means nothing to XML or Terraform. */
 export function windowsUserData(
-  host: Pick<Host, 'sshPort' | 'image' | 'bootCommands'>,
+  host: { readonly sshPort: number; readonly image: string; readonly bootCommands: readonly string[] },
   keys: WindowsBootKeys,
 ): string {
   const values: Record<string, string> = {
     ...keys,
     sshPort: String(host.sshPort),
     // Terraform ignores newer images. This makes a choice of another image replace the host.
-    image: base64(imageKey(host.image)),
+    image: base64(host.image),
     bootCommands: host.bootCommands.map(base64).join(' '),
   };
   const script = scriptText('bootstrap').replace(/@@(\w+)@@/g, (_, name: string) => get(values, name));
