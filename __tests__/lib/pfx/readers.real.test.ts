@@ -1,0 +1,3 @@
+import { testReaders } from './readers';
+
+testReaders(40);

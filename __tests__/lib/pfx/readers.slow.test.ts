@@ -1,0 +1,3 @@
+import { testReaders } from './readers';
+
+testReaders(1000, 600_000);
