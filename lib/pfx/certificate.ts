@@ -69,6 +69,6 @@ function attributesOf(name: Subject & { CN: string }): pki.CertificateField[] {
       shortName,
       value: name[shortName],
       // Despite its name and type, this field takes a tag, not a class.
-      valueTagClass: (shortName === 'C' ? PRINTABLESTRING : UTF8) as number,
+      valueTagClass: Number(shortName === 'C' ? PRINTABLESTRING : UTF8),
     }));
 }

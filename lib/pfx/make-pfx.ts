@@ -38,5 +38,5 @@ function toForgeKey(key: KeyObject): pki.rsa.PrivateKey {
   // Forge would silently drop the further primes.
   if (pkcs1.value.length > KEY_FIELDS)
     throw new InputError('An RSA key has more than two primes, which Windows cannot read.');
-  return forge.pki.privateKeyFromAsn1(pkcs1) as pki.rsa.PrivateKey;
+  return forge.pki.privateKeyFromAsn1(pkcs1);
 }
