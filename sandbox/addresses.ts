@@ -3,6 +3,10 @@ import { InputError } from '../lib/errors';
 
 export const DEFAULT_OPERATOR = '198.51.100.7';
 export const MIRROR_HOST = 'mirror.example.net';
+export const OCTOPUS_MIRROR_HOST = 'apt.octopus.com';
+export const OCTOPUS_HOST = 'octopus.example.com';
+export const PUPPET_HOST = 'puppet.example.com';
+export const PUPPETDB_HOST = 'puppetdb.example.com';
 
 /** Addresses that the "internet" namespace holds besides its sites. */
 export const INTERNET = {
@@ -14,6 +18,8 @@ export const INTERNET = {
 
 export const AWS_ENDPOINT = `http://${INTERNET.aws}:4566`;
 export const CLUSTER_ENDPOINT = `https://${INTERNET.cluster}:6443`;
+export const PUPPET_ENDPOINT = `https://${PUPPET_HOST}:8140`;
+export const PUPPETDB_ENDPOINT = `https://${PUPPETDB_HOST}:8081`;
 
 /** Public names. Each is served over HTTP and HTTPS. */
 export const SITES: Readonly<Record<string, string>> = {
@@ -23,7 +29,20 @@ export const SITES: Readonly<Record<string, string>> = {
   'quay.io': '192.0.2.104',
   'cdn.quay.io': '192.0.2.105',
   [MIRROR_HOST]: '192.0.2.106',
+  [OCTOPUS_MIRROR_HOST]: '192.0.2.107',
 };
+
+export const PUPPETDB_ADDRESS = '192.0.2.21';
+export const OCTOPUS_ADDRESS = '192.0.2.22';
+
+/** Public names of servers with ports of their own. */
+export const SERVERS: Readonly<Record<string, string>> = {
+  [PUPPET_HOST]: '192.0.2.20',
+  [PUPPETDB_HOST]: PUPPETDB_ADDRESS,
+  [OCTOPUS_HOST]: OCTOPUS_ADDRESS,
+};
+
+export const PUBLIC_NAMES: Readonly<Record<string, string>> = { ...SITES, ...SERVERS };
 
 /** Each VPC's router has one address of this range, on its link to the internet. */
 export const UPLINK_RANGE = '198.18.0.0/15';

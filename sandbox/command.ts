@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { DEFAULT_OPERATOR } from './addresses';
-import { sync } from './control';
+import { sync, waitForServices } from './control';
 import { execAsOperator, execOnConsole } from './enter';
-import { down, up } from './lifecycle';
+import { down, up, type UpOptions } from './lifecycle';
 import { cacheDir } from './setup/cache';
 import { setup } from './setup/setup';
 import { formatStatus, readStatus } from './status';
@@ -25,8 +25,9 @@ export function addCommand(program: Command): void {
     .command('up')
     .description('set up the sandbox and start it')
     .option('--operator <address>', 'the address that `exec` has on the internet', DEFAULT_OPERATOR)
-    .action(async ({ operator }: { operator: string }) => {
-      await up(operator);
+    .option('--no-puppet', 'leave out Puppet Server and PuppetDB')
+    .action(async (options: UpOptions) => {
+      await up(options);
       console.log('The sandbox is up. Run commands in it with `hoplab sandbox exec -- <command>`.');
     });
 
@@ -50,8 +51,9 @@ export function addCommand(program: Command): void {
 
   sandbox
     .command('sync')
-    .description('wait until what the AWS API says now is in force')
+    .description('wait until every service is ready and what the AWS API says now is in force')
     .action(async () => {
+      await waitForServices();
       await sync();
     });
 

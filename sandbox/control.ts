@@ -3,6 +3,7 @@ import { json } from 'node:stream/consumers';
 import { HoplabError, messageOf } from '../lib/errors';
 import { recordedProcess } from './process-record';
 import { requireCapableMachine } from './requirements';
+import { waitFor } from './run';
 import { type DaemonStatus, logPath, statePath } from './state';
 
 /** The id of the sandbox's first process, if it is up. */
@@ -31,6 +32,17 @@ export async function askDaemon(request: 'status' | 'sync'): Promise<DaemonStatu
   } catch (error) {
     throw new HoplabError(`The sandbox does not answer (${messageOf(error)}). See ${logPath('daemon')}.`);
   }
+}
+
+/** Returns once the services that `up` does not wait for are ready too. */
+export async function waitForServices(): Promise<void> {
+  await waitFor("the sandbox's services", 660_000, async () => {
+    const { services } = await askDaemon('status');
+    const failed = services.find((service) => !service.running || service.error);
+    if (failed)
+      throw new HoplabError(failed.error ?? `${failed.name} has ended. See ${logPath(failed.name)}.`);
+    return services.every((service) => service.ready);
+  });
 }
 
 /** Returns once what the AWS API says now is in force. */

@@ -9,9 +9,10 @@ import { CREDENTIALS, DEFAULT_REGION } from './aws/client-settings';
 import { processesOf, sandboxCgroup } from './cgroups';
 import { requireSandbox, sync } from './control';
 import { namespacePath, OPERATOR_NAMESPACE } from './daemon/namespaces';
+import { OCTOPUS_API_KEY } from './octopus/server';
 import { waitFor } from './run';
 import { SYSTEM_PATH } from './setup/host';
-import { statePath } from './state';
+import { PUPPET_FILES, statePath } from './state';
 import { toolchainEnv } from './toolchain';
 
 const TRUST_VARIABLES = [
@@ -22,14 +23,16 @@ const TRUST_VARIABLES = [
   'SSL_CERT_FILE',
 ];
 
-/** The caller's variables, with all that leads to a real account, cluster or proxy replaced. */
+/** The caller's variables, with all that leads to a real account, cluster, server or proxy replaced. */
 export function operatorEnv(caller: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const region = caller.AWS_REGION || caller.AWS_DEFAULT_REGION || DEFAULT_REGION;
   const home = join(caller.HOPLAB_HOME || '.hoplab', 'sandbox');
-  const foreign = /^(AWS_|KUBE_|KUBERNETES_|(https?|ftp|all|no)_proxy$|npm_config_(https_)?proxy$)/i;
+  const foreign =
+    /^(AWS_|KUBE_|KUBERNETES_|OCTOPUS_|PUPPET_|(https?|ftp|all|no)_proxy$|npm_config_(https_)?proxy$)/i;
   return {
     ...Object.fromEntries(Object.entries(caller).filter(([name]) => !foreign.test(name))),
     ...Object.fromEntries(TRUST_VARIABLES.map((name) => [name, statePath('ca.crt')])),
+    ...Object.fromEntries(Object.entries(PUPPET_FILES).map(([name, file]) => [name, statePath(file)])),
     AWS_ENDPOINT_URL: AWS_ENDPOINT,
     AWS_ACCESS_KEY_ID: CREDENTIALS.accessKeyId,
     AWS_SECRET_ACCESS_KEY: CREDENTIALS.secretAccessKey,
@@ -37,6 +40,7 @@ export function operatorEnv(caller: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
     AWS_DEFAULT_REGION: region,
     AWS_CONFIG_FILE: '/dev/null',
     AWS_SHARED_CREDENTIALS_FILE: '/dev/null',
+    OCTOPUS_API_KEY,
     KUBECONFIG: statePath('kubeconfig'),
     // Refreshed against the sandbox, a real lab's state would forget all of its resources.
     HOPLAB_HOME: home,

@@ -12,6 +12,9 @@ import { lastLines, waitFor, withLock } from './run';
 import { artifactDir } from './setup/cache';
 import { guestRoot } from './setup/guest-root';
 import { SYSTEM_PATH } from './setup/host';
+import { octopusRepository } from './setup/octopus-repository';
+import { puppetRoot } from './setup/puppet-root';
+import { puppetState } from './setup/puppet-state';
 import { repository } from './setup/repository';
 import { setup } from './setup/setup';
 import { tools } from './setup/tools';
@@ -68,9 +71,14 @@ async function removeEverything(): Promise<void> {
   rmSync(stateDir(), { recursive: true, force: true });
 }
 
-export async function up(operator: string): Promise<void> {
+export interface UpOptions {
+  readonly operator: string;
+  readonly puppet: boolean;
+}
+
+export async function up({ operator, puppet }: UpOptions): Promise<void> {
   checkOperatorAddress(operator);
-  await setup();
+  await setup({ puppet });
   await exclusively(async () => {
     if (runningSandbox()) throw new HoplabError('A sandbox is already up. `hoplab sandbox down` ends it.');
     await removeEverything();
@@ -81,6 +89,8 @@ export async function up(operator: string): Promise<void> {
         tools: artifactDir(tools),
         guestRoot: artifactDir(guestRoot),
         repository: artifactDir(repository),
+        octopusRepository: artifactDir(octopusRepository),
+        puppet: puppet ? { root: artifactDir(puppetRoot), state: artifactDir(puppetState) } : undefined,
       });
     } catch (error) {
       await removeEverything();

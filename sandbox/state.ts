@@ -5,7 +5,15 @@ export function stateDir(): string {
   return resolve(process.env.HOPLAB_SANDBOX_DIR || '/run/hoplab-sandbox');
 }
 
+/** The variables that `exec` sets for Puppet, each with its PEM file in the state folder. */
+export const PUPPET_FILES = {
+  PUPPET_CA: 'puppet-ca.crt',
+  PUPPET_CERT: 'puppet-client.crt',
+  PUPPET_KEY: 'puppet-client.key',
+} as const;
+
 type StateFile =
+  | (typeof PUPPET_FILES)[keyof typeof PUPPET_FILES]
   | 'ca.crt'
   | 'control.sock'
   | 'init.stat'
@@ -23,17 +31,29 @@ export function logPath(name: string): string {
   return join(statePath('logs'), `${name}.log`);
 }
 
+export interface PuppetSettings {
+  readonly root: string;
+  readonly state: string;
+}
+
 /** What `up` tells the daemon. */
 export interface DaemonSettings {
   readonly operator: string;
   readonly tools: string;
   readonly guestRoot: string;
   readonly repository: string;
+  readonly octopusRepository: string;
+  /** Absent with `--no-puppet`. */
+  readonly puppet?: PuppetSettings;
 }
 
 export interface ServiceStatus {
   readonly name: string;
   readonly running: boolean;
+  /** Whether it has finished starting. */
+  readonly ready: boolean;
+  /** Why it never became ready. */
+  readonly error?: string;
   readonly endpoint: string;
 }
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { askDaemon, runningSandbox } from './control';
 import { requireCapableMachine } from './requirements';
-import { type DaemonStatus, logPath, stateDir } from './state';
+import { type DaemonStatus, logPath, type ServiceStatus, stateDir } from './state';
 
 export interface SandboxStatus extends Partial<DaemonStatus> {
   readonly up: boolean;
@@ -22,6 +22,12 @@ function table(rows: readonly string[][]): string[] {
   return rows.map((row) => `  ${row.map((cell, column) => cell.padEnd(width(column))).join('  ')}`.trimEnd());
 }
 
+function condition({ running, ready, error }: ServiceStatus): string {
+  if (!running) return 'ended';
+  if (error) return 'not answering';
+  return ready ? 'ready' : 'starting';
+}
+
 export function formatStatus({ up, operator, services, instances, error }: SandboxStatus): string {
   const lines = [up ? `The sandbox is up. The operator's address is ${operator}.` : 'The sandbox is down.'];
   if (error) lines.push(error);
@@ -29,7 +35,7 @@ export function formatStatus({ up, operator, services, instances, error }: Sandb
   return [
     ...lines,
     'Services',
-    ...table(services.map((each) => [each.name, each.endpoint, each.running ? 'running' : 'ended'])),
+    ...table(services.map((each) => [each.name, each.endpoint, condition(each)])),
     instances.length > 0 ? 'Instances' : 'No instances',
     ...table(
       instances.map((each) => [

@@ -1,5 +1,7 @@
 import { AWS_ENDPOINT } from '../../sandbox/addresses';
 import { operatorEnv } from '../../sandbox/enter';
+import { OCTOPUS_API_KEY } from '../../sandbox/octopus/server';
+import { statePath } from '../../sandbox/state';
 
 test('exec keeps ordinary variables and drops those that lead out of the sandbox', () => {
   const env = operatorEnv({
@@ -15,6 +17,22 @@ test('exec keeps ordinary variables and drops those that lead out of the sandbox
   });
   expect(Object.values(env)).not.toContain('mine');
   expect(env).toMatchObject({ HOPLAB_ENV: 'dev', AWS_ENDPOINT_URL: AWS_ENDPOINT });
+});
+
+test("exec has the sandbox's Puppet and Octopus credentials, and none of the caller's", () => {
+  const env = operatorEnv({
+    PUPPET_KEY: 'mine',
+    PUPPET_SERVER: 'mine',
+    OCTOPUS_API_KEY: 'mine',
+    OCTOPUS_URL: 'mine',
+  });
+  expect(Object.values(env)).not.toContain('mine');
+  expect(env).toMatchObject({
+    PUPPET_CA: statePath('puppet-ca.crt'),
+    PUPPET_CERT: statePath('puppet-client.crt'),
+    PUPPET_KEY: statePath('puppet-client.key'),
+    OCTOPUS_API_KEY,
+  });
 });
 
 test("a rehearsal has its own state and output, apart from a real lab's", () => {

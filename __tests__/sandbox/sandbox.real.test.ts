@@ -89,7 +89,7 @@ let front: { InstanceId: string; PublicIpAddress: string };
 let back: { InstanceId: string };
 
 beforeAll(async () => {
-  expect(sandbox(['up'])).toMatchObject({ status: 0 });
+  expect(sandbox(['up', '--no-puppet'])).toMatchObject({ status: 0 });
   network = await createNetwork();
   front = await launch('front', network, '10.0.0.10', true);
   back = await launch('back', network, '10.0.0.11');
@@ -104,7 +104,10 @@ afterAll(() => {
 });
 
 test('a second up is refused', () => {
-  expect(sandbox(['up'])).toMatchObject({ status: 1, stderr: expect.stringContaining('already up') });
+  expect(sandbox(['up', '--no-puppet'])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('already up'),
+  });
 });
 
 test('exec keeps input and exit code, and reaches the sites and the cluster over checked TLS', () => {

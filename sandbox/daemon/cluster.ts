@@ -57,7 +57,7 @@ export async function startCluster(tools: string): Promise<Service[]> {
     'service-account-key-file': SIGNING_KEY,
     'service-account-signing-key-file': SIGNING_KEY,
     'service-cluster-ip-range': '172.30.0.0/16',
-  }).ready('/readyz', { authorization: `Bearer ${token}` });
+  }).ready('/readyz', { headers: { authorization: `Bearer ${token}` } });
   const controllers = await start('kube-controller-manager', CONTROLLERS_ENDPOINT, {
     ...tls,
     kubeconfig: statePath('kubeconfig'),

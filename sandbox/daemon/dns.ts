@@ -1,4 +1,4 @@
-import { SITES } from '../addresses';
+import { PUBLIC_NAMES } from '../addresses';
 import type { DnsRecord, Zone } from '../aws/cloud';
 
 const TYPES = { A: 1, CNAME: 5 };
@@ -17,7 +17,7 @@ function recordsOf(name: string, zones: readonly Zone[]): DnsRecord[] | undefine
     .filter((each) => `.${name}`.endsWith(`.${each.name}`))
     .sort((a, b) => b.name.length - a.name.length);
   if (!zone) {
-    const site = Object.entries(SITES).find(([siteName]) => siteName === name);
+    const site = Object.entries(PUBLIC_NAMES).find(([siteName]) => siteName === name);
     return site && [{ name, type: 'A', ttl: 60, values: [site[1]] }];
   }
   const exists = (each: string): boolean =>

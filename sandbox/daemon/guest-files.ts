@@ -3,7 +3,7 @@ import { appendFileSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFile
 import { dirname, join } from 'node:path';
 import { MIRROR_HOST } from '../addresses';
 import type { Instance } from '../aws/cloud';
-import { SUITE } from '../setup/guest-root';
+import { SUITE } from '../setup/debian';
 import { REPOSITORY_KEY } from '../setup/repository';
 import { statePath } from '../state';
 

@@ -3,12 +3,14 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { HoplabError, reportError } from '../../lib/errors';
-import { AWS_ENDPOINT, INTERNET } from '../addresses';
+import { AWS_ENDPOINT, INTERNET, MIRROR_HOST, OCTOPUS_MIRROR_HOST } from '../addresses';
 import { type DaemonSettings, type DaemonStatus, statePath } from '../state';
 import { createAuthority } from './certificates';
 import { startCluster } from './cluster';
 import { startNameServer } from './name-server';
 import { addNamespace, buildInternet, OPERATOR_NAMESPACE } from './namespaces';
+import { startOctopusStandIn } from './octopus';
+import { startPuppet } from './puppet';
 import { Reconciler } from './reconciler';
 import { Service } from './service';
 import { startWebSites } from './web-sites';
@@ -37,17 +39,20 @@ async function main(settings: DaemonSettings): Promise<void> {
   process.umask(0o022);
   const reconciler = new Reconciler(settings);
   await Promise.all([buildInternet(), createAuthority()]);
-  const [aws, cluster] = await Promise.all([
+  const [aws, cluster, octopus] = await Promise.all([
     startAws(settings.tools, reconciler),
     startCluster(settings.tools),
+    startOctopusStandIn(),
     buildOperator(settings.operator),
     startNameServer((source) => reconciler.zonesFor(source)),
-    startWebSites(settings.repository),
+    startWebSites({ [MIRROR_HOST]: settings.repository, [OCTOPUS_MIRROR_HOST]: settings.octopusRepository }),
   ]);
+  // Last, so that their start does not slow down what `up` waits for.
+  const puppet = settings.puppet ? await startPuppet(settings.puppet) : [];
 
   const status = (): DaemonStatus => ({
     operator: settings.operator,
-    services: [...aws, ...cluster].map((service) => service.status()),
+    services: [...[...aws, ...cluster, ...puppet].map((service) => service.status()), octopus],
     instances: reconciler.instances(),
     error: reconciler.error,
   });

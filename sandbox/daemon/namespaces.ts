@@ -1,4 +1,4 @@
-import { INTERNET, SITES } from '../addresses';
+import { INTERNET, PUBLIC_NAMES } from '../addresses';
 import { run } from '../run';
 
 // The daemon's own network namespace is the "internet". All others hang off it.
@@ -31,7 +31,7 @@ export const ROUTER_SETTINGS = [
 
 export async function buildInternet(): Promise<void> {
   await run('sysctl', ROUTER_SETTINGS);
-  const addresses = [...Object.values(INTERNET), ...Object.values(SITES)];
+  const addresses = [...Object.values(INTERNET), ...Object.values(PUBLIC_NAMES)];
   await ip([
     'link set lo up',
     ...addresses.map((address) => `address add ${address}/32 dev lo`),

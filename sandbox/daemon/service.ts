@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import * as http from 'node:http';
 import * as https from 'node:https';
-import { HoplabError } from '../../lib/errors';
+import { HoplabError, messageOf } from '../../lib/errors';
 import { lastLines, waitFor } from '../run';
 import { logPath, type ServiceStatus, statePath } from '../state';
 
@@ -21,6 +21,8 @@ export function isRunning(child?: ChildProcess): child is ChildProcess {
 /** A server program that runs for as long as the sandbox does. */
 export class Service {
   private readonly child: ChildProcess;
+  private starting = false;
+  private error?: string;
 
   constructor(
     private readonly name: string,
@@ -32,14 +34,25 @@ export class Service {
   }
 
   status(): ServiceStatus {
-    return { name: this.name, endpoint: this.endpoint, running: isRunning(this.child) };
+    const running = isRunning(this.child);
+    const { name, endpoint, error } = this;
+    return { name, endpoint, running, ready: running && !this.starting, error };
+  }
+
+  /** Like `ready`, in the background: `status` tells the outcome. */
+  readyLater(path: string, request: https.RequestOptions, timeoutMs: number): void {
+    this.starting = true;
+    this.ready(path, request, timeoutMs).then(
+      () => (this.starting = false),
+      (error: unknown) => (this.error = messageOf(error)),
+    );
   }
 
   /** Waits until a path of its endpoint answers 200. */
-  async ready(path: string, headers: http.OutgoingHttpHeaders = {}): Promise<this> {
-    const options = { headers, ca: readFileSync(statePath('ca.crt')), timeout: 5_000 };
+  async ready(path: string, extra: https.RequestOptions = {}, timeoutMs = 120_000): Promise<this> {
+    const options = { ca: readFileSync(statePath('ca.crt')), timeout: 5_000, ...extra };
     const { get } = this.endpoint.startsWith('https:') ? https : http;
-    await waitFor(`${this.name} (see ${logPath(this.name)})`, 120_000, () => {
+    await waitFor(`${this.name} (see ${logPath(this.name)})`, timeoutMs, () => {
       if (!isRunning(this.child)) {
         throw new HoplabError(`${this.name} ended:\n${lastLines(readFileSync(logPath(this.name), 'utf8'))}`);
       }

@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import * as http from 'node:http';
 import * as https from 'node:https';
 import { join, normalize } from 'node:path';
-import { MIRROR_HOST, SITES } from '../addresses';
+import { SITES } from '../addresses';
 import { issueCertificate } from './certificates';
 
 function page(site: string): http.RequestListener {
@@ -24,11 +24,13 @@ function files(root: string): http.RequestListener {
   };
 }
 
-export async function startWebSites(repository: string): Promise<void> {
+/** A site with an entry in `folders` serves that folder. */
+export async function startWebSites(folders: Readonly<Record<string, string>>): Promise<void> {
   const pair = await issueCertificate('sites', Object.keys(SITES));
   const tls = { key: await readFile(pair.key), cert: await readFile(pair.cert) };
   for (const [site, address] of Object.entries(SITES)) {
-    const listener = site === MIRROR_HOST ? files(repository) : page(site);
+    const folder = folders[site];
+    const listener = folder ? files(folder) : page(site);
     await once(http.createServer(listener).listen(80, address), 'listening');
     await once(https.createServer(tls, listener).listen(443, address), 'listening');
   }

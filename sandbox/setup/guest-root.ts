@@ -1,10 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { run } from '../run';
 import type { Artifact } from './cache';
-import { DEBIAN_KEYRING, debianMirror, DOWNLOAD_TIMEOUT_MS } from './host';
-
-export const SUITE = 'trixie';
+import { bootstrapDebian, SUITE } from './debian';
 
 /** Only what Debian's cloud image has too. Anything else belongs in the repository. */
 const PACKAGES = [
@@ -29,12 +26,7 @@ export const guestRoot: Artifact = {
   description: `a Debian 13 root for instances, with ${PACKAGES.join(', ')}`,
   recipe: { SUITE, PACKAGES },
   async build(dir) {
-    const options = ['--variant=minbase', `--include=${PACKAGES.join(',')}`, `--keyring=${DEBIAN_KEYRING}`];
-    // In namespaces of its own, an interrupted build leaves no mount or process under the folder.
-    const isolation = ['--mount', '--pid', '--kill-child', '--mount-proc'];
-    await run('unshare', [...isolation, 'mmdebstrap', ...options, SUITE, dir, await debianMirror()], {
-      timeoutMs: DOWNLOAD_TIMEOUT_MS,
-    });
+    await bootstrapDebian(dir, PACKAGES);
     const hostKeys = readdirSync(join(dir, 'etc/ssh')).filter((name) => name.startsWith('ssh_host_'));
     const buildTraces = ['apt/sources.list', 'hostname', 'resolv.conf'];
     for (const path of [...hostKeys.map((name) => `ssh/${name}`), ...buildTraces]) {

@@ -1,22 +1,20 @@
-import { createHash } from 'node:crypto';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from '../run';
+import { buildArchive } from './apt-archive';
 import { type Artifact, artifactDir } from './cache';
-import { guestRoot, SUITE } from './guest-root';
+import { SUITE } from './debian';
+import { guestRoot } from './guest-root';
 import { DEBIAN_KEYRING, debianMirror, DOWNLOAD_TIMEOUT_MS } from './host';
 
 /** What guests can install. Dependencies come along. */
-const PACKAGES = ['rsync', 'squid', 'tree'];
+const PACKAGES = ['puppet-agent', 'rsync', 'socat', 'squid', 'tree'];
 
 /** The public half of the key that signed the repository, relative to its folder. */
 export const REPOSITORY_KEY = 'archive-key.gpg';
 
-const sha256 = (data: Buffer | string): string => createHash('sha256').update(data).digest('hex');
-
-/** Has apt fetch what the guest root lacks, into `work`/archives. */
-async function download(work: string): Promise<void> {
+/** Has apt fetch what the guest root lacks, and returns the folder that holds it. */
+async function download(work: string): Promise<string> {
   for (const dir of ['lists/partial', 'archives/partial', 'none']) {
     mkdirSync(join(work, dir), { recursive: true });
   }
@@ -36,53 +34,15 @@ async function download(work: string): Promise<void> {
   for (const action of [['update', '--error-on=any'], install]) {
     await run('apt-get', [...settings, ...action], { timeoutMs: DOWNLOAD_TIMEOUT_MS });
   }
-}
-
-/** Fills the pool and its index, and returns the text of the Release file. */
-async function publish(archives: string, debian: string): Promise<string> {
-  const component = 'main/binary-amd64';
-  mkdirSync(join(debian, 'pool'), { recursive: true });
-  mkdirSync(join(debian, 'dists', SUITE, component), { recursive: true });
-  let index = '';
-  for (const name of readdirSync(archives).filter((file) => file.endsWith('.deb'))) {
-    const content = readFileSync(join(archives, name));
-    const path = `pool/${name.replace(/_\d+%3a/, '_')}`;
-    writeFileSync(join(debian, path), content);
-    const fields = await run('dpkg-deb', ['--field', join(debian, path)]);
-    index += `${fields.trimEnd()}\nFilename: ${path}\nSize: ${content.length}\nSHA256: ${sha256(content)}\n\n`;
-  }
-  writeFileSync(join(debian, 'dists', SUITE, component, 'Packages'), index);
-  return [
-    `Suite: stable\nCodename: ${SUITE}\nDate: ${new Date().toUTCString()}`,
-    'Architectures: amd64\nComponents: main',
-    `SHA256:\n ${sha256(index)} ${Buffer.byteLength(index)} ${component}/Packages\n`,
-  ].join('\n');
-}
-
-/** Signs with a key that is made for this and thrown away with `home`. */
-async function sign(release: string, home: string, dir: string): Promise<void> {
-  const gpg = (args: string[], input?: string): Promise<string> =>
-    run('gpg', ['--homedir', home, '--batch', '--passphrase', '', ...args], { input });
-  try {
-    await gpg(['--quick-generate-key', 'hoplab sandbox archive', 'ed25519', 'sign', 'never']);
-    await gpg(['--output', join(dir, REPOSITORY_KEY), '--export']);
-    await gpg(['--output', join(dir, 'debian/dists', SUITE, 'InRelease'), '--clearsign'], release);
-  } finally {
-    await run('gpgconf', ['--homedir', home, '--kill', 'gpg-agent']);
-  }
+  return join(work, 'archives');
 }
 
 export const repository: Artifact = {
   name: 'repository',
   description: `an apt repository for instances, with ${PACKAGES.join(', ')}`,
   recipe: { root: guestRoot.recipe, PACKAGES },
-  async build(dir) {
-    const work = mkdtempSync(join(tmpdir(), 'hoplab-apt-'));
-    try {
-      await download(work);
-      await sign(await publish(join(work, 'archives'), join(dir, 'debian')), work, dir);
-    } finally {
-      rmSync(work, { recursive: true, force: true });
-    }
+  build(dir) {
+    const keyFile = join(dir, REPOSITORY_KEY);
+    return buildArchive({ root: join(dir, 'debian'), codename: SUITE, keyFile, armoured: false }, download);
   },
 };

@@ -2,6 +2,9 @@ import { requireCapableMachine } from '../requirements';
 import { type Artifact, ensureBuilt } from './cache';
 import { guestRoot } from './guest-root';
 import { installHostPackages } from './host';
+import { octopusRepository } from './octopus-repository';
+import { puppetRoot } from './puppet-root';
+import { puppetState } from './puppet-state';
 import { repository } from './repository';
 import { offlineTerraform, tools } from './tools';
 
@@ -10,13 +13,14 @@ async function buildInOrder(...artifacts: Artifact[]): Promise<void> {
 }
 
 /** Installs whatever is missing. */
-export async function setup(): Promise<void> {
+export async function setup({ puppet } = { puppet: true }): Promise<void> {
   requireCapableMachine();
   await installHostPackages();
-  // One half's failure lets the other finish, so that its work is kept.
+  // One chain's failure lets the others finish, so that their work is kept.
   const results = await Promise.allSettled([
     buildInOrder(tools, offlineTerraform),
-    buildInOrder(guestRoot, repository),
+    buildInOrder(guestRoot, repository, octopusRepository),
+    puppet ? buildInOrder(puppetRoot, puppetState) : undefined,
   ]);
   for (const result of results) if (result.status === 'rejected') throw result.reason;
 }

@@ -1,0 +1,4 @@
+server:
+  facts:
+    terminus: puppetdb
+    cache: json
