@@ -2,11 +2,12 @@ import { DataAwsAmi } from '@cdktf/provider-aws/lib/data-aws-ami';
 import { Instance } from '@cdktf/provider-aws/lib/instance';
 import { Token } from 'cdktf';
 import { Construct } from 'constructs';
-import { hostConfig, keysConfig, USER_DATA_HEADER } from '../lib/boot/cloud-config';
+import { type BootKeys, hostConfig, keysConfig, USER_DATA_HEADER } from '../lib/boot/cloud-config';
+import { windowsBootstrap } from '../lib/boot/user-data';
 import { imageKey } from '../lib/plan/images';
 import { keyIds } from '../lib/plan/names';
-import type { Plan } from '../lib/plan/types';
-import { mapValues } from '../lib/records';
+import type { Host, Plan } from '../lib/plan/types';
+import { keyBy, mapValues } from '../lib/records';
 import { addressOf, dataAddressOf, expr, forEach, type Hcl, literal, local, named, objectOf } from './hcl';
 import type { LabSecrets } from './lab-secrets';
 import type { PrivateVpc } from './private-vpc';
@@ -45,7 +46,7 @@ export class LabHosts extends Construct {
         subnetId: expr(`${addressOf(network.subnets)}[each.value.subnet].id`),
         privateIp: expr('each.value.address == "" ? null : each.value.address'),
         vpcSecurityGroupIds: [expr(`${addressOf(firewall.groups)}[each.value.group].id`)],
-        userData: USER_DATA_HEADER + expr(`jsonencode(${this.addCloudConfigs(plan, secrets)}[each.key])`),
+        userData: expr(`${this.addUserData(plan, secrets)}[each.key]`),
         userDataReplaceOnChange: true,
         metadataOptions: { httpEndpoint: 'enabled', httpTokens: 'required', httpPutResponseHopLimit: 1 },
         rootBlockDevice: {
@@ -81,21 +82,37 @@ export class LabHosts extends Construct {
     return local(this, 'image_ids', expr(`{ for key, image in ${dataAddressOf(found)} : key => image.id }`));
   }
 
-  private addCloudConfigs(plan: Plan, secrets: LabSecrets): Hcl {
-    const configs = local(this, 'host_configs', literal(mapValues(plan.hosts, hostConfig)));
-    const firstBoot = `"${keyIds.firstBoot(expr('id'))}"`;
+  /** A map from host id to user data. */
+  private addUserData(plan: Plan, { publicKeys, privateKeys }: LabSecrets): Hcl {
+    const hostsOn = (os: Host['os']): Record<string, Host> =>
+      keyBy(
+        Object.values(plan.hosts).filter((host) => host.os === os),
+        (host) => host.id,
+      );
+    const firstBoot = (id: string): Hcl => `"${keyIds.firstBoot(id)}"`;
+    const keysOf = (id: string): Omit<BootKeys, 'firstBootPrivate'> => ({
+      firstBootPublic: expr(`${publicKeys}[${firstBoot(id)}]`),
+      operatorPublic: expr(`${publicKeys}["${keyIds.operator}"]`),
+    });
+
+    const configs = local(this, 'host_configs', literal(mapValues(hostsOn('linux'), hostConfig)));
     const keys = objectOf(
       keysConfig({
-        firstBootPrivate: expr(secrets.privateKey(firstBoot)),
-        firstBootPublic: expr(secrets.publicKey(firstBoot)),
-        operatorPublic: expr(secrets.publicKey(`"${keyIds.operator}"`)),
+        ...keysOf(expr('id')),
+        firstBootPrivate: expr(`${privateKeys}[${firstBoot(expr('id'))}]`),
       }),
     );
-    // One loop, because Terraform reads the whole block of keys again for each reference to it.
-    return local(
+    const linux = `{ for id, config in ${configs} : id => join("", [${JSON.stringify(USER_DATA_HEADER)}, jsonencode(merge(config, ${keys}))]) }`;
+    const windows = local(
       this,
-      'cloud_configs',
-      expr(`{ for id, config in ${configs} : id => merge(config, ${keys}) }`),
+      'host_scripts',
+      mapValues(hostsOn('windows'), (host) =>
+        windowsBootstrap(host, {
+          ...keysOf(host.id),
+          firstBootPrivateBase64: expr(`base64encode(${privateKeys}[${firstBoot(host.id)}])`),
+        }),
+      ),
     );
+    return local(this, 'user_data', expr(`merge(${linux}, ${windows})`));
   }
 }

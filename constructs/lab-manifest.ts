@@ -5,7 +5,7 @@ import { type Instance, type Manifest, MANIFEST_VERSION, type Secrets } from '..
 import type { Plan } from '../lib/plan/types';
 import { addressOf, expr, type Hcl, idList, literal, local, named, objectOf } from './hcl';
 import type { LabHosts } from './lab-hosts';
-import { keyIdsOf, type LabSecrets, passwordHoldersOf } from './lab-secrets';
+import { keyIdsOf, type LabSecrets, proxyUsersOf, windowsTenantsOf } from './lab-secrets';
 import type { PrivateVpc } from './private-vpc';
 import type { SecurityGroups } from './security-groups';
 
@@ -23,6 +23,10 @@ type Computed<T> = Record<keyof T, unknown>;
 /** Keeps the Manifest in state, and gives deploy steps their part of it. */
 export class LabManifest extends Construct {
   readonly resource: DataResource;
+  readonly accountId: string;
+  // Gathered once, because Terraform reads a whole block again for each reference to it.
+  private readonly instances: Hcl;
+  private readonly groupIds: Hcl;
 
   constructor(
     scope: Construct,
@@ -30,48 +34,63 @@ export class LabManifest extends Construct {
     private readonly props: LabManifestProps,
   ) {
     super(scope, id);
+    const facts: Computed<Instance> = {
+      id: expr('host.id'),
+      imageId: expr('host.ami'),
+      address: expr('host.private_ip'),
+      publicAddress: expr('host.public_ip'),
+    };
+    this.accountId = props.network.vpc.ownerId;
+    this.instances = local(
+      this,
+      'instance_facts',
+      expr(`{ for id, host in ${addressOf(props.hosts.instances)} : id => ${objectOf(facts)} }`),
+    );
+    this.groupIds = local(
+      this,
+      'group_ids',
+      expr(`{ for id, group in ${addressOf(props.firewall.groups)} : id => group.id }`),
+    );
     const value = local(this, 'whole_manifest', this.manifestOf(props.plan));
     this.resource = named(
       new DataResource(this, STATE_NAMES.manifest, { input: { json: expr(`jsonencode(${value})`) } }),
     );
   }
 
+  instanceId(host: string): string {
+    return expr(`${this.instances}["${host}"].id`);
+  }
+
+  publicAddress(host: string): string {
+    return expr(`${this.instances}["${host}"].publicAddress`);
+  }
+
   /** A `Lab` that holds what `slice` names, and only the given private keys. */
   stepInput(slice: Plan, privateKeys: readonly string[]): object {
     const { secrets } = this.props;
     const stepSecrets: Computed<Secrets> = {
-      privateKeys: mapOver(privateKeys, (id) => secrets.privateKey(id)),
-      proxyPasswords: mapOver(passwordHoldersOf(slice), (id) => secrets.proxyPassword(id)),
+      privateKeys: pick(secrets.privateKeys, privateKeys),
+      proxyPasswords: pick(secrets.proxyPasswords, proxyUsersOf(slice)),
+      adminPasswords: pick(secrets.adminPasswords, windowsTenantsOf(slice)),
     };
     return { manifest: this.manifestOf(slice), secrets: stepSecrets };
   }
 
   private manifestOf(plan: Plan): Computed<Manifest> {
-    const { network, firewall, hosts, secrets } = this.props;
+    const { network, secrets } = this.props;
     return {
       version: MANIFEST_VERSION,
       plan: literal(plan),
+      accountId: this.accountId,
       vpcId: network.vpc.id,
       s3PrefixListId: network.s3Endpoint.prefixListId,
-      groupIds: mapOver(Object.keys(plan.groups), (id) => `${addressOf(firewall.groups)}[${id}].id`),
-      instances: mapOver(Object.keys(plan.hosts), (id) =>
-        instanceFacts(`${addressOf(hosts.instances)}[${id}]`),
-      ),
-      publicKeys: mapOver(keyIdsOf(plan), (id) => secrets.publicKey(id)),
+      groupIds: pick(this.groupIds, Object.keys(plan.groups)),
+      instances: pick(this.instances, Object.keys(plan.hosts)),
+      publicKeys: pick(secrets.publicKeys, keyIdsOf(plan)),
     };
   }
 }
 
-function mapOver(ids: readonly string[], valueOf: (id: Hcl) => Hcl): string {
-  return expr(`{ for id in ${idList(ids)} : id => ${valueOf('id')} }`);
-}
-
-function instanceFacts(instance: Hcl): Hcl {
-  const facts: Computed<Instance> = {
-    id: expr(`${instance}.id`),
-    imageId: expr(`${instance}.ami`),
-    address: expr(`${instance}.private_ip`),
-    publicAddress: expr(`${instance}.public_ip`),
-  };
-  return objectOf(facts);
+function pick(map: Hcl, ids: readonly string[]): string {
+  return expr(`{ for id in ${idList(ids)} : id => ${map}[id] }`);
 }

@@ -1,48 +1,60 @@
-import { Password } from '@cdktf/provider-random/lib/password';
+import { Password, type PasswordConfig } from '@cdktf/provider-random/lib/password';
 import { PrivateKey } from '@cdktf/provider-tls/lib/private-key';
 import { Construct } from 'constructs';
 import { STATE_NAMES } from '../lib/manifest/state';
 import { keyIds } from '../lib/plan/names';
 import type { Plan } from '../lib/plan/types';
-import { addressOf, forEach, type Hcl, idList, named } from './hcl';
+import { unique } from '../lib/records';
+import { addressOf, expr, forEach, type Hcl, idList, local, named } from './hcl';
 
 export interface LabSecretsProps {
   readonly plan: Plan;
 }
 
-/** The lab's SSH keys and proxy passwords. They are made by Terraform and live in its state. */
+/** The lab's SSH keys and passwords. They are made by Terraform and live in its state. */
 export class LabSecrets extends Construct {
-  private readonly keys: PrivateKey;
-  private readonly passwords: Password;
+  /** Maps by the ids of `keyIds`. */
+  readonly publicKeys: Hcl;
+  readonly privateKeys: Hcl;
+  /** Maps by tenant. */
+  readonly proxyPasswords: Hcl;
+  readonly adminPasswords: Hcl;
 
   constructor(scope: Construct, id: string, { plan }: LabSecretsProps) {
     super(scope, id);
-    this.keys = named(
+    const keys = named(
       new PrivateKey(this, STATE_NAMES.keys, {
         forEach: forEach(`toset(${idList(keyIdsOf(plan))})`),
         algorithm: 'ED25519',
       }),
     );
-    this.passwords = named(
-      new Password(this, STATE_NAMES.proxyPasswords, {
-        forEach: forEach(`toset(${idList(passwordHoldersOf(plan))})`),
+    const eachKey = (value: Hcl): string => expr(`{ for id, key in ${addressOf(keys)} : id => ${value} }`);
+    this.publicKeys = local(this, 'public_keys', eachKey('trimspace(key.public_key_openssh)'));
+    this.privateKeys = local(this, 'private_keys', eachKey('key.private_key_openssh'));
+    this.proxyPasswords = this.addPasswords(STATE_NAMES.proxyPasswords, proxyUsersOf(plan), {});
+    // Windows wants three kinds of character.
+    this.adminPasswords = this.addPasswords(STATE_NAMES.adminPasswords, windowsTenantsOf(plan), {
+      minLower: 1,
+      minUpper: 1,
+      minNumeric: 1,
+    });
+  }
+
+  /** With no special characters: passwords go into URLs and inventories, which tools unescape in different ways. */
+  private addPasswords(name: string, tenants: readonly string[], rules: Partial<PasswordConfig>): Hcl {
+    const passwords = named(
+      new Password(this, name, {
+        forEach: forEach(`toset(${idList(tenants)})`),
         length: 32,
-        // It goes into proxy URLs, which tools unescape in different ways.
         special: false,
+        ...rules,
       }),
     );
-  }
-
-  publicKey(id: Hcl): Hcl {
-    return `trimspace(${addressOf(this.keys)}[${id}].public_key_openssh)`;
-  }
-
-  privateKey(id: Hcl): Hcl {
-    return `${addressOf(this.keys)}[${id}].private_key_openssh`;
-  }
-
-  proxyPassword(tenant: Hcl): Hcl {
-    return `${addressOf(this.passwords)}[${tenant}].result`;
+    return local(
+      this,
+      `${name}_by_tenant`,
+      expr(`{ for tenant, password in ${addressOf(passwords)} : tenant => password.result }`),
+    );
   }
 }
 
@@ -54,6 +66,13 @@ export function keyIdsOf(plan: Plan): string[] {
   ];
 }
 
-export function passwordHoldersOf(plan: Plan): string[] {
+export function proxyUsersOf(plan: Plan): string[] {
   return plan.proxy.auth ? Object.keys(plan.tenants) : [];
+}
+
+export function windowsTenantsOf(plan: Plan): string[] {
+  const tenants = Object.values(plan.hosts).flatMap(({ os, tenant }) =>
+    os === 'windows' && tenant ? [tenant] : [],
+  );
+  return unique(tenants).filter((tenant) => Object.hasOwn(plan.tenants, tenant));
 }

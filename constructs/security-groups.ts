@@ -46,12 +46,12 @@ export class SecurityGroups extends Construct {
 }
 
 /** In JSON syntax the provider wants every attribute of a rule, used or not. */
-function inlineRule({ port, peer, description }: Rule, s3PrefixList: Hcl): object {
+function inlineRule({ protocol, port, lastPort, peer, description }: Rule, s3PrefixList: Hcl): object {
   return {
     description,
-    protocol: 'tcp',
+    protocol,
     from_port: port,
-    to_port: port,
+    to_port: lastPort,
     cidr_blocks: 'cidr' in peer ? [peer.cidr] : [],
     prefix_list_ids: 'service' in peer ? [expr(s3PrefixList)] : [],
     ipv6_cidr_blocks: [],

@@ -1,17 +1,18 @@
-import { join } from 'node:path';
 import { DataResource, type ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import { INPUT_CHUNK, INPUT_PREFIX } from '../lib/hooks/input';
 import type { StepName } from '../lib/hooks/steps';
-import { expr, forEach, idList, literal, local, named } from './hcl';
-import { pathFromStack } from './stack-paths';
+import { expr, forEach, type Hcl, idList, literal, local, named } from './hcl';
+import { hoplabCommand, pathFromStack } from './stack-paths';
 
 export interface StepProps {
   readonly step: StepName;
   /** One run for each entry, made by `LabManifest.stepInput`. */
   readonly inputs: Readonly<Record<string, object>>;
   readonly dependsOn: readonly ITerraformDependable[];
-  /** Further values whose change runs the step again. @default none */
+  /** For each entry, the value whose change runs it again. @default its input */
+  readonly watched?: Readonly<Record<string, object>>;
+  /** Further values whose change runs all entries again. @default none */
   readonly triggers?: Readonly<Record<string, string | number>>;
 }
 
@@ -19,41 +20,32 @@ export interface StepProps {
 export class Step extends Construct {
   readonly resource: DataResource;
 
-  constructor(scope: Construct, id: string, { step, inputs, dependsOn, triggers }: StepProps) {
+  constructor(scope: Construct, id: string, { step, inputs, dependsOn, watched, triggers }: StepProps) {
     super(scope, id);
-    // Terraform prints no provisioner's environment, but would hide all output of one that is sensitive.
-    const json = local(
-      this,
-      `${id}_json`,
-      expr(
-        `{ for key, input in ${local(this, `${id}_inputs`, inputs)} : key => nonsensitive(sensitive(jsonencode(input))) }`,
-      ),
-    );
+    const json = this.asJson(`${id}_inputs`, inputs);
+    const watchedJson = watched ? this.asJson(`${id}_watched`, watched) : json;
     const packed = `${local(this, `${id}_packed`, expr(`{ for key, json in ${json} : key => base64gzip(json) }`))}[each.key]`;
 
     this.resource = named(
       new DataResource(this, id, {
         forEach: forEach(`toset(${idList(Object.keys(inputs))})`),
         dependsOn: [...dependsOn],
-        triggersReplace: { input: expr(`sha256(${json}[each.key])`), ...triggers },
+        triggersReplace: { input: expr(`sha256(${watchedJson}[each.key])`), ...triggers },
       }),
     );
-    this.resource.addOverride('provisioner', [
-      {
-        'local-exec': {
-          interpreter: hookCommand(this),
-          command: step,
-          quiet: true,
-          environment: expr(
-            `{ for i in range(ceil(length(${packed}) / ${INPUT_CHUNK})) : "${INPUT_PREFIX}\${i}" => substr(${packed}, i * ${INPUT_CHUNK}, ${INPUT_CHUNK}) }`,
-          ),
-        },
-      },
-    ]);
+    const chunks = `{ for i in range(ceil(length(${packed}) / ${INPUT_CHUNK})) : "${INPUT_PREFIX}${expr('i')}" => substr(${packed}, i * ${INPUT_CHUNK}, ${INPUT_CHUNK}) }`;
+    this.resource.addOverride('provisioner', [hookProvisioner(this, step, { environment: expr(chunks) })]);
+  }
+
+  /** Terraform prints no provisioner's environment, but would hide all output of one that is sensitive. */
+  private asJson(name: string, values: object): Hcl {
+    const each = `{ for key, value in ${local(this, name, values)} : key => nonsensitive(sensitive(jsonencode(value))) }`;
+    return local(this, `${name}_json`, expr(each));
   }
 }
 
-/** As an interpreter it needs no shell, and so no quoting. */
-export function hookCommand(scope: Construct): string[] {
-  return ['node', literal(pathFromStack(scope, join(__dirname, '..', 'scripts', 'hoplab.js'))), 'hook'];
+/** An override, because CDKTF's own provisioners lack `quiet`. As an interpreter, hoplab needs no shell. */
+export function hookProvisioner(scope: Construct, step: StepName, settings: object): object {
+  const interpreter = hoplabCommand(scope, 'hook', '--project', literal(pathFromStack(scope, '.')));
+  return { 'local-exec': { interpreter, command: step, quiet: true, ...settings } };
 }

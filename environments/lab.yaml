@@ -6,6 +6,14 @@ allowFrom: [198.51.100.0/24] # who may reach a first hop: put your own address h
 proxy:
   allow: [.quay.io, example.com]
 cluster: {} # from KUBECONFIG; leave the key out for a lab with no namespaces
+puppet: # this and octopus name the sandbox's servers: put in your own, or leave them out
+  server: puppet.example.com
+  puppetdb: puppetdb.example.com
+octopus:
+  url: https://octopus.example.com
+  environments: [Development]
+  roles: [lab]
+  waitForHealth: true
 tenants:
   org1:
     slot: 1 # fixes the tenant's addresses for life

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Command } from 'commander';
 import { DEFAULT_OPERATOR } from './addresses';
 import { sync, waitForServices } from './control';
@@ -64,6 +65,20 @@ export function addCommand(program: Command): void {
     .action(async ({ json }: { json?: boolean }) => {
       const status = await readStatus();
       console.log(json ? JSON.stringify(status, null, 2) : formatStatus(status));
+    });
+
+  sandbox
+    .command('records')
+    .description('list the nodes that the Puppet CA, PuppetDB and Octopus hold')
+    .option('--json', 'print JSON')
+    .action(async ({ json }: { json?: boolean }) => {
+      const program = [
+        process.execPath,
+        '--require',
+        require.resolve('tsx/cjs'),
+        join(__dirname, 'records.ts'),
+      ];
+      process.exitCode = await execAsOperator([...program, ...(json ? ['--json'] : [])]);
     });
 
   sandbox

@@ -7,6 +7,9 @@ const COMMANDS = new Map([
   ['verify', '../lib/cli/verify'],
   ['ssh', '../lib/cli/ssh'],
   ['configure', '../lib/cli/configure'],
+  ['password', '../lib/cli/password'],
+  ['pfx', '../lib/cli/pfx'],
+  ['deregister', '../lib/cli/deregister'],
   ['sandbox', '../sandbox/command'],
   ['hook', '../lib/cli/hook'],
 ]);

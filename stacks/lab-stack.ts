@@ -1,8 +1,10 @@
 import { AwsProvider } from '@cdktf/provider-aws/lib/provider';
+import { ExternalProvider } from '@cdktf/provider-external/lib/provider';
 import { RandomProvider } from '@cdktf/provider-random/lib/provider';
 import { TlsProvider } from '@cdktf/provider-tls/lib/provider';
 import { TerraformOutput } from 'cdktf';
 import type { Construct } from 'constructs';
+import { Enrolment } from '../constructs/enrolment';
 import { addressOf, expr, idList } from '../constructs/hcl';
 import { HostSetup } from '../constructs/host-setup';
 import { LabHosts } from '../constructs/lab-hosts';
@@ -28,6 +30,7 @@ export class LabStack extends BaseStack {
       region: plan.region,
       defaultTags: [{ tags: { ...plan.tags, [LAB_TAG]: plan.lab } }],
     });
+    new ExternalProvider(this, 'external');
     new TlsProvider(this, 'tls');
     new RandomProvider(this, 'random');
 
@@ -38,7 +41,14 @@ export class LabStack extends BaseStack {
     const dns = new PrivateDns(this, 'dns', { plan, network, hosts });
     const manifest = new LabManifest(this, 'manifest', { plan, network, firewall, hosts, secrets });
     const setup = new HostSetup(this, 'setup', { plan, manifest, dependsOn: network.routing });
-    new Verification(this, 'verification', { plan, manifest, after: setup.steps, dependsOn: [dns.records] });
+    const dependsOn = [dns.records, ...setup.steps.map((step) => step.resource)];
+    const enrolment = new Enrolment(this, 'enrolment', { plan, manifest, dependsOn });
+    new Verification(this, 'verification', {
+      plan,
+      manifest,
+      after: [...setup.steps, enrolment.step],
+      dependsOn,
+    });
 
     const entries = Object.values(plan.hosts)
       .filter(({ via }) => via === undefined)

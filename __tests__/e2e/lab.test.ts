@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { userDataBytes } from '../../lib/boot/cloud-config';
+import { userDataBytes } from '../../lib/boot/user-data';
 import {
   everything,
   makeProject,
@@ -15,10 +15,15 @@ import {
 
 // The tests of this file are the life of one lab, in order.
 jest.setTimeout(10 * MINUTES);
-useSandbox();
+useSandbox('--no-puppet');
 
 const project = makeProject('lab');
-const example = readFileSync(join(ROOT, 'environments', 'lab.yaml'), 'utf8');
+// Enrolment has tests of its own.
+const example = {
+  ...parse(readFileSync(join(ROOT, 'environments', 'lab.yaml'), 'utf8')),
+  puppet: undefined,
+  octopus: undefined,
+};
 const on = (id, script) => onConsole(project.lab().manifest.plan.hosts[id].fqdn, script);
 const logins = (id, user) =>
   Number(on(id, `journalctl -q -u ssh | grep -c 'Accepted publickey for ${user} ' || true`));
@@ -226,7 +231,7 @@ describe('verify fails and names the place when', () => {
 });
 
 describe('editing the file', () => {
-  const edited = parse(example);
+  const edited = JSON.parse(JSON.stringify(example));
   const instanceIds = () => Object.values(project.lab().manifest.instances).map(({ id }) => id);
   const publicKey = () => project.lab().manifest.publicKeys['host/proxy'];
   let original;
@@ -247,7 +252,7 @@ describe('editing the file', () => {
 
     const { status, output } = project.deploy({ stacks: 'lab_lab' });
     expect(status).not.toBe(0);
-    expect(output).toMatch(/FAIL +org2\/db1: tenant login: ansible cannot use sudo/);
+    expect(output).toMatch(/FAIL +org2\/db1: tenant login: ansible is no administrator/);
   });
 
   test('the next deploy verifies again, and neither the edits nor a newer image replaced a host', () => {

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { SERVERS } from '../support/plans';
 import { synth } from '../support/synth';
 
 const node = fc.record({
@@ -22,7 +23,8 @@ const others = fc
   )
   .map(([names, slots, settings]) => names.map((name, i) => [name, { ...settings[i], slot: slots[i] }]));
 
-const labWith = (entries) => synth({ proxy: { auth: true }, tenants: Object.fromEntries(entries) });
+const labWith = (entries) =>
+  synth({ ...SERVERS, proxy: { auth: true }, tenants: Object.fromEntries(entries) });
 
 /** All that Terraform builds the resources of `owner` from: each block's body, and the entries that it repeats over. */
 function resourcesOf({ lab, cluster }, isOwned) {

@@ -21,12 +21,18 @@ test('the names of blocks are frozen, and a lab with nothing in it has the same 
     'aws_subnet.subnets',
     'aws_vpc.lab',
     'aws_vpc_endpoint.s3',
+    'random_password.admin_passwords',
     'random_password.proxy_passwords',
+    'terraform_data.certificate_seeds',
     'terraform_data.configure_proxy',
     'terraform_data.configure_tenant',
+    'terraform_data.deregister',
+    'terraform_data.enrol',
     'terraform_data.manifest',
+    'terraform_data.thumbprints',
     'terraform_data.verify',
     'tls_private_key.keys',
+    'tls_private_key.tentacle_keys',
   ];
   const empty = synth({ tenants: {}, cluster: undefined });
   expect([blocksOf(lab), blocksOf(empty.lab)]).toEqual([names, names]);

@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { toolchainEnv } from '../../sandbox/toolchain';
 import { scratchFolder } from '../support/folders';
+import { SERVERS } from '../support/plans';
 import { synth } from '../support/synth';
 
 const folder = scratchFolder();
@@ -20,7 +21,10 @@ function lint(name, stack) {
   return { status, output: `${stdout}${stderr}`.trim() };
 }
 
-const labs = { example: synth(), empty: synth({ tenants: {}, cluster: undefined, zones: ['us-east-1b'] }) };
+const labs = {
+  example: synth({ ...SERVERS, tenants: { a: { slot: 1, nodes: { web: {}, win: { os: 'windows' } } } } }),
+  empty: synth({ tenants: {}, cluster: undefined, zones: ['us-east-1b'] }),
+};
 
 test.each(
   Object.keys(labs).flatMap((lab) => [

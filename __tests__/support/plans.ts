@@ -15,6 +15,11 @@ export const EXAMPLE = {
   },
 };
 
+export const SERVERS = {
+  puppet: { server: 'puppet.example.com' },
+  octopus: { url: 'https://octopus.example.com', environments: ['Development'], roles: ['lab'] },
+};
+
 /** The example lab with some top-level keys replaced. */
 export const yamlOf = (settings = {}) =>
   stringify({ ...EXAMPLE, ...settings }, { aliasDuplicateObjects: false });
@@ -33,6 +38,7 @@ export function labOf(settings = {}) {
     manifest: {
       version: 1,
       plan,
+      accountId: '123456789012',
       vpcId: 'vpc-1',
       s3PrefixListId: 'pl-1',
       groupIds: mapValues(plan.groups, ({ id }) => `sg-${id}`),
@@ -46,6 +52,7 @@ export function labOf(settings = {}) {
     },
     secrets: {
       privateKeys: Object.fromEntries(keys.map((id) => [id, `private:${id}`])),
+      adminPasswords: mapValues(plan.tenants, ({ name }) => `admin${name}`),
       proxyPasswords: plan.proxy.auth ? mapValues(plan.tenants, ({ name }) => `password${name}`) : {},
     },
   };

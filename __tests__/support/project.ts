@@ -36,6 +36,9 @@ export function useSandbox(...options) {
 
 export const sync = () => succeeds(sandbox(['sync']));
 
+/** What the Puppet CA, PuppetDB and Octopus hold. */
+export const records = () => JSON.parse(succeeds(sandbox(['records', '--json'])).stdout);
+
 /** Runs a shell script as root on the instance with this Name tag, not by way of its network. */
 export const onConsole = (name, script) =>
   succeeds(sandbox(['console', name, '--', 'sh', '-ec', script])).stdout;

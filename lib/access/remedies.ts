@@ -1,6 +1,7 @@
+import { messageOf } from '../errors';
 import type { Plan } from '../plan/types';
 import { get } from '../records';
-import type { SshError } from '../ssh/errors';
+import { SshError } from '../ssh/errors';
 
 export const deployCommand = (plan: Plan): string => `npx cdktf deploy '${plan.lab}_*'`;
 export const configureCommand = (plan: Plan): string => `npx hoplab configure ${plan.lab}`;
@@ -8,6 +9,13 @@ export const configureCommand = (plan: Plan): string => `npx hoplab configure ${
 /** Terraform sees no reason to rebuild a host that is only broken inside, so it has to be told. */
 export function replaceAdvice(plan: Plan, host: string): string {
   return `to rebuild ${host}, terminate its instance and run ${deployCommand(plan)}`;
+}
+
+/** Any error's message, and for one in reaching a host of the lab, its remedy. */
+export function explainFailure(plan: Plan, error: unknown): string {
+  return error instanceof SshError && Object.hasOwn(plan.hosts, error.host)
+    ? `${error.message}\n  Remedy: ${remedyFor(plan, error)}`
+    : messageOf(error);
 }
 
 /** What to do about a failure to reach one of a lab's hosts. */

@@ -61,18 +61,6 @@ export function keysConfig(keys: BootKeys): object {
   };
 }
 
-/** The size of the user data as Terraform will render it, with Ed25519 keys. */
-export function userDataBytes(host: Host): number {
-  const publicKey = 'k'.repeat(82);
-  const keys = { firstBootPrivate: 'k'.repeat(430), firstBootPublic: publicKey, operatorPublic: publicKey };
-  // Terraform's jsonencode writes these as six-character escapes.
-  const json = JSON.stringify({ ...hostConfig(host), ...keysConfig(keys) }).replace(
-    /[<>&\u2028\u2029]/g,
-    'u'.repeat(6),
-  );
-  return Buffer.byteLength(USER_DATA_HEADER + json);
-}
-
 /** SELinux must be told of another port, and so must a socket-activated sshd, such as Ubuntu's. */
 function portCommands(port: number): string[] {
   if (port === 22) return [];

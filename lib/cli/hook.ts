@@ -1,11 +1,14 @@
 import { Argument, type Command } from 'commander';
-import { takeStepInput } from '../hooks/input';
 import { type StepName, STEPS } from '../hooks/steps';
 
 export function addCommand(program: Command): void {
   program
     .command('hook', { hidden: true })
-    .description('what Terraform runs during cdktf deploy')
+    .description('what Terraform runs during cdktf deploy and destroy')
+    .requiredOption('--project <folder>', 'where the paths in the environment file start')
     .addArgument(new Argument('<step>').choices(Object.keys(STEPS)))
-    .action((step: StepName) => STEPS[step](takeStepInput(), console.error));
+    .action((step: StepName, { project }: { project: string }) => {
+      process.chdir(project);
+      return STEPS[step]();
+    });
 }

@@ -63,7 +63,7 @@ export function sshdSettings(manifest: Manifest, host: Host): string[] {
 /** PermitOpen takes no ranges and resolves no names, so each host is listed both ways. */
 function forwardTargets({ plan, instances }: Manifest, hop: Host): string[] {
   return pathsFrom(plan, hop.group)
-    .filter((path) => path.purpose !== 'proxy')
+    .filter((path) => path.purpose === 'ssh' || path.purpose === 'winrm')
     .flatMap(({ to, port }) =>
       Object.values(plan.hosts)
         .filter((host) => host.group === groupOf(to))

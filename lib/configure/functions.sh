@@ -56,18 +56,61 @@ is_installed() {
   fi
 }
 
+apt_get() {
+  apt-get -qq -y -o Acquire::Retries=3 -o DPkg::Lock::Timeout=300 -o Dpkg::Options::=--force-confold "$@"
+}
+
+# The image's own daily update may hold the lists' lock, which apt does not wait for.
+apt_update() {
+  apt_get update --error-on=any 2>/dev/null || { sleep 5 && apt_get update --error-on=any; }
+}
+
 install_packages() {
   local package missing=()
   for package; do is_installed "$package" || missing+=("$package"); done
   if [ ${#missing[@]} = 0 ]; then return; fi
-  if ! command -v apt-get >/dev/null; then
+  if command -v apt-get >/dev/null; then
+    apt_update
+    apt_get install --no-install-recommends "${missing[@]}"
+  else
     dnf install -q -y "${missing[@]}"
+  fi
+}
+
+# install_version NAME VERSION: the newest that VERSION starts, by whole parts: 8.1 is not 8.10.
+install_version() {
+  if ! command -v apt-get >/dev/null; then
+    dnf install -q -y "$1-$2" || dnf install -q -y "$1-$2.*"
     return
   fi
-  local apt=(apt-get -qq -y -o Acquire::Retries=3 -o DPkg::Lock::Timeout=300 -o Dpkg::Options::=--force-confold)
-  # The image's own daily update may hold the lists' lock, which apt does not wait for.
-  "${apt[@]}" update --error-on=any 2>/dev/null || { sleep 5 && "${apt[@]}" update --error-on=any; }
-  "${apt[@]}" install --no-install-recommends "${missing[@]}"
+  local offered version
+  apt_update
+  offered=$(apt-cache madison "$1" | awk '{ print $3 }')
+  for version in $offered; do
+    case ${version#*:} in
+      "${2#*:}" | "${2#*:}"[.+~-]*)
+        apt_get install --no-install-recommends --allow-downgrades "$1=$version"
+        return
+        ;;
+    esac
+  done
+  echo "No version $2 of $1 is on offer. There is: ${offered:-none}" >&2
+  return 1
+}
+
+# add_apt_source NAME KEY_URL URL SUITE COMPONENT
+add_apt_source() {
+  local key keyring=/etc/apt/keyrings/hoplab-$1.gpg
+  if ! command -v apt-get >/dev/null; then
+    is_installed "$1" && return
+    echo "This image has no apt, so it must come with $1 installed." >&2
+    return 1
+  fi
+  key=$(curl --fail --silent --show-error --location --proto-redir =https --max-time 120 "$2" | base64 -w0)
+  # apt tells an armoured key by its file's name.
+  if [ "$(printf %s "${key:0:20}" | base64 -d | tr -d '\0')" = '-----BEGIN PGP ' ]; then keyring=${keyring%.gpg}.asc; fi
+  put "$keyring" 644 root:root "$key"
+  echo "deb [signed-by=$keyring] $3 $4 $5" >"/etc/apt/sources.list.d/hoplab-$1.list"
 }
 
 # Prints the URLs of the apt repositories that this host names.

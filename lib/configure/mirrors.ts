@@ -1,4 +1,4 @@
-import { ACCESS_LOG, mirrorsFile, MIRRORS_FOLDER } from '../squid/config';
+import { mirrorsFile, MIRRORS_FOLDER } from '../squid/config';
 import { hostNamesIn } from '../squid/domains';
 import type { SshConnection } from '../ssh/connection';
 import { quote } from '../ssh/shell';
@@ -47,17 +47,6 @@ export async function permitMirrors(
     addCommand(tenant, image, mirrors),
     'reload_squid',
   ]);
-}
-
-/** The names that squid refused to one address in the last `seconds`. */
-export async function deniedDomains(
-  proxy: SshConnection,
-  address: string,
-  seconds: number,
-): Promise<string[]> {
-  const program = '$1 >= since && $3 == client && $4 ~ /^TCP_DENIED\\/403/ { print $7 }';
-  const command = `awk -v since=$(($(date +%s) - ${Math.ceil(seconds)} - 1)) -v client=${quote(address)} ${quote(program)} ${ACCESS_LOG}`;
-  return hostNamesIn(await runScript(proxy, 'read its access log', [command]));
 }
 
 function addCommand(tenant: string, image: string, mirrors: readonly string[]): string {

@@ -1,13 +1,13 @@
-import { remedyFor, replaceAdvice } from '../access/remedies';
+import { explainFailure, replaceAdvice } from '../access/remedies';
 import { routeTo } from '../access/routes';
-import { bootFailure } from '../boot/status';
-import { HoplabError, messageOf } from '../errors';
+import { HoplabError } from '../errors';
 import type { Lab } from '../manifest/types';
 import { keyIds } from '../plan/names';
 import { get, unique } from '../records';
 import type { SshConnection } from '../ssh/connection';
-import { SshError } from '../ssh/errors';
+import type { SshError } from '../ssh/errors';
 import { type Route, Tunnel } from '../ssh/tunnel';
+import { systemOf } from '../systems';
 
 export type Log = (line: string) => void;
 
@@ -35,10 +35,19 @@ export class SetupSession {
     return this.tunnel.connect(id);
   }
 
-  /** Connects, and waits until cloud-init has done its part. */
+  /** For a host that is restarting. */
+  async reconnect(id: string): Promise<void> {
+    await this.tunnel.forget(id);
+    await this.booted(id);
+  }
+
+  /** Connects, and waits until the first boot is over. */
   async booted(id: string): Promise<SshConnection> {
     const connection = await this.connect(id);
-    const failure = await bootFailure(connection, this.waitMs);
+    const failure = await systemOf(get(this.lab.manifest.plan.hosts, id)).bootFailure(
+      connection,
+      this.waitMs,
+    );
     if (failure === undefined) return connection;
     const advice = `mend its bootCommands or image, or, ${replaceAdvice(this.lab.manifest.plan, id)}`;
     throw new HoplabError(`${id}: ${failure.replaceAll('\n', '\n    ')}\n  Remedy: ${advice}`);
@@ -62,9 +71,7 @@ export class SetupSession {
   }
 
   private explain(error: unknown): string {
-    return error instanceof SshError
-      ? `${error.message}\n  Remedy: ${remedyFor(this.lab.manifest.plan, error)}`
-      : messageOf(error);
+    return explainFailure(this.lab.manifest.plan, error);
   }
 
   private noticeWait(error: SshError): void {

@@ -1,18 +1,24 @@
 import { configureProxy } from '../configure/proxy';
-import type { Log } from '../configure/session';
 import { configureTenant } from '../configure/tenant';
-import type { Lab } from '../manifest/types';
+import { deregister, type Registration, REGISTRATION_VARIABLE } from '../enrol/deregister';
+import { enrol, type EnrolInput } from '../enrol/enrol';
 import { runVerify } from '../verify/run';
+import { takeStepInput } from './input';
 
 const VERIFY_WAIT_MS = 60_000;
+const log = console.error;
 
-/** What Terraform runs during an apply. Each gets its own part of the lab. */
+/** What Terraform runs. Each gets its own part of the lab. */
 export const STEPS = {
-  'configure-proxy': configureProxy,
-  'configure-tenant': async (lab: Lab, log: Log): Promise<void> => {
+  'configure-proxy': (): Promise<void> => configureProxy(takeStepInput(), log),
+  'configure-tenant': async (): Promise<void> => {
+    const lab = takeStepInput();
     for (const tenant of Object.keys(lab.manifest.plan.tenants)) await configureTenant(lab, tenant, log);
   },
-  verify: (lab: Lab): Promise<void> => runVerify(lab, { format: 'plain', waitMs: VERIFY_WAIT_MS }),
+  enrol: (): Promise<void> => enrol(takeStepInput() as EnrolInput, log),
+  verify: (): Promise<void> => runVerify(takeStepInput(), { format: 'plain', waitMs: VERIFY_WAIT_MS }),
+  deregister: async (): Promise<void> =>
+    log(await deregister(JSON.parse(process.env[REGISTRATION_VARIABLE] ?? '') as Registration)),
 };
 
 export type StepName = keyof typeof STEPS;

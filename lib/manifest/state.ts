@@ -1,11 +1,17 @@
 import { readFileSync } from 'node:fs';
+import pRetry from 'p-retry';
 import { HoplabError, InputError, messageOf } from '../errors';
 import { stackName } from '../plan/names';
 import { privatePath } from '../private-files';
 import { type Lab, type Manifest, MANIFEST_VERSION } from './types';
 
 /** The Terraform names of the blocks that the tools read. They are part of the state's format. */
-export const STATE_NAMES = { manifest: 'manifest', keys: 'keys', proxyPasswords: 'proxy_passwords' };
+export const STATE_NAMES = {
+  manifest: 'manifest',
+  keys: 'keys',
+  proxyPasswords: 'proxy_passwords',
+  adminPasswords: 'admin_passwords',
+};
 
 interface State {
   readonly resources?: readonly {
@@ -33,6 +39,11 @@ export function readLab(name: string): Lab {
   );
 }
 
+/** Terraform rewrites a local state file in place after each resource, so one reading may find it torn. */
+export function readLabDuringApply(name: string): Promise<Lab> {
+  return pRetry(() => readLab(name), { retries: 20, minTimeout: 150, factor: 1, randomize: true });
+}
+
 /** The Manifest comes from a resource, because a failed destroy drops outputs but keeps resources. */
 export function labFromState(state: State): Lab | undefined {
   const values = <T>(type: string, name: string, attribute: string): Record<string, T> =>
@@ -56,6 +67,7 @@ export function labFromState(state: State): Lab | undefined {
     secrets: {
       privateKeys: values('tls_private_key', STATE_NAMES.keys, 'private_key_openssh'),
       proxyPasswords: values('random_password', STATE_NAMES.proxyPasswords, 'result'),
+      adminPasswords: values('random_password', STATE_NAMES.adminPasswords, 'result'),
     },
   };
 }

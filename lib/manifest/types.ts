@@ -6,6 +6,7 @@ export const MANIFEST_VERSION = 1;
 export interface Manifest {
   readonly version: typeof MANIFEST_VERSION;
   readonly plan: Plan;
+  readonly accountId: string;
   readonly vpcId: string;
   readonly s3PrefixListId: string;
   readonly groupIds: Readonly<Record<string, string>>;
@@ -27,6 +28,8 @@ export interface Secrets {
   readonly privateKeys: Readonly<Record<string, string>>;
   /** By tenant. Empty unless the proxy asks for passwords. */
   readonly proxyPasswords: Readonly<Record<string, string>>;
+  /** By tenant, for those with Windows nodes. */
+  readonly adminPasswords: Readonly<Record<string, string>>;
 }
 
 /** All that the tools know of a lab. A deploy step is given only the part that it needs. */

@@ -2,8 +2,18 @@ import type { Environment, Machine, TenantSettings } from '../environment/types'
 import { keyBy, sortedEntries, unique } from '../records';
 import { hopAddress, proxyAddress, publicSubnet, tenantRanges } from './addresses';
 import { imageOf } from './images';
-import { hopId, namespaceName, nodeId, nodesGroupId, PROXY, publicSubnetId, qualifiedName } from './names';
+import {
+  dnsZoneOf,
+  hopId,
+  namespaceName,
+  nodeId,
+  nodesGroupId,
+  PROXY,
+  publicSubnetId,
+  qualifiedName,
+} from './names';
 import { PROXY_PORT, proxyPaths, SSH_PORT, tenantPaths } from './paths';
+import { downloadDomains, octopusPlan, puppetPlan } from './services';
 import type { Group, Host, Path, Plan, Subnet, Tenant } from './types';
 
 interface Part {
@@ -37,6 +47,8 @@ export function buildPlan(environment: Environment): Plan {
       auth: environment.proxy.auth,
       connectPorts: environment.proxy.connectPorts,
     },
+    puppet: puppetPlan(environment),
+    octopus: octopusPlan(environment),
     subnets: collect((part) => part.subnets),
     groups: collect((part) => part.groups),
     hosts: collect((part) => part.hosts),
@@ -91,19 +103,16 @@ function tenantPart(
       ...(index === 0 ? { subnet: publicSubnetId(zone) } : { subnet: hopSubnet.id, via: hopId(name, index) }),
     };
   });
-  const nodes = sortedEntries(settings.nodes).map(
-    ([node, { machine, sshPort, packages, bootCommands }]): Host => ({
-      ...hostBasics(environment, nodeId(name, node), machine),
-      role: 'node',
-      tenant: name,
-      group: nodesGroupId(name),
-      subnet: nodeSubnet.id,
-      via: hopId(name, hops.length),
-      sshPort,
-      packages: unique([...ANSIBLE_PACKAGES, ...packages]),
-      bootCommands,
-    }),
-  );
+  const nodes = sortedEntries(settings.nodes).map(([node, { machine, packages, ...own }]): Host => ({
+    ...hostBasics(environment, nodeId(name, node), machine),
+    role: 'node',
+    tenant: name,
+    group: nodesGroupId(name),
+    subnet: nodeSubnet.id,
+    via: hopId(name, hops.length),
+    ...own,
+    packages: own.os === 'linux' ? unique([...ANSIBLE_PACKAGES, ...packages]) : [],
+  }));
 
   return {
     tenant: {
@@ -115,7 +124,12 @@ function tenantPart(
       nodes: nodes.map((node) => node.id),
       user: settings.user,
       authorizedKeys: settings.authorizedKeys,
-      allow: unique([...environment.proxy.allow, ...settings.allow]),
+      allow: unique([
+        ...environment.proxy.allow,
+        ...settings.allow,
+        ...downloadDomains(environment, settings),
+      ]),
+      domainJoin: settings.domainJoin,
     },
     subnets: [hopSubnet, nodeSubnet],
     groups: [
@@ -138,6 +152,7 @@ function hostBasics(
   return {
     id,
     fqdn: qualifiedName(id, dnsZoneOf(environment)),
+    os: 'linux',
     sshPort: SSH_PORT,
     size: machine.size,
     diskGb: machine.diskGb,
@@ -145,10 +160,6 @@ function hostBasics(
     packages: [],
     bootCommands: [],
   };
-}
-
-function dnsZoneOf({ name, domain }: Environment): string {
-  return `${name}.${domain}`;
 }
 
 export function zoneCount({ zones }: Pick<Plan, 'zones'>): number {

@@ -1,4 +1,4 @@
-import { userDataBytes } from '../boot/cloud-config';
+import { userDataBytes } from '../boot/user-data';
 import type { Environment, Problem } from '../environment/types';
 import { get, unique } from '../records';
 import { prefixOf, SMALLEST_VPC_PREFIX, tenantRanges, type TenantRanges, usableAddresses } from './addresses';

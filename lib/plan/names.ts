@@ -16,6 +16,22 @@ export const publicSubnetId = (zone: number): string => `public-${zone + 1}`;
 export const qualifiedName = (id: string, dnsZone: string): string =>
   [...id.split('/').reverse(), dnsZone].join('.');
 
+export const dnsZoneOf = ({ name, domain }: { name: string; domain: string }): string => `${name}.${domain}`;
+
+/** The reverse of `qualifiedName`, or nothing for a name outside the lab. */
+export const hostIdOf = (fqdn: string, dnsZone: string): string | undefined =>
+  fqdn.endsWith(`.${dnsZone}`)
+    ? fqdn
+        .slice(0, -dnsZone.length - 1)
+        .split('.')
+        .reverse()
+        .join('/')
+    : undefined;
+
+/** Goes into the lab's Puppet certificates and Octopus roles, where names alone could be another lab's. */
+export const labMark = ({ lab, region }: { lab: string; region: string }, accountId: string): string =>
+  `hoplab:${accountId}:${region}:${lab}`;
+
 /** The keys of the one `tls_private_key` block. They are part of the state's format. */
 export const keyIds = {
   operator: 'operator',

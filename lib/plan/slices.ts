@@ -1,7 +1,7 @@
-import { get } from '../records';
+import { get, keyBy } from '../records';
 import { PROXY } from './names';
 import { groupOf } from './paths';
-import type { Plan } from './types';
+import type { Host, Plan } from './types';
 
 /** What setting up one tenant needs: its own part and the shared one, and nothing of the other tenants. */
 export function tenantSlice(plan: Plan, tenant: string): Plan {
@@ -23,4 +23,22 @@ export function tenantSlice(plan: Plan, tenant: string): Plan {
 /** What setting up the proxy needs: every tenant's ranges and domains, but no host besides itself. */
 export function proxySlice(plan: Plan): Plan {
   return { ...plan, subnets: {}, hosts: { [PROXY]: get(plan.hosts, PROXY) } };
+}
+
+/** What enrolling one node needs: the way to it, to the proxy, and to any server inside the lab. */
+export function nodeSlice(plan: Plan, node: Host): Plan {
+  const wayTo = (id: string | undefined): Host[] => {
+    const host = id === undefined ? undefined : get(plan.hosts, id);
+    return host ? [...wayTo(host.via), host] : [];
+  };
+  const ends = [PROXY, node.id, plan.puppet?.access.server.via, plan.octopus?.access.server.via];
+  const tenant = get(plan.tenants, node.tenant ?? '');
+  return {
+    ...plan,
+    subnets: {},
+    groups: {},
+    paths: [],
+    hosts: keyBy(ends.flatMap(wayTo), (host) => host.id),
+    tenants: { [tenant.name]: { ...tenant, nodes: [node.id] } },
+  };
 }

@@ -1,3 +1,12 @@
+import type {
+  DomainJoin,
+  Endpoint,
+  OctopusNode,
+  OctopusSettings,
+  PuppetNode,
+  PuppetSettings,
+} from '../environment/types';
+
 /** Everything about a lab that is known before it is deployed. Pure data, with no secret. */
 export interface Plan {
   readonly lab: string;
@@ -10,6 +19,8 @@ export interface Plan {
   readonly operatorKeys: readonly string[];
   readonly s3Buckets: readonly string[];
   readonly proxy: ProxyPlan;
+  readonly puppet?: PuppetPlan;
+  readonly octopus?: OctopusPlan;
   readonly subnets: Readonly<Record<string, Subnet>>;
   readonly groups: Readonly<Record<string, Group>>;
   readonly hosts: Readonly<Record<string, Host>>;
@@ -23,6 +34,30 @@ export interface ProxyPlan {
   readonly port: number;
   readonly auth: boolean;
   readonly connectPorts: readonly number[];
+}
+
+export interface Server extends Endpoint {
+  /** The host from which the runner calls it: the proxy, or the node that it runs on. Left out for a direct call. */
+  readonly via?: string;
+}
+
+/** All that it takes to call the servers. The destroy hooks keep a copy. */
+export interface PuppetAccess extends Pick<PuppetSettings, 'ca' | 'cert' | 'key'> {
+  readonly server: Server;
+  readonly puppetdb?: Server;
+}
+
+export interface OctopusAccess extends Pick<OctopusSettings, 'url' | 'apiKey' | 'ca' | 'space'> {
+  readonly server: Server;
+}
+
+export interface PuppetPlan extends Omit<PuppetSettings, keyof PuppetAccess | 'viaProxy'> {
+  readonly access: PuppetAccess;
+}
+
+export interface OctopusPlan extends Omit<OctopusSettings, keyof OctopusAccess | 'viaProxy'> {
+  readonly access: OctopusAccess;
+  readonly polling: Server;
 }
 
 export interface Subnet {
@@ -52,6 +87,7 @@ export interface Host {
   /** `proxy`, `<tenant>/hop<n>` or `<tenant>/<node>`. */
   readonly id: string;
   readonly role: 'proxy' | 'hop' | 'node';
+  readonly os: 'linux' | 'windows';
   readonly tenant?: string;
   readonly fqdn: string;
   readonly group: string;
@@ -66,6 +102,8 @@ export interface Host {
   readonly image: ImageFilter | { readonly id: string };
   readonly packages: readonly string[];
   readonly bootCommands: readonly string[];
+  readonly puppet?: PuppetNode;
+  readonly octopus?: OctopusNode;
 }
 
 export interface Tenant {
@@ -79,16 +117,26 @@ export interface Tenant {
   readonly nodes: readonly string[];
   readonly user: string;
   readonly authorizedKeys: readonly string[];
-  /** The lab's domains and the tenant's own. */
+  /** The lab's domains, the tenant's own, and those that its nodes' agents come from. */
   readonly allow: readonly string[];
+  readonly domainJoin?: DomainJoin;
 }
 
-export type Party = { readonly group: string } | { readonly cidr: string } | { readonly service: 's3' };
+export type Party =
+  | { readonly group: string }
+  | { readonly cidr: string }
+  | { readonly domain: string }
+  | { readonly service: 's3' };
 
-/** A permitted TCP connection. */
+/** A permitted connection. */
 export interface Path {
   readonly from: Party;
   readonly to: Party;
   readonly port: number;
-  readonly purpose: 'ssh' | 'proxy' | 'web' | 's3' | 'internal';
+  /** The end of a range of ports. */
+  readonly lastPort?: number;
+  readonly udp?: boolean;
+  /** Whether it is a CONNECT through squid. */
+  readonly throughProxy?: boolean;
+  readonly purpose: 'ssh' | 'winrm' | 'proxy' | 'web' | 's3' | 'internal' | 'puppet' | 'octopus' | 'domain';
 }

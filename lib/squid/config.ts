@@ -1,6 +1,6 @@
 import { groupOf, HTTP_PORT, pathsTo } from '../plan/paths';
 import { PROXY } from '../plan/names';
-import type { Plan, Tenant } from '../plan/types';
+import type { Party, Path, Plan, Tenant } from '../plan/types';
 import { get } from '../records';
 import { withoutCovered } from './domains';
 
@@ -45,6 +45,9 @@ export function squidConfig(plan: Plan): string {
     ...connectPorts.map((connectPort) => `acl connect_ports port ${connectPort}`),
     ...[plan.cidr, ...NEVER_REACHED].map((range) => `acl inside dst ${range}`),
     'http_access deny manager',
+    ...plan.paths
+      .filter((path) => path.throughProxy)
+      .flatMap((path, index) => pathRules(plan, path, `path${index}`)),
     'http_access deny CONNECT !connect_ports',
     'http_access deny !CONNECT !http_ports',
     ...tenants.flatMap((tenant) => tenantRules(plan, tenant)),
@@ -52,6 +55,18 @@ export function squidConfig(plan: Plan): string {
     'http_access deny all',
     '',
   ].join('\n');
+}
+
+/** One port of one server or tenant. It asks for no password, which agents could only take on a command line. */
+function pathRules(plan: Plan, { from, to, port }: Path, acl: string): string[] {
+  const range = (party: Party): string =>
+    'group' in party ? get(plan.groups, party.group).cidr : Object.values(party).join();
+  return [
+    `acl ${acl}_from src ${range(from)}`,
+    `acl ${acl}_port port ${port}`,
+    `acl ${acl}_to ${'domain' in to ? 'dstdomain -n' : 'dst'} ${range(to)}`,
+    `http_access allow CONNECT ${acl}_from ${acl}_port ${acl}_to${'domain' in to ? ' !inside' : ''}`,
+  ];
 }
 
 function tenantRules(plan: Plan, { name, slot, allow }: Tenant): string[] {

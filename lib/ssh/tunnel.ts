@@ -38,6 +38,13 @@ export class Tunnel {
     return connection;
   }
 
+  /** Ends the login to one host, so that the next `connect` makes a new one. */
+  async forget(host: string): Promise<void> {
+    const connection = this.connections.get(host);
+    this.connections.delete(host);
+    (await connection?.catch(() => undefined))?.close();
+  }
+
   async close(): Promise<void> {
     this.closing.abort();
     const settled = await Promise.allSettled(this.connections.values());

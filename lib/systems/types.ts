@@ -11,7 +11,8 @@ export interface NodeSystem {
   /** A command that succeeds only for an administrator. */
   readonly adminProbe: string;
 
-  /** Puts the base64 PFX at the known path, readable by administrators only. */
+  readonly certificatePath: string;
+  /** Puts the base64 PFX at that path, readable by administrators only. */
   deliverCertificate(node: SshConnection, pfxBase64: string): Promise<void>;
   /** Installs and starts the Tentacle, with the delivered certificate or else one of its own. */
   setUpTentacle(node: SshConnection, spec: TentacleSpec): Promise<TentacleIdentity>;

@@ -4,7 +4,7 @@ import type { Manifest } from '../manifest/types';
 import { type GroupRules, rulesOf } from '../plan/rules';
 import { get } from '../records';
 import { failed, type Finding, passed } from './findings';
-import { type LiveGroups, readLiveGroups, ruleText } from './live-groups';
+import { type LiveGroups, portsText, readLiveGroups, ruleText } from './live-groups';
 
 const PLACE = 'security groups';
 
@@ -48,8 +48,8 @@ export function compareGroups(manifest: Manifest, live: LiveGroups): Finding[] {
 
 function expectedRules({ s3PrefixListId }: Manifest, rules: GroupRules): string[] {
   return (['ingress', 'egress'] as const).flatMap((direction) =>
-    rules[direction].map(({ port, peer }) =>
-      ruleText(direction, `tcp/${port}`, 'cidr' in peer ? peer.cidr : s3PrefixListId),
+    rules[direction].map(({ protocol, port, lastPort, peer }) =>
+      ruleText(direction, portsText(protocol, port, lastPort), 'cidr' in peer ? peer.cidr : s3PrefixListId),
     ),
   );
 }

@@ -1,6 +1,5 @@
 import { configureCommand, deployCommand, replaceAdvice } from '../access/remedies';
 import { routeTo } from '../access/routes';
-import { bootFailure } from '../boot/status';
 import { readMirrorList } from '../configure/mirrors';
 import type { Lab } from '../manifest/types';
 import { PROXY } from '../plan/names';
@@ -11,9 +10,11 @@ import type { SshConnection } from '../ssh/connection';
 import { SshError } from '../ssh/errors';
 import { quote } from '../ssh/shell';
 import { Tunnel } from '../ssh/tunnel';
+import { systemOf } from '../systems';
 import { expectClosed, forbiddenInOtherTenants, forbiddenInTenant, sshPortsOf } from './closed-paths';
 import { type Checks, failed, type Finding, passed, runChecks, type Verdict } from './findings';
 import { ProxyChecks } from './proxy-checks';
+import { serverChecks } from './server-checks';
 
 const COMMAND_TIMEOUT_MS = 30_000;
 
@@ -63,13 +64,14 @@ export class HostChecks {
         ? { 'jump account': () => this.jumpAccount(host, tenant) }
         : { 'tenant login': () => this.tenantLogin(host) }),
       ...new ProxyChecks(this.lab, tenant, connection, await this.mirrorsOf(tenant)).all(),
+      ...serverChecks(this.lab, host, connection),
       'no shortcut': () => closed(forbiddenInTenant(this.plan, host)),
       ...(strangers.length > 0 && { 'no other tenant': () => closed(strangers) }),
     };
   }
 
   private async booted(host: Host, connection: SshConnection): Promise<Verdict> {
-    const failure = await bootFailure(connection, this.waitMs);
+    const failure = await systemOf(host).bootFailure(connection, this.waitMs);
     return failure === undefined ? passed() : failed(failure, replaceAdvice(this.plan, host.id));
   }
 
@@ -126,11 +128,13 @@ export class HostChecks {
   private async tenantLogin(node: Host): Promise<Verdict> {
     const connection = await this.asTenant.connect(node.id);
     const { user } = connection.target;
-    const { code, stderr } = await connection.exec('sudo -n true', { timeoutMs: COMMAND_TIMEOUT_MS });
+    const { code, stderr } = await connection.exec(systemOf(node).adminProbe, {
+      timeoutMs: COMMAND_TIMEOUT_MS,
+    });
     return code === 0
-      ? passed(`${user}, with sudo`)
+      ? passed(`${user}, an administrator`)
       : failed(
-          `${user} cannot use sudo: ${stderr.trim()}`,
+          `${user} is no administrator: ${stderr.trim()}`,
           `${configureCommand(this.plan)} restores the account`,
         );
   }

@@ -19,6 +19,10 @@ export type Direction = 'ingress' | 'egress';
 
 const REQUEST_TIMEOUT_MS = 30_000;
 
+export function portsText(protocol?: string, first?: number, last?: number): string {
+  return protocol === '-1' ? 'all traffic' : `${protocol}/${first === last ? first : `${first}-${last}`}`;
+}
+
 export function ruleText(direction: Direction, ports: string, peer: string): string {
   return `${ports} ${direction === 'ingress' ? 'from' : 'to'} ${peer}`;
 }
@@ -77,9 +81,7 @@ export function liveGroup({
 }
 
 function rulesIn(direction: Direction, permission: IpPermission): string[] {
-  const { IpProtocol, FromPort, ToPort } = permission;
-  const range = FromPort === ToPort ? `${FromPort}` : `${FromPort}-${ToPort}`;
-  const ports = IpProtocol === '-1' ? 'all traffic' : `${IpProtocol}/${range}`;
+  const ports = portsText(permission.IpProtocol, permission.FromPort, permission.ToPort);
   return [
     ...(permission.IpRanges ?? []).map(({ CidrIp }) => CidrIp),
     ...(permission.Ipv6Ranges ?? []).map(({ CidrIpv6 }) => CidrIpv6),

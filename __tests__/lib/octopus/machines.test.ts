@@ -1,0 +1,161 @@
+import { connect } from 'node:net';
+import { clearStaleMachines, deregisterOctopus, registerMachine } from '../../../lib/octopus/machines';
+import { OctopusSpace } from '../../../lib/octopus/space';
+import {
+  machineNamed,
+  POLLING_ENDPOINT,
+  startLocalOctopus,
+  swaggerFaults,
+} from '../../sandbox/octopus/support';
+
+const OURS = POLLING_ENDPOINT.Thumbprint;
+const OTHER = 'CD'.repeat(20);
+const MARK = 'hoplab:1:us-east-1:dev';
+const SPEC = {
+  name: 'web1',
+  thumbprint: OURS,
+  environments: ['development'],
+  roles: ['web', MARK],
+  uri: POLLING_ENDPOINT.Uri,
+};
+let octopus;
+
+beforeEach(async () => {
+  octopus = await startLocalOctopus();
+  Object.assign(process.env, { TEST_KEY: octopus.apiKey, TEST_CA: octopus.ca, HOPLAB_API_TIMEOUT: '5' });
+});
+afterEach(() => octopus.close());
+
+const open = (changes = {}, dial = undefined) =>
+  OctopusSpace.open(
+    { url: octopus.url, apiKey: { variable: 'TEST_KEY' }, ca: { variable: 'TEST_CA' }, ...changes },
+    dial,
+  );
+const add = async (name, Thumbprint = OURS, changes = {}, space = 'Spaces-1') => {
+  const [{ Id }] = (await octopus.api('GET', `/api/${space}/environments/all`)).body;
+  const body = machineNamed(name, {
+    Endpoint: { ...POLLING_ENDPOINT, Thumbprint },
+    EnvironmentIds: [Id],
+    ...changes,
+  });
+  expect((await octopus.api('POST', `/api/${space}/machines`, body)).status).toBe(201);
+};
+const all = async (collection = 'machines', space = 'Spaces-1') =>
+  (await octopus.api('GET', `/api/${space}/${collection}/all`)).body;
+const names = async (...where) => (await all(...where)).map(({ Name }) => Name).sort();
+
+test('look-alikes survive: a longer name, the same name in another space, the same thumbprint under another name', async () => {
+  for (const name of ['web1', 'web10', 'db1']) await add(name);
+  for (const space of ['Spaces-2', 'Spaces-3']) await add('web1', OURS, {}, space);
+  await deregisterOctopus(await open(), 'web1', OURS.toLowerCase());
+  await deregisterOctopus(await open({ space: 'Labs' }), 'web1', OURS);
+  expect([await names(), await names('machines', 'Spaces-2'), await names('machines', 'Spaces-3')]).toEqual([
+    ['db1', 'web10'],
+    [],
+    ['web1'],
+  ]);
+});
+
+test('the same name with another thumbprint survives, and counts as already gone', async () => {
+  await add('web1', OTHER);
+  expect(await deregisterOctopus(await open(), 'web1', OURS)).toContain('already gone');
+  expect(await names()).toEqual(['web1']);
+});
+
+test('a machine beyond the first page is found', async () => {
+  for (let n = 0; n < 105; n += 1) await add(`a${n}-web1`);
+  await add('web1');
+  await deregisterOctopus(await open(), 'web1', OURS);
+  expect(await names()).toHaveLength(105);
+  expect(await names()).not.toContain('web1');
+});
+
+test('429 and 5xx are retried, as late as Retry-After says, even when the call had gone through', async () => {
+  const space = await open();
+  octopus.server.failNext({ status: 429, retryAfter: 1 }, { status: 502, method: 'POST', afterEffect: true });
+  const started = Date.now();
+  await registerMachine(space, SPEC);
+  expect(Date.now() - started).toBeGreaterThanOrEqual(1000);
+  expect(await names()).toEqual(['web1']);
+
+  octopus.server.failNext({ status: 500, method: 'DELETE', afterEffect: true });
+  expect(await deregisterOctopus(space, 'web1', OURS)).toContain('deleted');
+  expect(await names()).toEqual([]);
+});
+
+test('retries end at the deadline', async () => {
+  process.env.HOPLAB_API_TIMEOUT = '1';
+  octopus.server.failNext(...Array(20).fill({ status: 503 }));
+  await expect(open()).rejects.toThrow(/Cannot reach Octopus at .* gave 503 .* for 1 s/);
+});
+
+test.each([
+  [
+    'a wrong key',
+    () => (process.env.TEST_KEY = 'API-WRONG') && {},
+    /^(?![^]*API-WRONG).*refused GET[^]*the variable TEST_KEY/,
+  ],
+  [
+    'no key',
+    () => ({ apiKey: { variable: 'TEST_UNSET' } }),
+    /API key is missing: set the variable TEST_UNSET/,
+  ],
+  ['an untrusted certificate', () => ({ ca: undefined }), /self-signed certificate[^]*bundle of the CA/],
+  ['an unknown space', () => ({ space: 'Lab' }), /no space "Lab".*It has: Default, Labs, Labs 2/],
+  ['a wrong path', () => ({ url: `${octopus.url}/elsewhere` }), /failed GET \/api\/spaces.*404/],
+])('%s is an error, never "already gone"', async (_what, changes, message) => {
+  await expect(open(changes())).rejects.toThrow(message);
+});
+
+test("over a connection made some other way, the server's name is still checked", async () => {
+  const dial = async () => connect(octopus.server.apiPort, '127.0.0.1');
+  expect((await open({}, dial)).id).toBe('Spaces-1');
+  await expect(open({ url: 'https://octopus.invalid' }, dial)).rejects.toThrow(
+    /does not match certificate's altnames/,
+  );
+});
+
+test('registering again updates the machine, and its proxy goes with it', async () => {
+  const space = await open();
+  const listening = { ...SPEC, uri: 'https://web1:10933/', proxy: { host: '203.0.113.1', port: 3128 } };
+  const { Id } = await registerMachine(space, listening);
+  await registerMachine(space, { ...listening, roles: ['db'], proxy: { host: '203.0.113.2', port: 3128 } });
+  const [proxy, ...others] = await all('proxies');
+  expect([proxy.Host, others]).toEqual(['203.0.113.2', []]);
+  expect(await all()).toMatchObject([
+    { Id, Roles: ['db'], EnvironmentIds: ['Environments-1'], Endpoint: { ProxyId: proxy.Id } },
+  ]);
+
+  await deregisterOctopus(space, 'web1', OURS);
+  expect([await all(), await all('proxies')]).toEqual([[], []]);
+});
+
+test.each([
+  ["this lab's", [MARK], true, []],
+  ["this lab's, with clearing off", [MARK], false, ['web1']],
+  ["another lab's", [`${MARK}-eu`], true, ['web1']],
+])('a stale machine that is %s', async (_whose, Roles, clear, left) => {
+  await add('web1', OTHER, { Roles });
+  await clearStaleMachines(await open(), 'web1', OURS, MARK, clear);
+  expect(await names()).toEqual(left);
+});
+
+test('a name that someone else holds is not taken over', async () => {
+  await add('web1', OTHER);
+  await expect(registerMachine(await open(), SPEC)).rejects.toThrow(/another machine named web1/);
+  expect(await all()).toMatchObject([{ Endpoint: { Thumbprint: OTHER } }]);
+});
+
+(swaggerFaults([]) ? test : test.skip)("every call is in Octopus's published API", async () => {
+  const space = await open();
+  await space.serverThumbprint();
+  for (let n = 0; n < 2; n += 1)
+    await registerMachine(space, {
+      ...SPEC,
+      uri: 'https://web1:10933/',
+      proxy: { host: 'proxy', port: 3128 },
+    });
+  await deregisterOctopus(space, 'web1', OURS);
+  expect(new Set(octopus.server.requests.map(({ method }) => method)).size).toBe(4);
+  expect(swaggerFaults(octopus.server.requests)).toEqual([]);
+});

@@ -1,0 +1,71 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { compare, type Comparison, hoplab, inScratchFolder, NODES, ROOT } from './compare';
+
+const nodes = Object.fromEntries(Array.from({ length: NODES }, (_, n) => [`node${n}`, {}]));
+const machine = { image: 'debian-12' };
+
+// The sandbox does not boot Debian 12, so no guest competes for the processor.
+const WITHOUT = {
+  region: 'us-east-1',
+  allowFrom: '198.51.100.7',
+  defaults: machine,
+  proxy: machine,
+  puppet: { server: 'puppet.example.com' },
+  tenants: { a: { slot: 1, jumphosts: [machine], nodes } },
+};
+const WITH = {
+  ...WITHOUT,
+  octopus: { url: 'https://octopus.example.com', environments: 'Test', roles: 'lab' },
+};
+
+// A plan runs no provisioner, so the state to plan against can be made without them.
+const NO_OP = { provisioner: [{ 'local-exec': { command: 'true' } }] };
+const STEPS = ['configure_proxy', 'configure_tenant', 'enrol', 'verify'];
+const OVERRIDE = { resource: { terraform_data: Object.fromEntries(STEPS.map((step) => [step, NO_OP])) } };
+
+/** `terraform plan` with no changes, in the sandbox, for the same lab with and without certificates. */
+export function benchPlan(): Comparison {
+  return inScratchFolder((project) => {
+    const exec = (script: string): void =>
+      hoplab(
+        [
+          'sandbox',
+          'exec',
+          '--',
+          'sh',
+          '-ec',
+          script,
+          'sh',
+          require.resolve('tsx/cjs'),
+          join(ROOT, 'main.ts'),
+        ],
+        { cwd: project },
+      );
+    const terraform = (lab: string, args: string): string => `terraform -chdir=out/stacks/${lab}_lab ${args}`;
+
+    mkdirSync(join(project, 'environments'));
+    writeFileSync(join(project, 'environments', 'with.yaml'), JSON.stringify(WITH));
+    writeFileSync(join(project, 'environments', 'without.yaml'), JSON.stringify(WITHOUT));
+    writeFileSync(join(project, 'override.tf.json'), JSON.stringify(OVERRIDE));
+    hoplab(['sandbox', 'up', '--no-puppet']);
+    try {
+      exec('CDKTF_OUTDIR=out node --require "$1" "$2"');
+      for (const lab of ['with', 'without']) {
+        const override = `out/stacks/${lab}_lab/override.tf.json`;
+        exec(
+          `cp override.tf.json ${override}; ${terraform(lab, 'init')}; ${terraform(lab, 'apply -auto-approve -parallelism=50')}; rm ${override}`,
+        );
+      }
+      // With this flag, a plan that has changes fails.
+      const plan = (lab: string) => (): void => exec(terraform(lab, 'plan -detailed-exitcode'));
+      return {
+        title: `Planning ${NODES} nodes with certificates`,
+        target: 1.1,
+        ...compare(5, plan('with'), plan('without')),
+      };
+    } finally {
+      hoplab(['sandbox', 'down']);
+    }
+  });
+}

@@ -1,0 +1,85 @@
+import { DataResource, type ITerraformDependable } from 'cdktf';
+import { Construct } from 'constructs';
+import { REGISTRATION_VARIABLE } from '../lib/enrol/deregister';
+import { labMark } from '../lib/plan/names';
+import type { Host, Plan } from '../lib/plan/types';
+import { addressOf, expr, forEach, literal, local, named } from './hcl';
+import type { LabManifest } from './lab-manifest';
+import { hookProvisioner } from './step';
+import type { TentacleCertificates } from './tentacle-certificates';
+
+export interface DeregistrationProps {
+  readonly plan: Plan;
+  readonly manifest: LabManifest;
+  readonly certificates: TentacleCertificates;
+  /** All that a hook uses. When one fails, Terraform still removes whatever it does not depend on. */
+  readonly dependsOn: readonly ITerraformDependable[];
+}
+
+/**
+ * The destroy hooks, one for each node and service. They do nothing when created, so they are never
+ * tainted, and their block never leaves the stack: Terraform would skip a hook in either case.
+ */
+export class Deregistration extends Construct {
+  private readonly hookIds: string;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: DeregistrationProps,
+  ) {
+    super(scope, id);
+    const specs = Object.fromEntries(Object.values(props.plan.hosts).flatMap((host) => this.hooksOf(host)));
+    const hooks = named(
+      new DataResource(this, 'deregister', {
+        forEach: forEach(local(this, 'registrations', specs)),
+        dependsOn: [...props.dependsOn],
+        // A new way to the same server updates this in place. A new identity fires the hook.
+        input: { json: expr('jsonencode(each.value.registration)') },
+        triggersReplace: { identity: expr('jsonencode(each.value.identity)') },
+      }),
+    );
+    hooks.addOverride('provisioner', [
+      hookProvisioner(this, 'deregister', {
+        when: 'destroy',
+        environment: { [REGISTRATION_VARIABLE]: expr('self.input.json') },
+      }),
+    ]);
+    this.hookIds = local(this, 'hook_ids', expr(`{ for key, hook in ${addressOf(hooks)} : key => hook.id }`));
+  }
+
+  /** Values that change whenever one of a node's hooks has fired. */
+  hookIdsOf(host: Host): string[] {
+    return this.hooksOf(host).map(([key]) => expr(`${this.hookIds}["${key}"]`));
+  }
+
+  private hooksOf(host: Host): [string, object][] {
+    const { plan, manifest, certificates } = this.props;
+    const hook = (service: string, access: object, proof: object, identity: object): [string, object] => [
+      `${service}/${host.id}`,
+      {
+        registration: { service, lab: plan.lab, name: host.fqdn, access: literal(access), ...proof },
+        identity: { name: host.fqdn, instance: manifest.instanceId(host.id), ...proof, ...literal(identity) },
+      },
+    ];
+    const hooks: [string, object][] = [];
+    if (plan.puppet && host.puppet) {
+      const { access } = plan.puppet;
+      // The role is written into the certificate, so a new one takes a new certificate.
+      const identity = { server: access.server.host, role: host.puppet.role ?? '' };
+      hooks.push(hook('puppet', access, { mark: labMark(plan, manifest.accountId) }, identity));
+    }
+    if (plan.octopus && host.octopus) {
+      const { access } = plan.octopus;
+      hooks.push(
+        hook(
+          'octopus',
+          access,
+          { thumbprint: certificates.thumbprint(host.id) },
+          { url: access.url, space: access.space },
+        ),
+      );
+    }
+    return hooks;
+  }
+}

@@ -1,0 +1,20 @@
+import type { Command } from 'commander';
+import { InputError } from '../errors';
+import { readLab } from '../manifest/state';
+import { get } from '../records';
+
+export function addCommand(program: Command): void {
+  program
+    .command('password')
+    .description("print the password of a tenant's administrator on its Windows nodes")
+    .argument('<env>', 'the lab')
+    .argument('<tenant>')
+    .action((name: string, tenant: string) => {
+      const { adminPasswords } = readLab(name).secrets;
+      if (!Object.hasOwn(adminPasswords, tenant)) {
+        const tenants = Object.keys(adminPasswords).join(', ') || 'none';
+        throw new InputError(`"${tenant}" has no Windows node in ${name}. Tenants that do: ${tenants}.`);
+      }
+      console.log(get(adminPasswords, tenant));
+    });
+}

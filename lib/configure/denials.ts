@@ -1,0 +1,40 @@
+import { HoplabError } from '../errors';
+import type { Lab } from '../manifest/types';
+import { PROXY } from '../plan/names';
+import type { Host } from '../plan/types';
+import { get } from '../records';
+import { ACCESS_LOG } from '../squid/config';
+import { hostNamesIn } from '../squid/domains';
+import type { SshConnection } from '../ssh/connection';
+import { SshError } from '../ssh/errors';
+import { quote } from '../ssh/shell';
+import type { Tunnel } from '../ssh/tunnel';
+import { runScript } from './script';
+
+/** When work that downloads on `host` fails, adds the domains that squid denied to it meanwhile. */
+export async function explainingDenials<T>(
+  tunnel: Pick<Tunnel, 'connect'>,
+  lab: Lab,
+  host: Host,
+  work: () => Promise<T>,
+): Promise<T> {
+  const started = Date.now();
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof SshError || !(error instanceof HoplabError)) throw error;
+    const { address } = get(lab.manifest.instances, host.id);
+    const denied = await deniedDomains(await tunnel.connect(PROXY), address, (Date.now() - started) / 1000);
+    const advice =
+      denied.length > 0
+        ? `squid denied: ${denied.join(', ')}\n  Remedy: add those to tenants.${host.tenant}.allow and deploy again`
+        : "squid denied nothing.\n  Remedy: check the packages' names and versions, and deploy again";
+    throw new HoplabError(`${error.message}\n  ${advice}`);
+  }
+}
+
+async function deniedDomains(proxy: SshConnection, address: string, seconds: number): Promise<string[]> {
+  const program = '$1 >= since && $3 == client && $4 ~ /^TCP_DENIED\\/403/ { print $7 }';
+  const command = `awk -v since=$(($(date +%s) - ${Math.ceil(seconds)} - 1)) -v client=${quote(address)} ${quote(program)} ${ACCESS_LOG}`;
+  return hostNamesIn(await runScript(proxy, 'read its access log', [command]));
+}

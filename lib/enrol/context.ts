@@ -1,0 +1,24 @@
+import type { Log } from '../configure/session';
+import type { Dial } from '../http/client';
+import type { Instance, Lab } from '../manifest/types';
+import type { Host, Plan, Server } from '../plan/types';
+import type { SshConnection } from '../ssh/connection';
+import type { NodeSystem } from '../systems/types';
+
+/** A node that is being enrolled. */
+export interface NodeContext {
+  readonly lab: Lab;
+  readonly plan: Plan;
+  readonly host: Host;
+  readonly instance: Instance;
+  readonly system: NodeSystem;
+  readonly connection: SshConnection;
+  /** Tells this lab's records from those of a namesake in another account or region. */
+  readonly mark: string;
+  readonly proxyUrl: string;
+  /** Puts the node's name before the line. */
+  readonly log: Log;
+  readonly dialTo: (server: Server) => Dial | undefined;
+  /** Adds the domains that squid denied to the error of work that downloads. */
+  readonly downloading: <T>(work: () => Promise<T>) => Promise<T>;
+}

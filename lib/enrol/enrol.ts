@@ -1,0 +1,64 @@
+import { dialThrough } from '../access/dial';
+import { explainFailure } from '../access/remedies';
+import { routeTo } from '../access/routes';
+import { explainingDenials } from '../configure/denials';
+import { proxyUrl } from '../configure/proxy-settings';
+import type { Log } from '../configure/session';
+import { HoplabError } from '../errors';
+import type { Lab } from '../manifest/types';
+import { type Certificate, OctopusEnrolment } from '../octopus/enrol';
+import { labMark } from '../plan/names';
+import { enrolInPuppet } from '../puppet/enrol';
+import { get } from '../records';
+import { Tunnel } from '../ssh/tunnel';
+import { systemOf } from '../systems';
+import type { NodeContext } from './context';
+
+export interface EnrolInput extends Lab {
+  readonly node: string;
+  readonly tenant: string;
+  readonly certificate?: Certificate;
+}
+
+const SSH_WAIT_MS = 120_000;
+
+/** Delivers a node's certificate, makes its first Puppet run, and registers its Tentacle. Safe to repeat. */
+export async function enrol(input: EnrolInput, log: Log): Promise<void> {
+  const { plan } = input.manifest;
+  const tunnel = new Tunnel((id) => routeTo(input, id, 'operator'), { waitMs: SSH_WAIT_MS });
+  try {
+    const node = await contextOf(input, tunnel, log);
+    const { puppet, octopus } = node.host;
+    const tentacle =
+      plan.octopus && octopus && input.certificate
+        ? await OctopusEnrolment.begin(node, plan.octopus, octopus, input.certificate)
+        : undefined;
+    if (plan.puppet && puppet) {
+      const facts = { lab: plan.lab, tenant: input.tenant, node: input.node, octopus: tentacle?.facts() };
+      await enrolInPuppet(node, plan.puppet, puppet, facts);
+    }
+    await tentacle?.finish();
+  } catch (error) {
+    throw new HoplabError(explainFailure(plan, error));
+  } finally {
+    await tunnel.close();
+  }
+}
+
+async function contextOf(input: EnrolInput, tunnel: Tunnel, log: Log): Promise<NodeContext> {
+  const { plan, instances, accountId } = input.manifest;
+  const host = get(plan.hosts, input.node);
+  return {
+    lab: input,
+    plan,
+    host,
+    instance: get(instances, host.id),
+    system: systemOf(host),
+    connection: await tunnel.connect(host.id),
+    mark: labMark(plan, accountId),
+    proxyUrl: proxyUrl(input, input.tenant),
+    log: (line) => log(`${host.id}: ${line}`),
+    dialTo: (server) => dialThrough(tunnel, server),
+    downloading: (work) => explainingDenials(tunnel, input, host, work),
+  };
+}

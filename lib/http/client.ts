@@ -1,0 +1,146 @@
+import { once } from 'node:events';
+import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
+import { request, type RequestOptions } from 'node:https';
+import type { Duplex } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { connect, type SecureContextOptions } from 'node:tls';
+import { HttpsProxyAgent } from 'https-proxy-agent';
+import { getProxyForUrl } from 'proxy-from-env';
+import { HoplabError, messageOf } from '../errors';
+import { SshError } from '../ssh/errors';
+
+/** Opens a TCP connection to the server some other way than directly, such as through a chain. */
+export type Dial = () => Promise<Duplex>;
+
+export interface ApiOptions {
+  /** What messages call the server. */
+  readonly name: string;
+  readonly url: string;
+  readonly headers?: OutgoingHttpHeaders;
+  readonly tls?: Pick<SecureContextOptions, 'ca' | 'cert' | 'key'>;
+  readonly dial?: Dial;
+  /** What to do about a 401 or 403. */
+  readonly ifRefused: string;
+}
+
+export interface Answer {
+  readonly status: number;
+  readonly body: string;
+}
+
+const DEFAULT_DEADLINE_SECONDS = 120;
+const ATTEMPT_TIMEOUT_MS = 30_000;
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 5000;
+const PASSING_FAULT =
+  /^(ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|ABORT_ERR)$/;
+
+/** How long one call may go on, retries included. */
+export function apiDeadlineMs(): number {
+  return (Number(process.env.HOPLAB_API_TIMEOUT) || DEFAULT_DEADLINE_SECONDS) * 1000;
+}
+
+/** HTTPS calls to one server. 429, 5xx and lost connections are retried until the deadline. */
+export class ApiClient {
+  constructor(private readonly options: ApiOptions) {}
+
+  /** Throws unless the answer has a 2xx status or one of `accepted`. */
+  async call(method: string, path: string, body?: object, accepted: readonly number[] = []): Promise<Answer> {
+    const { name, url, ifRefused } = this.options;
+    const answer = await this.withRetries(method, path, body);
+    if (answer.status < 300 || accepted.includes(answer.status)) return answer;
+    const isRefusal = answer.status === 401 || answer.status === 403;
+    throw new HoplabError(
+      `${name} at ${url} ${isRefusal ? 'refused' : 'failed'} ${method} ${path}: ${summaryOf(answer)}` +
+        (isRefusal ? `\n  Remedy: ${ifRefused}` : ''),
+    );
+  }
+
+  async json<T>(method: string, path: string, body?: object): Promise<T> {
+    return this.parse<T>(await this.call(method, path, body));
+  }
+
+  parse<T>({ body }: Answer): T {
+    try {
+      return JSON.parse(body) as T;
+    } catch {
+      throw new HoplabError(
+        `${this.options.url} did not answer in JSON. Is that ${this.options.name}'s address?`,
+      );
+    }
+  }
+
+  private async withRetries(method: string, path: string, body?: object): Promise<Answer> {
+    const deadline = Date.now() + apiDeadlineMs();
+    for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
+      let fault: string;
+      let wait = pause;
+      try {
+        const timeoutMs = Math.max(1000, Math.min(ATTEMPT_TIMEOUT_MS, deadline - Date.now()));
+        const { retryAfterMs, ...answer } = await this.attempt(method, path, body, timeoutMs);
+        if (answer.status !== 429 && answer.status < 500) return answer;
+        fault = `${method} ${path} gave ${summaryOf(answer)}`;
+        wait = Math.max(pause, retryAfterMs);
+      } catch (error) {
+        const { code = '' } = error as NodeJS.ErrnoException;
+        fault = code === 'ABORT_ERR' ? 'no answer' : messageOf(error) || code;
+        if (!PASSING_FAULT.test(code) && !isPassingSshFault(error)) throw this.unreachable(fault, code);
+      }
+      if (Date.now() + wait > deadline) throw this.unreachable(`${fault}, for ${apiDeadlineMs() / 1000} s`);
+      await sleep(wait);
+    }
+  }
+
+  private async attempt(
+    method: string,
+    path: string,
+    body: object | undefined,
+    timeoutMs: number,
+  ): Promise<Answer & { retryAfterMs: number }> {
+    const url = new URL(this.options.url + path);
+    const call = request(url, {
+      ...(await this.transport(url)),
+      method,
+      headers: { ...this.options.headers, ...(body && { 'content-type': 'application/json' }) },
+      signal: AbortSignal.timeout(timeoutMs),
+    });
+    try {
+      const [response] = (await once(call.end(body && JSON.stringify(body)), 'response')) as [
+        IncomingMessage,
+      ];
+      const retryAfterMs = (Number(response.headers['retry-after']) || 0) * 1000;
+      return { status: response.statusCode ?? 0, body: await text(response), retryAfterMs };
+    } finally {
+      call.on('error', () => undefined).destroy();
+    }
+  }
+
+  private async transport(url: URL): Promise<RequestOptions> {
+    const { tls, dial } = this.options;
+    if (dial) {
+      const socket = await dial();
+      return { createConnection: () => connect({ ...tls, socket, servername: url.hostname }) };
+    }
+    const proxy = getProxyForUrl(url.href);
+    return { ...tls, agent: proxy ? new HttpsProxyAgent(proxy) : false };
+  }
+
+  private unreachable(fault: string, code = ''): HoplabError {
+    const remedy = /CERT|SIGNATURE/.test(code)
+      ? "give the bundle of the CA that signed the server's certificate, and use a name that is in it"
+      : 'check its address, and that it is up and admits this machine';
+    return new HoplabError(
+      `Cannot reach ${this.options.name} at ${this.options.url}: ${fault}\n  Remedy: ${remedy}`,
+    );
+  }
+}
+
+/** The far end of a forward may be restarting, like a server that is called directly. */
+function isPassingSshFault(error: unknown): boolean {
+  return error instanceof SshError && (error.failure === 'refused' || error.failure === 'timeout');
+}
+
+function summaryOf({ status, body }: Answer): string {
+  return `${status} ${body.replace(/\s+/g, ' ').slice(0, 300)}`.trim();
+}

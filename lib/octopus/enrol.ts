@@ -1,0 +1,122 @@
+import type { NodeContext } from '../enrol/context';
+import type { OctopusNode } from '../environment/types';
+import { HoplabError } from '../errors';
+import { PROXY } from '../plan/names';
+import { labNodeOf, TENTACLE_PORT } from '../plan/services';
+import type { OctopusPlan } from '../plan/types';
+import { get } from '../records';
+import { awaitHealth, clearStaleMachines, findMachines, type Machine, registerMachine } from './machines';
+import { OctopusSpace } from './space';
+
+export interface Certificate {
+  readonly pfxBase64: string;
+  readonly thumbprint: string;
+}
+
+/** One node's way into Octopus, in two halves, because the first Puppet run comes between them. */
+export class OctopusEnrolment {
+  private constructor(
+    private readonly node: NodeContext,
+    private readonly octopus: OctopusPlan,
+    private readonly settings: OctopusNode,
+    private readonly thumbprint: string,
+    private readonly space: OctopusSpace,
+  ) {}
+
+  /** Frees the node's name and delivers its certificate. */
+  static async begin(
+    node: NodeContext,
+    octopus: OctopusPlan,
+    settings: OctopusNode,
+    { pfxBase64, thumbprint }: Certificate,
+  ): Promise<OctopusEnrolment> {
+    const { id, fqdn } = node.host;
+    const space = await OctopusSpace.open(octopus.access, node.dialTo(octopus.access.server));
+    const { cleared, left } = await clearStaleMachines(
+      space,
+      fqdn,
+      thumbprint,
+      node.mark,
+      octopus.clearStale,
+    );
+    if (cleared.length > 0) node.log(`cleared a stale Octopus machine named ${fqdn}`);
+    if (left.length > 0 && octopus.installedBy === 'hoplab') {
+      throw new HoplabError(
+        `${id}: Octopus has another machine named ${fqdn}, which ${octopus.clearStale ? "is not this lab's" : 'clearStale: false leaves alone'}.\n` +
+          '  Remedy: give this lab another name or domain, or delete that machine',
+      );
+    }
+    await node.system.deliverCertificate(node.connection, pfxBase64);
+    return new OctopusEnrolment(node, octopus, settings, thumbprint, space);
+  }
+
+  /** What Puppet code needs in order to register the Tentacle so that hoplab can clean it up. */
+  facts(): object {
+    const { host, mark, system } = this.node;
+    const { url, space } = this.octopus.access;
+    const { mode, environments } = this.settings;
+    return {
+      url,
+      space,
+      mode,
+      environments,
+      roles: [...this.settings.roles, mark],
+      name: host.fqdn,
+      thumbprint: this.thumbprint,
+      certificate: system.certificatePath,
+    };
+  }
+
+  async finish(): Promise<void> {
+    const { installedBy, waitForHealth } = this.octopus;
+    if (installedBy === 'puppet' && !waitForHealth) return;
+    const machine = installedBy === 'hoplab' ? await this.register() : await this.registeredByPuppet();
+    if (waitForHealth) await awaitHealth(this.space, machine);
+    this.node.log(`registered in Octopus as ${machine.Name}${waitForHealth ? ', and healthy' : ''}`);
+  }
+
+  /** From the runner, so that no node ever holds the API key. */
+  private async register(): Promise<Machine> {
+    const { node, octopus, settings, thumbprint } = this;
+    const { address, port } = node.plan.proxy;
+    const isPolling = settings.mode === 'polling';
+    const serverThumbprint = await this.space.serverThumbprint();
+    const tentacle = await node.downloading(() =>
+      node.system.setUpTentacle(node.connection, {
+        package: octopus.tentacle,
+        serverThumbprint,
+        proxyUrl: node.proxyUrl,
+        polling: isPolling
+          ? {
+              server: octopus.polling,
+              proxy: labNodeOf(octopus.polling) ? undefined : { host: address, port },
+            }
+          : undefined,
+      }),
+    );
+    if (tentacle.thumbprint !== thumbprint) {
+      throw new HoplabError(
+        `${node.host.id}: the Tentacle has the certificate ${tentacle.thumbprint}, not the delivered ${thumbprint}.`,
+      );
+    }
+    const needsProxy = !isPolling && !labNodeOf(octopus.access.server);
+    return registerMachine(this.space, {
+      name: node.host.fqdn,
+      thumbprint,
+      environments: settings.environments,
+      roles: [...settings.roles, node.mark],
+      uri: (isPolling && tentacle.subscription) || `https://${node.host.fqdn}:${TENTACLE_PORT}/`,
+      proxy: needsProxy ? { host: get(node.lab.manifest.instances, PROXY).publicAddress, port } : undefined,
+    });
+  }
+
+  private async registeredByPuppet(): Promise<Machine> {
+    const { id, fqdn } = this.node.host;
+    const [machine] = await findMachines(this.space, fqdn, this.thumbprint);
+    if (machine) return machine;
+    throw new HoplabError(
+      `${id}: the Puppet run registered no machine named ${fqdn} with the delivered certificate.\n` +
+        '  Remedy: have your code use the name and certificate in the fact hoplab.octopus',
+    );
+  }
+}

@@ -1,0 +1,130 @@
+import type {
+  Endpoint,
+  Environment,
+  NodeSettings,
+  PackageSettings,
+  TenantSettings,
+} from '../environment/types';
+import { unique } from '../records';
+import { dnsZoneOf, hostIdOf, nodesGroupId, PROXY } from './names';
+import type { OctopusPlan, Path, PuppetPlan, Server } from './types';
+
+export const TENTACLE_PORT = 10933;
+
+/** What joining Active Directory and living in it take. A pair is a range. */
+const DOMAIN_TCP = [53, 88, 135, 389, 445, 464, 636, 3268, [49152, 65535]];
+const DOMAIN_UDP = [53, 88, 123, 389, 464];
+
+/** Download addresses that lead on to another host. */
+const REDIRECTS = new Map([['octopus.com', 'download.octopusdeploy.com']]);
+
+export function puppetPlan(environment: Environment): PuppetPlan | undefined {
+  if (!environment.puppet) return undefined;
+  const { server, puppetdb, viaProxy, ca, cert, key, ...enrolment } = environment.puppet;
+  const locate = (endpoint: Endpoint): Server => serverAt(environment, endpoint, viaProxy);
+  return {
+    ...enrolment,
+    access: { server: locate(server), ...(puppetdb && { puppetdb: locate(puppetdb) }), ca, cert, key },
+  };
+}
+
+export function octopusPlan(environment: Environment): OctopusPlan | undefined {
+  if (!environment.octopus) return undefined;
+  const { url, polling, viaProxy, apiKey, ca, space, ...enrolment } = environment.octopus;
+  return {
+    ...enrolment,
+    polling: serverAt(environment, polling, viaProxy),
+    access: {
+      url,
+      server: serverAt(environment, endpointOf(url), viaProxy),
+      apiKey,
+      ...(ca && { ca }),
+      space,
+    },
+  };
+}
+
+export function endpointOf(url: string): Endpoint {
+  const { hostname, port } = new URL(url);
+  return { host: hostname, port: Number(port || 443) };
+}
+
+/** The node that a server runs on, if it is in the lab. */
+export function labNodeOf({ via }: Server): string | undefined {
+  return via === PROXY ? undefined : via;
+}
+
+/** The ports that the runner calls from the proxy's address. */
+export function runnerPorts(environment: Environment): number[] {
+  const { server, puppetdb } = puppetPlan(environment)?.access ?? {};
+  return [server, puppetdb, octopusPlan(environment)?.access.server].flatMap((each) =>
+    each?.via === PROXY ? [each.port] : [],
+  );
+}
+
+export function servicePaths(environment: Environment, tenant: string, settings: TenantSettings): Path[] {
+  const nodes = { group: nodesGroupId(tenant) };
+  const any = (test: (node: NodeSettings) => unknown): boolean => Object.values(settings.nodes).some(test);
+  const towards = (server: Server, purpose: Path['purpose']): Path => {
+    const group = groupAround(server);
+    return group
+      ? { from: nodes, to: group, port: server.port, purpose }
+      : { from: nodes, to: { domain: server.host }, port: server.port, purpose, throughProxy: true };
+  };
+  const [puppet, octopus] = [puppetPlan(environment), octopusPlan(environment)];
+  const paths: Path[] = [];
+
+  if (puppet && any((node) => node.puppet)) paths.push(towards(puppet.access.server, 'puppet'));
+  if (octopus && any((node) => node.octopus?.mode === 'polling'))
+    paths.push(towards(octopus.polling, 'octopus'));
+  // The user's own code registers from the node, and so calls the API.
+  if (octopus?.installedBy === 'puppet' && any((node) => node.octopus))
+    paths.push(towards(octopus.access.server, 'octopus'));
+  if (octopus && any((node) => node.octopus?.mode === 'listening')) {
+    const listening = { to: nodes, port: TENTACLE_PORT, purpose: 'octopus' } as const;
+    const group = groupAround(octopus.access.server);
+    if (group) paths.push({ ...listening, from: group });
+    else
+      paths.push(
+        ...octopus.connectsFrom.map((cidr) => ({ ...listening, from: { cidr }, throughProxy: true })),
+      );
+  }
+  if (any((node) => node.os === 'windows')) {
+    paths.push(...(settings.domainJoin?.controllers ?? []).flatMap((address) => domainPaths(nodes, address)));
+  }
+  return paths;
+}
+
+/** The domains from which a tenant's nodes download the agent and the Tentacle. */
+export function downloadDomains({ puppet, octopus }: Environment, settings: TenantSettings): string[] {
+  const hosts = Object.values(settings.nodes).flatMap((node) => {
+    const urlsOf = ({ apt, msi }: PackageSettings): string[] =>
+      node.os === 'windows' ? [msi] : apt ? [apt.url, apt.keyUrl] : [];
+    return [
+      ...(puppet && node.puppet ? urlsOf(puppet.agent) : []),
+      ...(octopus?.installedBy === 'hoplab' && node.octopus ? urlsOf(octopus.tentacle) : []),
+    ].map((url) => new URL(url).hostname);
+  });
+  return unique(hosts.flatMap((host) => [host, REDIRECTS.get(host) ?? host])).sort();
+}
+
+function serverAt(environment: Environment, { host, port }: Endpoint, viaProxy: boolean): Server {
+  const via = hostIdOf(host, dnsZoneOf(environment)) ?? (viaProxy ? PROXY : undefined);
+  return { host, port, ...(via !== undefined && { via }) };
+}
+
+function groupAround(server: Server): { group: string } | undefined {
+  const tenant = labNodeOf(server)?.split('/')[0];
+  return tenant === undefined ? undefined : { group: nodesGroupId(tenant) };
+}
+
+function domainPaths(from: Path['from'], controller: string): Path[] {
+  const common = { from, to: { cidr: `${controller}/32` }, purpose: 'domain' } as const;
+  return [
+    ...DOMAIN_TCP.map((ports) => {
+      const [port = 0, lastPort] = [ports].flat();
+      return { ...common, port, ...(lastPort !== undefined && { lastPort }) };
+    }),
+    ...DOMAIN_UDP.map((port) => ({ ...common, port, udp: true })),
+  ];
+}

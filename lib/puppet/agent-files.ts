@@ -1,0 +1,27 @@
+import type { PuppetNode } from '../environment/types';
+import { labNodeOf } from '../plan/services';
+import type { Plan, Server } from '../plan/types';
+
+export function agentSettings(
+  plan: Plan,
+  server: Server,
+  certname: string,
+  { environment }: PuppetNode,
+): string {
+  const proxy = labNodeOf(server)
+    ? {}
+    : { http_proxy_host: plan.proxy.address, http_proxy_port: plan.proxy.port };
+  const main = { certname, server: server.host, serverport: server.port, ...proxy };
+  const section = (name: string, settings: object): string =>
+    [`[${name}]`, ...Object.entries(settings).map(([key, value]) => `${key} = ${String(value)}`), ''].join(
+      '\n',
+    );
+  return section('main', main) + section('agent', { environment });
+}
+
+/** JSON is YAML. The mark goes into the certificate, where a later run can tell whose it is. */
+export function csrAttributes(mark: string, instanceId: string, { role }: PuppetNode): string {
+  return JSON.stringify({
+    extension_requests: { pp_provisioner: mark, pp_instance_id: instanceId, pp_role: role },
+  });
+}

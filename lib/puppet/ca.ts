@@ -1,0 +1,78 @@
+import { createHash } from 'node:crypto';
+import { ApiClient, type ApiOptions } from '../http/client';
+
+export interface CaRecord {
+  readonly state: 'requested' | 'signed' | 'revoked';
+  /** SHA-256, of the request or of the certificate. */
+  readonly fingerprint: string;
+}
+
+const BASE = '/puppet-ca/v1';
+
+/** The Puppet CA's API. */
+export class PuppetCa {
+  private readonly api: ApiClient;
+
+  constructor(options: Pick<ApiOptions, 'url' | 'tls' | 'dial'>) {
+    this.api = new ApiClient({
+      ...options,
+      name: 'the Puppet CA',
+      ifRefused: "admit hoplab's client certificate to certificate_status in the server's auth.conf",
+    });
+  }
+
+  async find(certname: string): Promise<CaRecord | undefined> {
+    const answer = await this.api.call('GET', statusPath(certname), undefined, [404]);
+    if (answer.status === 404) {
+      // A server that is no CA answers 404 too, and that must not pass for "already gone".
+      await this.api.call('GET', `${BASE}/certificate/ca`);
+      return undefined;
+    }
+    const { state, fingerprints } = this.api.parse<{
+      state: CaRecord['state'];
+      fingerprints: { SHA256: string };
+    }>(answer);
+    return { state, fingerprint: fingerprints.SHA256 };
+  }
+
+  /** Whether the request or certificate carries this lab's mark in an extension. */
+  async isMarked(certname: string, record: CaRecord, mark: string): Promise<boolean> {
+    const kind = record.state === 'requested' ? 'certificate_request' : 'certificate';
+    const { body } = await this.api.call('GET', `${BASE}/${kind}/${encodeURIComponent(certname)}`);
+    return derOf(body).includes(utf8String(mark));
+  }
+
+  async sign(certname: string): Promise<void> {
+    // 409: a retry of a call that had gone through.
+    await this.api.call('PUT', statusPath(certname), { desired_state: 'signed' }, [409]);
+  }
+
+  /** Frees the name. The `clean` route would leave a pending request behind. */
+  async remove(certname: string): Promise<void> {
+    await this.api.call('PUT', statusPath(certname), { desired_state: 'revoked' }, [404, 409]);
+    await this.api.call('DELETE', statusPath(certname), undefined, [404]);
+  }
+}
+
+/** Of a certificate or a request, as the CA writes it. */
+export function fingerprintOf(pem: string): string {
+  return createHash('sha256')
+    .update(derOf(pem))
+    .digest('hex')
+    .toUpperCase()
+    .replace(/..(?!$)/g, '$&:');
+}
+
+function statusPath(certname: string): string {
+  return `${BASE}/certificate_status/${encodeURIComponent(certname)}`;
+}
+
+function derOf(pem: string): Buffer {
+  return Buffer.from(/-----BEGIN [A-Z ]+-----([^-]+)/.exec(pem)?.[1] ?? '', 'base64');
+}
+
+/** In DER, whose length byte keeps the mark of `dev` from matching that of `dev-eu`. */
+function utf8String(text: string): Buffer {
+  const UTF8_STRING = 0x0c;
+  return Buffer.concat([Buffer.of(UTF8_STRING, Buffer.byteLength(text)), Buffer.from(text)]);
+}

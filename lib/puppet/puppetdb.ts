@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { HoplabError } from '../errors';
+import { ApiClient, apiDeadlineMs, type ApiOptions } from '../http/client';
+
+const RECHECK_MS = 1000;
+
+export class PuppetDb {
+  private readonly api: ApiClient;
+
+  constructor(options: Pick<ApiOptions, 'url' | 'tls' | 'dial'>) {
+    this.api = new ApiClient({
+      ...options,
+      name: 'PuppetDB',
+      ifRefused: "add hoplab's client certificate to PuppetDB's certificate-allowlist",
+    });
+  }
+
+  /** PuppetDB only queues the command, and drops one that is older than the node's data. So this checks. */
+  async deactivate(certname: string): Promise<void> {
+    const deadline = Date.now() + apiDeadlineMs();
+    const query = new URLSearchParams({ command: 'deactivate_node', version: '3', certname });
+    do {
+      await this.api.call('POST', `/pdb/cmd/v1?${query.toString()}`, {
+        certname,
+        producer_timestamp: new Date().toISOString(),
+      });
+      await sleep(RECHECK_MS);
+      if (!(await this.isActive(certname))) return;
+    } while (Date.now() < deadline);
+    throw new HoplabError(
+      `PuppetDB still lists ${certname} as active.\n  Remedy: check its command queue, and that this machine's clock is not behind`,
+    );
+  }
+
+  private async isActive(certname: string): Promise<boolean> {
+    const answer = await this.api.call(
+      'GET',
+      `/pdb/query/v4/nodes/${encodeURIComponent(certname)}`,
+      undefined,
+      [404],
+    );
+    return answer.status !== 404 && !this.api.parse<{ deactivated: string | null }>(answer).deactivated;
+  }
+}

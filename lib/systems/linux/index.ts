@@ -1,0 +1,16 @@
+import { bootFailure } from '../../boot/status';
+import type { NodeSystem } from '../types';
+import { runAgent, setUpAgent, startAgentService, submitRequest } from './puppet-agent';
+import { CERTIFICATE_PATH, deliverCertificate, setUpTentacle } from './tentacle';
+
+export const linux: NodeSystem = {
+  bootFailure,
+  adminProbe: 'sudo -n true',
+  certificatePath: CERTIFICATE_PATH,
+  deliverCertificate,
+  setUpTentacle,
+  setUpAgent,
+  submitRequest,
+  runAgent,
+  startAgentService,
+};
