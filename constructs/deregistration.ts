@@ -3,7 +3,7 @@ import { Construct } from 'constructs';
 import { REGISTRATION_VARIABLE } from '../lib/enrol/deregister';
 import { labMark } from '../lib/plan/names';
 import type { Host, Plan } from '../lib/plan/types';
-import { addressOf, expr, forEach, literal, local, named } from './hcl';
+import { addressOf, expr, forEach, type Hcl, literal, local, localOnDemand, named } from './hcl';
 import type { LabManifest } from './lab-manifest';
 import { hookProvisioner } from './step';
 import type { TentacleCertificates } from './tentacle-certificates';
@@ -21,7 +21,7 @@ export interface DeregistrationProps {
  * tainted, and their block never leaves the stack: Terraform would skip a hook in either case.
  */
 export class Deregistration extends Construct {
-  private readonly hookIds: string;
+  private readonly hookIds: () => Hcl;
 
   constructor(
     scope: Construct,
@@ -45,12 +45,16 @@ export class Deregistration extends Construct {
         environment: { [REGISTRATION_VARIABLE]: expr('self.input.json') },
       }),
     ]);
-    this.hookIds = local(this, 'hook_ids', expr(`{ for key, hook in ${addressOf(hooks)} : key => hook.id }`));
+    this.hookIds = localOnDemand(
+      this,
+      'hook_ids',
+      expr(`{ for key, hook in ${addressOf(hooks)} : key => hook.id }`),
+    );
   }
 
   /** Values that change whenever one of a node's hooks has fired. */
   hookIdsOf(host: Host): string[] {
-    return this.hooksOf(host).map(([key]) => expr(`${this.hookIds}["${key}"]`));
+    return this.hooksOf(host).map(([key]) => expr(`${this.hookIds()}["${key}"]`));
   }
 
   private hooksOf(host: Host): [string, object][] {
@@ -67,7 +71,14 @@ export class Deregistration extends Construct {
       const { access } = plan.puppet;
       // The role is written into the certificate, so a new one takes a new certificate.
       const identity = { server: access.server.host, role: host.puppet.role ?? '' };
-      hooks.push(hook('puppet', access, { mark: labMark(plan, manifest.accountId) }, identity));
+      hooks.push(
+        hook(
+          'puppet',
+          access,
+          { mark: labMark(plan, manifest.accountId), instance: manifest.instanceId(host.id) },
+          identity,
+        ),
+      );
     }
     if (plan.octopus && host.octopus) {
       const { access } = plan.octopus;

@@ -47,6 +47,12 @@ export function local(scope: Construct, name: string, value: unknown): Hcl {
   return `local.${named(new TerraformLocal(scope, name, value)).friendlyUniqueId}`;
 }
 
+/** A local that is declared only once something refers to it, since tflint objects to unused ones. */
+export function localOnDemand(scope: Construct, name: string, value: unknown): () => Hcl {
+  let address: Hcl | undefined;
+  return () => (address ??= local(scope, name, value));
+}
+
 /** Repeats a block over a map or set, whose entries it then sees as `each.key` and `each.value`. */
 export function forEach(collection: Hcl): TerraformIterator {
   return TerraformIterator.fromMap(expr(collection) as unknown as Record<string, string>);

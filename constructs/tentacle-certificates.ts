@@ -2,12 +2,27 @@ import { DataExternal } from '@cdktf/provider-external/lib/data-external';
 import { PrivateKey } from '@cdktf/provider-tls/lib/private-key';
 import { DataResource } from 'cdktf';
 import { Construct } from 'constructs';
+import type { SealedCertificate } from '../lib/octopus/enrol';
+import { keyIds } from '../lib/plan/names';
 import type { Plan } from '../lib/plan/types';
-import { addressOf, dataAddressOf, expr, forEach, type Hcl, idList, literal, local, named } from './hcl';
+import {
+  addressOf,
+  dataAddressOf,
+  expr,
+  forEach,
+  type Hcl,
+  idList,
+  literal,
+  local,
+  localOnDemand,
+  named,
+} from './hcl';
+import type { LabSecrets } from './lab-secrets';
 import { hoplabCommand, pathFromStack } from './stack-paths';
 
 export interface TentacleCertificatesProps {
   readonly plan: Plan;
+  readonly secrets: LabSecrets;
 }
 
 /**
@@ -16,10 +31,12 @@ export interface TentacleCertificatesProps {
  */
 export class TentacleCertificates extends Construct {
   private readonly batch: Hcl;
-  private readonly thumbprints: Hcl;
+  private readonly thumbprints: () => Hcl;
+  private readonly sealKey: Hcl;
 
-  constructor(scope: Construct, id: string, { plan }: TentacleCertificatesProps) {
+  constructor(scope: Construct, id: string, { plan, secrets }: TentacleCertificatesProps) {
     super(scope, id);
+    this.sealKey = `sha256(${secrets.privateKeys}["${keyIds.operator}"])`;
     const nodes = Object.values(plan.hosts).filter((host) => host.octopus);
     const names = local(this, 'tentacle_names', Object.fromEntries(nodes.map(({ id, fqdn }) => [id, fqdn])));
     const { subject = {}, days = 0, keyFile } = plan.octopus?.certificate ?? {};
@@ -69,7 +86,10 @@ export class TentacleCertificates extends Construct {
         program: hoplabCommand(this, 'pfx'),
       }),
     );
-    batch.addOverride('query', expr(`merge(${settings}, { nodes = jsonencode(${requests}) })`));
+    batch.addOverride(
+      'query',
+      expr(`merge(${settings}, { seal_key = ${this.sealKey}, nodes = jsonencode(${requests}) })`),
+    );
     this.batch = `${dataAddressOf(batch)}["all"].result`;
 
     // While one node is being added the whole batch is unknown, which must not touch the others.
@@ -81,7 +101,7 @@ export class TentacleCertificates extends Construct {
         lifecycle: { ignoreChanges: ['input'] },
       }),
     );
-    this.thumbprints = local(
+    this.thumbprints = localOnDemand(
       this,
       'tentacle_thumbprints',
       expr(`{ for id, kept in ${addressOf(thumbprints)} : id => kept.input.thumbprint }`),
@@ -89,10 +109,15 @@ export class TentacleCertificates extends Construct {
   }
 
   thumbprint(node: string): string {
-    return expr(`${this.thumbprints}["${node}"]`);
+    return expr(`${this.thumbprints()}["${node}"]`);
   }
 
-  pfx(node: string): string {
-    return expr(`sensitive(${this.batch}["${node}:pfx_base64"])`);
+  /** A `SealedCertificate`, for a step's input. */
+  sealed(node: string): Record<keyof SealedCertificate, string> {
+    return {
+      sealed: expr(`${this.batch}["${node}:pfx_sealed"]`),
+      sealKey: expr(this.sealKey),
+      thumbprint: this.thumbprint(node),
+    };
   }
 }

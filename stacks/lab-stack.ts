@@ -42,7 +42,7 @@ export class LabStack extends BaseStack {
     const manifest = new LabManifest(this, 'manifest', { plan, network, firewall, hosts, secrets });
     const setup = new HostSetup(this, 'setup', { plan, manifest, dependsOn: network.routing });
     const dependsOn = [dns.records, ...setup.steps.map((step) => step.resource)];
-    const enrolment = new Enrolment(this, 'enrolment', { plan, manifest, dependsOn });
+    const enrolment = new Enrolment(this, 'enrolment', { plan, manifest, secrets, dependsOn });
     new Verification(this, 'verification', {
       plan,
       manifest,

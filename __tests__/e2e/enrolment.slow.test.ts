@@ -12,6 +12,13 @@ const deploy = (settings) => {
   return project.deploy({ stacks: 'dev_lab' });
 };
 
+test('a misspelt space fails the deploy, and leaves no hook to block the mended one', () => {
+  const { status, output } = deploy({ ...tenantWith({ web1: {} }), octopus: { ...OCTOPUS, space: 'Lbas' } });
+  expect(status).not.toBe(0);
+  expect(output).toContain('Octopus has no space "Lbas"');
+  expect(project.state()).not.toContain('octopus/a/web1');
+});
+
 test('with the hooks skipped, a destroy lists what it leaves', () => {
   succeeds(deploy(tenantWith({ web1: {} })));
   const { output } = succeeds(project.destroy({ env: { HOPLAB_SKIP_DEREGISTER: '1' } }));

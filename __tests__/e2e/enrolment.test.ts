@@ -41,12 +41,13 @@ test('a failed Puppet run fails the deploy, with its log under the name of the n
   const { status, output } = project.deploy({ stacks: 'dev_lab' });
   expect(output).toMatch(/b\/db1: puppet: Error: [^]*b\/db1: the Puppet run failed with exit code [46]/);
   expect(status).not.toBe(0);
+  expect(output.match(/Error running command[^]*?╵/g)).toHaveLength(1);
   expect(output).toMatch(/a\/web1: puppet: Notice: Applied catalog/);
   expect(enrolled()).toEqual({ ...everywhere('db1', 'web1', 'web10'), octopus: ['web1', 'web10'] });
 
   const pfx = on('a/web1', 'cat /etc/hoplab/tentacle.pfx.b64');
   expect(pfx.length).toBeGreaterThan(2000);
-  expect(output).not.toContain(pfx.slice(1500, 1540));
+  expect(output + project.state()).not.toContain(pfx.slice(1500, 1540));
   expect(output + project.state()).not.toContain('API-');
 });
 

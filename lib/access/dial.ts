@@ -1,6 +1,7 @@
 import type { Dial } from '../http/client';
 import { labNodeOf } from '../plan/services';
 import type { Server } from '../plan/types';
+import { SshError } from '../ssh/errors';
 import type { Tunnel } from '../ssh/tunnel';
 
 /** How the runner reaches a server that it cannot call directly: from the proxy, or on the server's own node. */
@@ -9,10 +10,11 @@ export function dialThrough(tunnel: Tunnel, server: Server): Dial | undefined {
   if (via === undefined) return undefined;
   return async () => {
     const connection = await tunnel.connect(via);
-    return connection.forward({
-      name: host,
-      address: labNodeOf(server) ? connection.target.address : host,
-      port,
+    const address = labNodeOf(server) ? connection.target.address : host;
+    return connection.forward({ name: host, address, port }).catch((error: unknown) => {
+      // A server that is restarting is waited for, as if it were called directly.
+      const isDown = error instanceof SshError && error.host === host && error.failure !== 'unknown name';
+      throw isDown ? Object.assign(error, { code: 'ECONNREFUSED' }) : error;
     });
   };
 }

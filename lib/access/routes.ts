@@ -3,7 +3,7 @@ import { JUMP_USER, keyIds, OPERATOR_USER } from '../plan/names';
 import type { Host, Plan } from '../plan/types';
 import { get } from '../records';
 import { SshError } from '../ssh/errors';
-import type { Route } from '../ssh/tunnel';
+import { type Route, Tunnel } from '../ssh/tunnel';
 
 /** The operator administers every host. A tenant forwards through its hops and logs in to its nodes. */
 export type Persona = 'operator' | 'tenant';
@@ -35,4 +35,11 @@ export function routeTo({ manifest, secrets }: Lab, id: string, persona: Persona
     hostKeys: [get(manifest.publicKeys, keyIds.host(id))],
     via: host.via,
   };
+}
+
+const RESTART_WAIT_MS = 60_000;
+
+/** For work on hosts that are already set up. */
+export function operatorTunnel(lab: Lab): Tunnel {
+  return new Tunnel((id) => routeTo(lab, id, 'operator'), { waitMs: RESTART_WAIT_MS });
 }

@@ -34,13 +34,13 @@ export function addCommand(program: Command): void {
     .requiredOption('--name <name>', "the machine's name")
     .requiredOption('--thumbprint <hex>', "its certificate's thumbprint", parseThumbprint)
     .option('--space <name or id>', 'the default space if left out')
-    .option('--ca <file>', 'a private CA bundle')
+    .option('--ca <file>', 'a private CA bundle (default: OCTOPUS_CA, if set)')
     .action(async ({ url, name, thumbprint, space, ca }: OctopusOptions) => {
       const access = {
         url,
         space,
         apiKey: { variable: 'OCTOPUS_API_KEY' },
-        ca: ca ? { file: ca } : undefined,
+        ca: ca || process.env.OCTOPUS_CA ? source(ca, 'OCTOPUS_CA') : undefined,
       };
       console.log(await deregisterOctopus(await OctopusSpace.open(access), name, thumbprint));
     });
@@ -51,12 +51,11 @@ export function addCommand(program: Command): void {
     .requiredOption('--server <host[:port]>', 'the Puppet CA', endpointParser(8140))
     .requiredOption('--name <certname>', "the node's certname", parseCertname)
     .option('--puppetdb <host[:port]>', 'PuppetDB', endpointParser(8081))
-    .option('--mark <mark>', "leave the record unless it carries this lab's mark")
+    .option('--mark <mark>', "leave the record unless it carries this instance id or lab's mark")
     .option('--ca <file>', 'the CA bundle (default: PUPPET_CA)')
     .option('--cert <file>', 'the client certificate (default: PUPPET_CERT)')
     .option('--key <file>', 'its key (default: PUPPET_KEY)')
     .action(async ({ server, puppetdb, name, mark, ca, cert, key }: PuppetOptions) => {
-      const source = (file: string | undefined, variable: string): Source => (file ? { file } : { variable });
       const access = {
         server,
         puppetdb,
@@ -68,10 +67,14 @@ export function addCommand(program: Command): void {
         await deregisterPuppet(
           puppetServers(access, () => undefined),
           name,
-          mark,
+          mark ? [mark] : [],
         ),
       );
     });
+}
+
+function source(file: string | undefined, variable: string): Source {
+  return file ? { file } : { variable };
 }
 
 function parseUrl(text: string): string {

@@ -12,6 +12,7 @@ stdin is one JSON object of strings. An empty string counts as left out.
   key_pem, key_file  an RSA key in PEM, or its path; a new key if left out
   serial             hex or a UUID; random if left out
   not_before         an RFC 3339 time; a day ago if left out
+  seal_key           gives pfx_sealed, encrypted with this, in place of pfx_base64
   nodes              for a batch: JSON from each id to its own fqdn, key_pem,
                      serial and not_before
 

@@ -1,5 +1,6 @@
 import { dialThrough } from '../access/dial';
-import { routeTo } from '../access/routes';
+import { operatorTunnel } from '../access/routes';
+import type { Endpoint, Source } from '../environment/types';
 import { HoplabError, messageOf } from '../errors';
 import { readLabDuringApply } from '../manifest/state';
 import { deregisterOctopus } from '../octopus/machines';
@@ -7,11 +8,16 @@ import { OctopusSpace } from '../octopus/space';
 import type { OctopusAccess, PuppetAccess } from '../plan/types';
 import { deregisterPuppet, puppetServers } from '../puppet/servers';
 import { quote } from '../ssh/shell';
-import { Tunnel } from '../ssh/tunnel';
+import type { Tunnel } from '../ssh/tunnel';
 
 /** What a destroy hook keeps in state. It holds no secret, and later releases must go on reading it. */
 export type Registration = { readonly lab: string; readonly name: string } & (
-  | { readonly service: 'puppet'; readonly access: PuppetAccess; readonly mark: string }
+  | {
+      readonly service: 'puppet';
+      readonly access: PuppetAccess;
+      readonly mark: string;
+      readonly instance: string;
+    }
   | { readonly service: 'octopus'; readonly access: OctopusAccess; readonly thumbprint: string }
 );
 
@@ -30,12 +36,12 @@ export async function deregister(registration: Registration): Promise<string> {
   let tunnel: Tunnel | undefined;
   try {
     const lab = needsLab ? await readLabDuringApply(registration.lab) : undefined;
-    tunnel = lab && new Tunnel((id) => routeTo(lab, id, 'operator'));
+    tunnel = lab && operatorTunnel(lab);
     return await remove(registration, tunnel);
   } catch (error) {
     throw new HoplabError(
       `${registration.name} was not deregistered. ${messageOf(error)}\n` +
-        `  Its host and its entry in state are kept, so run the same command again. ${SKIP_VARIABLE}=1 goes on without this.`,
+        `  Its host and its entry in state are kept, so run the same command again. ${SKIP_VARIABLE}=1 goes on without this, as it must if the server or space is no more.`,
     );
   } finally {
     await tunnel?.close();
@@ -45,7 +51,7 @@ export async function deregister(registration: Registration): Promise<string> {
 async function remove(registration: Registration, tunnel: Tunnel | undefined): Promise<string> {
   if (registration.service === 'puppet') {
     const servers = puppetServers(registration.access, (server) => tunnel && dialThrough(tunnel, server));
-    return deregisterPuppet(servers, registration.name, registration.mark);
+    return deregisterPuppet(servers, registration.name, [registration.mark, registration.instance]);
   }
   const space = await OctopusSpace.open(
     registration.access,
@@ -55,22 +61,26 @@ async function remove(registration: Registration, tunnel: Tunnel | undefined): P
 }
 
 function manualCommand(registration: Registration): string {
-  const at = (server?: { host: string; port: number }): string | undefined =>
-    server && `${server.host}:${server.port}`;
-  const options =
-    registration.service === 'puppet'
-      ? {
-          server: at(registration.access.server),
-          puppetdb: at(registration.access.puppetdb),
-          mark: registration.mark,
-        }
-      : {
-          url: registration.access.url,
-          space: registration.access.space,
-          thumbprint: registration.thumbprint,
-        };
-  const flags = Object.entries({ name: registration.name, ...options }).flatMap(([flag, value]) =>
-    value === undefined ? [] : [`--${flag} ${/^[\w.:/-]+$/.test(value) ? value : quote(value)}`],
+  const at = (server?: Endpoint): string | undefined => server && `${server.host}:${server.port}`;
+  const word = (text: string): string => (/^[\w.:/-]+$/.test(text) ? text : quote(text));
+  const { name, service, access } = registration;
+  const [options, sources]: [Record<string, string | undefined>, Record<string, Source | undefined>] =
+    service === 'puppet'
+      ? [
+          { server: at(access.server), puppetdb: at(access.puppetdb), mark: registration.instance },
+          { PUPPET_CA: access.ca, PUPPET_CERT: access.cert, PUPPET_KEY: access.key },
+        ]
+      : [
+          { url: access.url, space: access.space, thumbprint: registration.thumbprint },
+          { OCTOPUS_API_KEY: access.apiKey, OCTOPUS_CA: access.ca },
+        ];
+  const variables = Object.entries(sources).flatMap(([variable, source]) => {
+    if (source === undefined) return [];
+    if ('file' in source) return [`${variable}="$(cat ${word(source.file)})"`];
+    return source.variable === variable ? [] : [`${variable}="$${source.variable}"`];
+  });
+  const flags = Object.entries({ name, ...options }).flatMap(([flag, value]) =>
+    value ? [`--${flag} ${word(value)}`] : [],
   );
-  return `npx hoplab deregister ${registration.service} ${flags.join(' ')}`;
+  return [...variables, 'npx hoplab deregister', service, ...flags].join(' ');
 }

@@ -1,31 +1,29 @@
 import { dialThrough } from '../access/dial';
 import { explainFailure } from '../access/remedies';
-import { routeTo } from '../access/routes';
+import { operatorTunnel } from '../access/routes';
 import { explainingDenials } from '../configure/denials';
 import { proxyUrl } from '../configure/proxy-settings';
 import type { Log } from '../configure/session';
 import { HoplabError } from '../errors';
 import type { Lab } from '../manifest/types';
-import { type Certificate, OctopusEnrolment } from '../octopus/enrol';
+import { OctopusEnrolment, type SealedCertificate } from '../octopus/enrol';
 import { labMark } from '../plan/names';
 import { enrolInPuppet } from '../puppet/enrol';
 import { get } from '../records';
-import { Tunnel } from '../ssh/tunnel';
+import type { Tunnel } from '../ssh/tunnel';
 import { systemOf } from '../systems';
 import type { NodeContext } from './context';
 
 export interface EnrolInput extends Lab {
   readonly node: string;
   readonly tenant: string;
-  readonly certificate?: Certificate;
+  readonly certificate?: SealedCertificate;
 }
-
-const SSH_WAIT_MS = 120_000;
 
 /** Delivers a node's certificate, makes its first Puppet run, and registers its Tentacle. Safe to repeat. */
 export async function enrol(input: EnrolInput, log: Log): Promise<void> {
   const { plan } = input.manifest;
-  const tunnel = new Tunnel((id) => routeTo(input, id, 'operator'), { waitMs: SSH_WAIT_MS });
+  const tunnel = operatorTunnel(input);
   try {
     const node = await contextOf(input, tunnel, log);
     const { puppet, octopus } = node.host;

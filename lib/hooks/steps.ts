@@ -1,5 +1,6 @@
 import { configureProxy } from '../configure/proxy';
 import { configureTenant } from '../configure/tenant';
+import { checkServers } from '../enrol/check-servers';
 import { deregister, type Registration, REGISTRATION_VARIABLE } from '../enrol/deregister';
 import { enrol, type EnrolInput } from '../enrol/enrol';
 import { runVerify } from '../verify/run';
@@ -15,6 +16,7 @@ export const STEPS = {
     const lab = takeStepInput();
     for (const tenant of Object.keys(lab.manifest.plan.tenants)) await configureTenant(lab, tenant, log);
   },
+  'check-servers': (): Promise<void> => checkServers(takeStepInput()),
   enrol: (): Promise<void> => enrol(takeStepInput() as EnrolInput, log),
   verify: (): Promise<void> => runVerify(takeStepInput(), { format: 'plain', waitMs: VERIFY_WAIT_MS }),
   deregister: async (): Promise<void> =>

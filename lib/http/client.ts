@@ -8,7 +8,6 @@ import { connect, type SecureContextOptions } from 'node:tls';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { getProxyForUrl } from 'proxy-from-env';
 import { HoplabError, messageOf } from '../errors';
-import { SshError } from '../ssh/errors';
 
 /** Opens a TCP connection to the server some other way than directly, such as through a chain. */
 export type Dial = () => Promise<Duplex>;
@@ -85,7 +84,7 @@ export class ApiClient {
       } catch (error) {
         const { code = '' } = error as NodeJS.ErrnoException;
         fault = code === 'ABORT_ERR' ? 'no answer' : messageOf(error) || code;
-        if (!PASSING_FAULT.test(code) && !isPassingSshFault(error)) throw this.unreachable(fault, code);
+        if (!PASSING_FAULT.test(code)) throw this.unreachable(fault, code);
       }
       if (Date.now() + wait > deadline) throw this.unreachable(`${fault}, for ${apiDeadlineMs() / 1000} s`);
       await sleep(wait);
@@ -99,14 +98,15 @@ export class ApiClient {
     timeoutMs: number,
   ): Promise<Answer & { retryAfterMs: number }> {
     const url = new URL(this.options.url + path);
+    const signal = AbortSignal.timeout(timeoutMs);
     const call = request(url, {
-      ...(await this.transport(url)),
+      ...(await this.transport(url, signal)),
       method,
       headers: { ...this.options.headers, ...(body && { 'content-type': 'application/json' }) },
-      signal: AbortSignal.timeout(timeoutMs),
+      signal,
     });
     try {
-      const [response] = (await once(call.end(body && JSON.stringify(body)), 'response')) as [
+      const [response] = (await once(call.end(body && JSON.stringify(body)), 'response', { signal })) as [
         IncomingMessage,
       ];
       const retryAfterMs = (Number(response.headers['retry-after']) || 0) * 1000;
@@ -116,14 +116,14 @@ export class ApiClient {
     }
   }
 
-  private async transport(url: URL): Promise<RequestOptions> {
+  private async transport(url: URL, signal: AbortSignal): Promise<RequestOptions> {
     const { tls, dial } = this.options;
     if (dial) {
       const socket = await dial();
       return { createConnection: () => connect({ ...tls, socket, servername: url.hostname }) };
     }
     const proxy = getProxyForUrl(url.href);
-    return { ...tls, agent: proxy ? new HttpsProxyAgent(proxy) : false };
+    return { ...tls, agent: proxy ? new HttpsProxyAgent(proxy, { signal }) : false };
   }
 
   private unreachable(fault: string, code = ''): HoplabError {
@@ -134,11 +134,6 @@ export class ApiClient {
       `Cannot reach ${this.options.name} at ${this.options.url}: ${fault}\n  Remedy: ${remedy}`,
     );
   }
-}
-
-/** The far end of a forward may be restarting, like a server that is called directly. */
-function isPassingSshFault(error: unknown): boolean {
-  return error instanceof SshError && (error.failure === 'refused' || error.failure === 'timeout');
 }
 
 function summaryOf({ status, body }: Answer): string {

@@ -1,15 +1,24 @@
 import type { NodeContext } from '../enrol/context';
 import type { OctopusNode } from '../environment/types';
 import { HoplabError } from '../errors';
+import { unseal } from '../pfx/seal';
 import { PROXY } from '../plan/names';
 import { labNodeOf, TENTACLE_PORT } from '../plan/services';
 import type { OctopusPlan } from '../plan/types';
 import { get } from '../records';
-import { awaitHealth, clearStaleMachines, findMachines, type Machine, registerMachine } from './machines';
-import { OctopusSpace } from './space';
+import {
+  awaitHealth,
+  clearStaleMachines,
+  findMachines,
+  type Machine,
+  registerMachine,
+  saveProxy,
+} from './machines';
+import { type Named, OctopusSpace } from './space';
 
-export interface Certificate {
-  readonly pfxBase64: string;
+export interface SealedCertificate {
+  readonly sealed: string;
+  readonly sealKey: string;
   readonly thumbprint: string;
 }
 
@@ -21,6 +30,7 @@ export class OctopusEnrolment {
     private readonly settings: OctopusNode,
     private readonly thumbprint: string,
     private readonly space: OctopusSpace,
+    private readonly proxy: Named | undefined,
   ) {}
 
   /** Frees the node's name and delivers its certificate. */
@@ -28,7 +38,7 @@ export class OctopusEnrolment {
     node: NodeContext,
     octopus: OctopusPlan,
     settings: OctopusNode,
-    { pfxBase64, thumbprint }: Certificate,
+    { sealed, sealKey, thumbprint }: SealedCertificate,
   ): Promise<OctopusEnrolment> {
     const { id, fqdn } = node.host;
     const space = await OctopusSpace.open(octopus.access, node.dialTo(octopus.access.server));
@@ -40,14 +50,17 @@ export class OctopusEnrolment {
       octopus.clearStale,
     );
     if (cleared.length > 0) node.log(`cleared a stale Octopus machine named ${fqdn}`);
-    if (left.length > 0 && octopus.installedBy === 'hoplab') {
+    if (left.length > 0) {
       throw new HoplabError(
         `${id}: Octopus has another machine named ${fqdn}, which ${octopus.clearStale ? "is not this lab's" : 'clearStale: false leaves alone'}.\n` +
           '  Remedy: give this lab another name or domain, or delete that machine',
       );
     }
-    await node.system.deliverCertificate(node.connection, pfxBase64);
-    return new OctopusEnrolment(node, octopus, settings, thumbprint, space);
+    await node.system.deliverCertificate(node.connection, unseal(sealed, sealKey));
+    const needsProxy = settings.mode === 'listening' && !labNodeOf(octopus.access.server);
+    const squid = { host: get(node.lab.manifest.instances, PROXY).publicAddress, port: node.plan.proxy.port };
+    const proxy = needsProxy ? await saveProxy(space, fqdn, thumbprint, squid) : undefined;
+    return new OctopusEnrolment(node, octopus, settings, thumbprint, space, proxy);
   }
 
   /** What Puppet code needs in order to register the Tentacle so that hoplab can clean it up. */
@@ -64,6 +77,7 @@ export class OctopusEnrolment {
       name: host.fqdn,
       thumbprint: this.thumbprint,
       certificate: system.certificatePath,
+      proxy: this.proxy?.Name,
     };
   }
 
@@ -99,14 +113,13 @@ export class OctopusEnrolment {
         `${node.host.id}: the Tentacle has the certificate ${tentacle.thumbprint}, not the delivered ${thumbprint}.`,
       );
     }
-    const needsProxy = !isPolling && !labNodeOf(octopus.access.server);
     return registerMachine(this.space, {
       name: node.host.fqdn,
       thumbprint,
       environments: settings.environments,
       roles: [...settings.roles, node.mark],
       uri: (isPolling && tentacle.subscription) || `https://${node.host.fqdn}:${TENTACLE_PORT}/`,
-      proxy: needsProxy ? { host: get(node.lab.manifest.instances, PROXY).publicAddress, port } : undefined,
+      proxyId: this.proxy?.Id,
     });
   }
 

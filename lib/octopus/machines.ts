@@ -19,7 +19,7 @@ export interface MachineSpec {
   /** `poll://<id>/`, or the https address of a listening Tentacle. */
   readonly uri: string;
   /** The HTTP proxy by which the server reaches a listening Tentacle. */
-  readonly proxy?: Endpoint;
+  readonly proxyId?: string;
 }
 
 const HEALTH_DEADLINE_MS = 10 * 60_000;
@@ -87,7 +87,7 @@ export async function registerMachine(space: OctopusSpace, spec: MachineSpec): P
       CommunicationStyle: uri.startsWith('poll:') ? 'TentacleActive' : 'TentaclePassive',
       Uri: uri,
       Thumbprint: thumbprint,
-      ...(spec.proxy && { ProxyId: (await saveProxy(space, proxyName(name, thumbprint), spec.proxy)).Id }),
+      ProxyId: spec.proxyId,
     },
   };
   const [existing] = await findMachines(space, name, thumbprint);
@@ -124,7 +124,13 @@ export async function awaitHealth(space: OctopusSpace, machine: Machine): Promis
   );
 }
 
-async function saveProxy(space: OctopusSpace, Name: string, { host, port }: Endpoint): Promise<Named> {
+export async function saveProxy(
+  space: OctopusSpace,
+  name: string,
+  thumbprint: string,
+  { host, port }: Endpoint,
+): Promise<Named> {
+  const Name = proxyName(name, thumbprint);
   const [existing] = await space.findByName('proxies', Name);
   const fields = { Name, Host: host, Port: port, ProxyType: 'HTTP' };
   return space.save('proxies', fields, existing);

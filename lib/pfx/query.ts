@@ -12,19 +12,24 @@ export interface Request extends CertificateSettings {
   readonly id?: string;
   /** Left out if one is to be made. */
   readonly key?: KeyObject;
+  readonly sealKey?: string;
 }
 
 type Fields = Readonly<Partial<Record<string, string>>>;
 
 const MAX_FQDN_LENGTH = 253;
-const SHARED_KEYS = ['C', 'ST', 'L', 'O', 'OU', 'days', 'key_pem', 'key_file'];
+const SHARED_KEYS = ['C', 'ST', 'L', 'O', 'OU', 'days', 'key_pem', 'key_file', 'seal_key'];
 const OWN_KEYS = ['fqdn', 'serial', 'not_before'];
 
 export function parseQuery(json: string): Request[] {
   const query = parseObject(json, 'stdin');
   const isBatch = 'nodes' in query;
   const fields = fieldsOf(query, [...SHARED_KEYS, ...(isBatch ? ['nodes'] : OWN_KEYS)], '');
-  const shared = { subject: subjectOf(fields), days: fields.days ? parseDays(fields.days) : DEFAULT_DAYS };
+  const shared = {
+    subject: subjectOf(fields),
+    days: fields.days ? parseDays(fields.days) : DEFAULT_DAYS,
+    sealKey: fields.seal_key,
+  };
   if (fields.key_pem && fields.key_file) throw new InputError('Give key_pem or key_file, not both.');
   if (!isBatch) return [{ ...shared, ...identityOf(fields, ''), key: keyOf(fields, '') }];
 

@@ -25,20 +25,26 @@ export function proxySlice(plan: Plan): Plan {
   return { ...plan, subnets: {}, hosts: { [PROXY]: get(plan.hosts, PROXY) } };
 }
 
-/** What enrolling one node needs: the way to it, to the proxy, and to any server inside the lab. */
-export function nodeSlice(plan: Plan, node: Host): Plan {
+/** What calling Puppet and Octopus needs: the way to the proxy, and to any server inside the lab. */
+export function serversSlice(plan: Plan, ...alsoTo: readonly string[]): Plan {
   const wayTo = (id: string | undefined): Host[] => {
     const host = id === undefined ? undefined : get(plan.hosts, id);
     return host ? [...wayTo(host.via), host] : [];
   };
-  const ends = [PROXY, node.id, plan.puppet?.access.server.via, plan.octopus?.access.server.via];
-  const tenant = get(plan.tenants, node.tenant ?? '');
+  const servers = [plan.puppet?.access.server, plan.puppet?.access.puppetdb, plan.octopus?.access.server];
+  const ends = [PROXY, ...alsoTo, ...servers.map((server) => server?.via)];
   return {
     ...plan,
     subnets: {},
     groups: {},
     paths: [],
+    tenants: {},
     hosts: keyBy(ends.flatMap(wayTo), (host) => host.id),
-    tenants: { [tenant.name]: { ...tenant, nodes: [node.id] } },
   };
+}
+
+/** What enrolling one node needs. */
+export function nodeSlice(plan: Plan, node: Host): Plan {
+  const tenant = get(plan.tenants, node.tenant ?? '');
+  return { ...serversSlice(plan, node.id), tenants: { [tenant.name]: { ...tenant, nodes: [node.id] } } };
 }

@@ -35,11 +35,11 @@ export class PuppetCa {
     return { state, fingerprint: fingerprints.SHA256 };
   }
 
-  /** Whether the request or certificate carries this lab's mark in an extension. */
-  async isMarked(certname: string, record: CaRecord, mark: string): Promise<boolean> {
+  /** Whether the request or certificate carries each of these values in an extension. */
+  async isMarked(certname: string, record: CaRecord, marks: readonly string[]): Promise<boolean> {
     const kind = record.state === 'requested' ? 'certificate_request' : 'certificate';
     const { body } = await this.api.call('GET', `${BASE}/${kind}/${encodeURIComponent(certname)}`);
-    return derOf(body).includes(utf8String(mark));
+    return marks.every((mark) => derOf(body).includes(utf8String(mark)));
   }
 
   async sign(certname: string): Promise<void> {

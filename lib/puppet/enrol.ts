@@ -55,7 +55,7 @@ export async function obtainCertificate(
 
   let request = isHeld(held.request) ? held.request : undefined;
   if (request === undefined) {
-    if (found && !(await ca.isMarked(fqdn, found, node.mark))) {
+    if (found && !(await ca.isMarked(fqdn, found, [node.mark]))) {
       throw new HoplabError(
         `${id}: the Puppet CA has a record for ${fqdn} that is not this lab's.\n` +
           '  Remedy: give this lab another name or domain, or remove that record with hoplab deregister puppet',

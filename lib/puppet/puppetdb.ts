@@ -32,7 +32,7 @@ export class PuppetDb {
     );
   }
 
-  private async isActive(certname: string): Promise<boolean> {
+  async isActive(certname: string): Promise<boolean> {
     const answer = await this.api.call(
       'GET',
       `/pdb/query/v4/nodes/${encodeURIComponent(certname)}`,

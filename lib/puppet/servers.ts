@@ -31,15 +31,15 @@ export function puppetServers(
   };
 }
 
-/** Frees a certname and says what was done. With a mark, a record that lacks it is someone else's, and stays. */
+/** Frees a certname and says what was done. A record that lacks one of the marks is someone else's, and stays. */
 export async function deregisterPuppet(
   { ca, puppetdb }: PuppetServers,
   certname: string,
-  mark?: string,
+  marks: readonly string[],
 ): Promise<string> {
   const record = await ca.find(certname);
-  if (record && mark !== undefined && !(await ca.isMarked(certname, record, mark))) {
-    return `Puppet: ${certname} is not this lab's record, and was left`;
+  if (record && !(await ca.isMarked(certname, record, marks))) {
+    return `Puppet: ${certname} is another host's record, and was left`;
   }
   // First, so that the node can send PuppetDB nothing that would bring it back.
   if (record) await ca.remove(certname);

@@ -1,5 +1,10 @@
 import { connect } from 'node:net';
-import { clearStaleMachines, deregisterOctopus, registerMachine } from '../../../lib/octopus/machines';
+import {
+  clearStaleMachines,
+  deregisterOctopus,
+  registerMachine,
+  saveProxy,
+} from '../../../lib/octopus/machines';
 import { OctopusSpace } from '../../../lib/octopus/space';
 import {
   machineNamed,
@@ -7,6 +12,7 @@ import {
   startLocalOctopus,
   swaggerFaults,
 } from '../../sandbox/octopus/support';
+import { listen } from '../../support/sshd';
 
 const OURS = POLLING_ENDPOINT.Thumbprint;
 const OTHER = 'CD'.repeat(20);
@@ -43,6 +49,11 @@ const add = async (name, Thumbprint = OURS, changes = {}, space = 'Spaces-1') =>
 const all = async (collection = 'machines', space = 'Spaces-1') =>
   (await octopus.api('GET', `/api/${space}/${collection}/all`)).body;
 const names = async (...where) => (await all(...where)).map(({ Name }) => Name).sort();
+
+async function registerListening(space, host, changes = {}) {
+  const proxy = await saveProxy(space, 'web1', OURS, { host, port: 3128 });
+  return registerMachine(space, { ...SPEC, uri: 'https://web1:10933/', proxyId: proxy.Id, ...changes });
+}
 
 test('look-alikes survive: a longer name, the same name in another space, the same thumbprint under another name', async () => {
   for (const name of ['web1', 'web10', 'db1']) await add(name);
@@ -108,18 +119,32 @@ test.each([
 });
 
 test("over a connection made some other way, the server's name is still checked", async () => {
-  const dial = async () => connect(octopus.server.apiPort, '127.0.0.1');
+  const dial = async () => connect(octopus.server.apiPort, '127.0.0.1').unref();
   expect((await open({}, dial)).id).toBe('Spaces-1');
   await expect(open({ url: 'https://octopus.invalid' }, dial)).rejects.toThrow(
     /does not match certificate's altnames/,
   );
 });
 
+test('HTTPS_PROXY is used, and one that never answers does not outlast the deadline', async () => {
+  const asked = [];
+  const { server, port } = await listen((socket) =>
+    socket.unref().on('data', (data) => asked.push(String(data))),
+  );
+  Object.assign(process.env, { HTTPS_PROXY: `http://127.0.0.1:${port}`, HOPLAB_API_TIMEOUT: '1' });
+  try {
+    await expect(open()).rejects.toThrow(/no answer, for 1 s/);
+    expect(asked[0]).toMatch(/^CONNECT localhost:/);
+  } finally {
+    delete process.env.HTTPS_PROXY;
+    server.close();
+  }
+});
+
 test('registering again updates the machine, and its proxy goes with it', async () => {
   const space = await open();
-  const listening = { ...SPEC, uri: 'https://web1:10933/', proxy: { host: '203.0.113.1', port: 3128 } };
-  const { Id } = await registerMachine(space, listening);
-  await registerMachine(space, { ...listening, roles: ['db'], proxy: { host: '203.0.113.2', port: 3128 } });
+  const { Id } = await registerListening(space, '203.0.113.1');
+  await registerListening(space, '203.0.113.2', { roles: ['db'] });
   const [proxy, ...others] = await all('proxies');
   expect([proxy.Host, others]).toEqual(['203.0.113.2', []]);
   expect(await all()).toMatchObject([
@@ -149,12 +174,7 @@ test('a name that someone else holds is not taken over', async () => {
 (swaggerFaults([]) ? test : test.skip)("every call is in Octopus's published API", async () => {
   const space = await open();
   await space.serverThumbprint();
-  for (let n = 0; n < 2; n += 1)
-    await registerMachine(space, {
-      ...SPEC,
-      uri: 'https://web1:10933/',
-      proxy: { host: 'proxy', port: 3128 },
-    });
+  for (const host of ['one', 'two']) await registerListening(space, host);
   await deregisterOctopus(space, 'web1', OURS);
   expect(new Set(octopus.server.requests.map(({ method }) => method)).size).toBe(4);
   expect(swaggerFaults(octopus.server.requests)).toEqual([]);
