@@ -61,7 +61,7 @@ test("with them cleared it enrols, and another lab's hook leaves its record alon
 
 test('adding a node changes nothing of the first, and a further deploy nothing at all', () => {
   const before = records();
-  const { output } = succeeds(deploy({ ...tenantWith({ web1: {}, web2: {} }) }));
+  const { output } = succeeds(deploy(tenantWith({ web1: {}, web2: {} })));
   expect(output).not.toMatch(/(deregister|enrol|thumbprints)\["[a-z/]*a\/web1"\] must be replaced/);
   expect(records()).toMatchObject({
     puppet: expect.arrayContaining(before.puppet),
@@ -70,12 +70,28 @@ test('adding a node changes nothing of the first, and a further deploy nothing a
   expect(succeeds(project.deploy({ stacks: 'dev_lab' })).output).toContain('0 added, 0 changed, 0 destroyed');
 });
 
+test('replacing a dead instance fires its hooks, and keeps its thumbprint', () => {
+  const recordOf = (server) => records()[server].find(({ name }) => name === fqdn('a/web1'));
+  const [certificate, machine] = [recordOf('puppet'), recordOf('octopus')];
+  project.aws([
+    'ec2',
+    'terminateInstances',
+    { InstanceIds: [project.lab().manifest.instances['a/web1'].id] },
+  ]);
+  const { output } = succeeds(deploy(tenantWith({ web1: {} })));
+  expect(output).toContain(`removed the certificate of ${fqdn('a/web1')}`);
+  expect(output).toContain(`Octopus: deleted ${fqdn('a/web1')}`);
+  expect(enrolled()).toEqual(everywhere('web1'));
+  expect(recordOf('puppet').fingerprint).not.toBe(certificate.fingerprint);
+  expect(recordOf('octopus')).toEqual(machine);
+});
+
 test('where Puppet code installs the Tentacle, it is told what to register, and a pinned agent is kept', () => {
   const settings = {
     octopus: { ...OCTOPUS, installedBy: 'puppet', waitForHealth: false },
     puppet: { ...PUPPET, agent: { version: '8' } },
   };
-  succeeds(deploy({ ...tenantWith({ web1: {}, web2: {} }), ...settings }));
+  succeeds(deploy({ ...tenantWith({ web1: {} }), ...settings }));
   const { thumbprint } = records().octopus.find(({ name }) => name === fqdn('a/web1'));
   expect(JSON.parse(on('a/web1', 'facter --json hoplab')).hoplab.octopus).toMatchObject({
     name: fqdn('a/web1'),
@@ -85,15 +101,15 @@ test('where Puppet code installs the Tentacle, it is told what to register, and 
 });
 
 test('taking a section out of the file cleans that server', () => {
-  succeeds(deploy({ ...tenantWith({ web1: {}, web2: {} }), octopus: undefined }));
-  expect(enrolled()).toEqual({ ...everywhere('web1', 'web2'), octopus: [] });
-  succeeds(deploy({ ...tenantWith({ web1: {}, web2: {} }), puppet: undefined }));
-  expect(enrolled()).toEqual({ ...NOTHING, octopus: ['web1', 'web2'] });
+  succeeds(deploy({ ...tenantWith({ web1: {} }), octopus: undefined }));
+  expect(enrolled()).toEqual({ ...everywhere('web1'), octopus: [] });
+  succeeds(deploy({ ...tenantWith({ web1: {} }), puppet: undefined }));
+  expect(enrolled()).toEqual({ ...NOTHING, octopus: ['web1'] });
 });
 
-test('removing the last nodes cleans up', () => {
-  succeeds(deploy(tenantWith({ web1: {}, web2: {} })));
-  expect(enrolled()).toEqual(everywhere('web1', 'web2'));
+test('removing the last node cleans up', () => {
+  succeeds(deploy(tenantWith({ web1: {} })));
+  expect(enrolled()).toEqual(everywhere('web1'));
   succeeds(deploy(tenantWith({})));
   expect(enrolled()).toEqual(NOTHING);
 });

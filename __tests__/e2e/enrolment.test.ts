@@ -34,7 +34,6 @@ const tenants = {
   b: { slot: 2, nodes: { db1: { bootCommands: 'touch /etc/hoplab-fail-puppet' } } },
 };
 const instanceId = (id) => project.lab().manifest.instances[id].id;
-const recordOf = (server, id) => records()[server].find(({ name }) => name === fqdn(id));
 
 test('a failed Puppet run fails the deploy, with its log under the name of the node', () => {
   project.write(labWith({ ...servers, tenants }));
@@ -80,18 +79,14 @@ test('the environment, role and facts reach the catalog unchanged', () => {
   expect(on('a/web10', 'cat /etc/hoplab-enrolled')).toMatch(/^staging /);
 });
 
-test('replacing an instance, and removing a node and a tenant, leave no old record, not even an unsigned request', () => {
-  const [certificate, machine] = [recordOf('puppet', 'a/web1'), recordOf('octopus', 'a/web1')];
+test('removing a node and a tenant leaves no record of them, not even an unsigned request', () => {
   leaveUnsignedRequest(project, 'b/db1');
-  project.aws(['ec2', 'terminateInstances', { InstanceIds: [instanceId('a/web1')] }]);
   project.write(labWith({ ...servers, tenants: { a: { slot: 1, nodes: { web1 } } } }));
 
   const { output } = succeeds(project.deploy({ stacks: 'dev_lab' }));
   expect(output).toContain(`removed the request of ${fqdn('b/db1')}`);
-  expect(output).not.toContain('stale');
+  expect(output).not.toContain('a/web1: puppet:');
   expect(enrolled()).toEqual(everywhere('web1'));
-  expect(recordOf('puppet', 'a/web1').fingerprint).not.toBe(certificate.fingerprint);
-  expect(recordOf('octopus', 'a/web1')).toEqual(machine);
 });
 
 test('a refused key fails the destroy and keeps the hosts', () => {
