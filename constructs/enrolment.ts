@@ -2,13 +2,14 @@ import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import { keyIds, PROXY } from '../lib/plan/names';
 import { labNodeOf } from '../lib/plan/services';
-import { nodeSlice, serversSlice } from '../lib/plan/slices';
+import { nodeSlice } from '../lib/plan/slices';
 import type { Host, Plan } from '../lib/plan/types';
 import { keyBy, mapValues } from '../lib/records';
 import { Deregistration } from './deregistration';
 import { literal } from './hcl';
 import type { LabManifest } from './lab-manifest';
 import type { LabSecrets } from './lab-secrets';
+import { ServerChecks } from './server-checks';
 import { Step } from './step';
 import { TentacleCertificates } from './tentacle-certificates';
 
@@ -27,68 +28,55 @@ export class Enrolment extends Construct {
   constructor(scope: Construct, id: string, { plan, manifest, secrets, dependsOn }: EnrolmentProps) {
     super(scope, id);
     const certificates = new TentacleCertificates(this, 'certificates', { plan, secrets });
-    const nodes = keyBy(
-      Object.values(plan.hosts).filter((host) => host.puppet ?? host.octopus),
-      (host) => host.id,
-    );
-    // Each is checked alone, and only while a node needs it.
-    const servers = (['puppet', 'octopus'] as const).filter((service) =>
-      Object.values(nodes).some((host) => host[service]),
-    );
-    const forServers = (valueOf: (service: 'puppet' | 'octopus') => object): Record<string, object> =>
-      Object.fromEntries(servers.map((service) => [service, valueOf(service)]));
-    const check = new Step(this, 'check_servers', {
-      step: 'check-servers',
-      inputs: forServers((service) =>
-        manifest.stepInput(
-          serversSlice({ ...plan, puppet: undefined, octopus: undefined, [service]: plan[service] }),
-          [keyIds.operator],
-        ),
-      ),
-      watched: forServers((service) => literal({ ...plan[service]?.access })),
-      dependsOn,
-    });
+    const checks = new ServerChecks(this, 'checks', { plan, manifest, dependsOn });
     const hooks = new Deregistration(this, 'hooks', {
       plan,
       manifest,
       certificates,
-      dependsOn: [...dependsOn, check.resource],
+      dependsOn: [...dependsOn, checks.step.resource],
     });
-
-    const inputOf = (host: Host): object => ({
-      ...manifest.stepInput(nodeSlice(plan, host), [keyIds.operator]),
-      node: host.id,
-      tenant: host.tenant,
-      certificate: host.octopus && certificates.sealed(host.id),
-    });
-    // Not the whole input: a PFX's bytes always differ, and a new tag is no reason to run Puppet.
-    const watchedOf = (host: Host): object => ({
-      hooks: hooks.hookIdsOf(host),
-      // A server that is rebuilt inside the lab knows no node.
-      servers: servers
-        .flatMap((service) => {
-          const server = host[service] && plan[service]?.access.server;
-          return (server && labNodeOf(server)) ?? [];
-        })
-        .map((node) => manifest.instanceId(node)),
-      puppet: literal(host.puppet && [host.puppet, plan.puppet?.agent, plan.puppet?.access.server.port]),
-      octopus: literal(
-        host.octopus && [
-          host.octopus,
-          plan.octopus?.tentacle,
-          plan.octopus?.polling.host,
-          plan.octopus?.polling.port,
-          plan.octopus?.installedBy,
-        ],
-      ),
-      proxy: host.octopus?.mode === 'listening' ? manifest.publicAddress(PROXY) : undefined,
-    });
+    const nodes = keyBy(
+      Object.values(plan.hosts).filter((host) => host.puppet ?? host.octopus),
+      (host) => host.id,
+    );
 
     this.step = new Step(this, 'enrol', {
       step: 'enrol',
-      inputs: mapValues(nodes, inputOf),
-      watched: mapValues(nodes, watchedOf),
+      inputs: mapValues(nodes, (host) => ({
+        ...manifest.stepInput(nodeSlice(plan, host), [keyIds.operator]),
+        node: host.id,
+        tenant: host.tenant,
+        certificate: host.octopus && certificates.sealed(host.id),
+      })),
+      // Not the whole input: a PFX's bytes always differ, and a new tag is no reason to run Puppet.
+      watched: mapValues(nodes, (host) => ({
+        hooks: hooks.hookIdsOf(host),
+        settings: literal(settingsOf(plan, host)),
+        // A server that is rebuilt inside the lab knows no node.
+        servers: serverNodesOf(plan, host).map((node) => manifest.instanceId(node)),
+        proxy: host.octopus?.mode === 'listening' ? manifest.publicAddress(PROXY) : undefined,
+      })),
       dependsOn,
     });
   }
+}
+
+/** The settings that end up on a node or in its records. */
+function settingsOf({ puppet, octopus }: Plan, host: Host): object {
+  return {
+    puppet: puppet && host.puppet && [host.puppet, puppet.agent, puppet.access.server.port],
+    octopus: octopus &&
+      host.octopus && [
+        host.octopus,
+        octopus.tentacle,
+        octopus.polling.host,
+        octopus.polling.port,
+        octopus.installedBy,
+      ],
+  };
+}
+
+function serverNodesOf({ puppet, octopus }: Plan, host: Host): string[] {
+  const servers = [host.puppet && puppet?.access.server, host.octopus && octopus?.access.server];
+  return servers.flatMap((server) => (server && labNodeOf(server)) ?? []);
 }

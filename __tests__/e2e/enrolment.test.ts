@@ -1,5 +1,6 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
+import { tentacleCommands } from '../../lib/systems/linux/tentacle';
 import {
   enrolled,
   everywhere,
@@ -77,6 +78,13 @@ test('polling and listening Tentacles are healthy, each with a key of its own, a
 test('the environment, role and facts reach the catalog unchanged', () => {
   expect(on('a/web1', 'cat /etc/hoplab-enrolled').trim()).toBe(`${fqdn('a/web1')} web ${TEAM}`);
   expect(on('a/web10', 'cat /etc/hoplab-enrolled')).toMatch(/^staging /);
+});
+
+test('a Tentacle that was delivered no certificate makes its own', () => {
+  const commands = tentacleCommands({ serverThumbprint: 'AB'.repeat(20) }).join('\n');
+  const shown = on('b/db1', `rm -r /etc/hoplab/tentacle.pfx.b64 /etc/octopus\n${commands}`).trim();
+  expect(shown).toMatch(/^[0-9A-F]{40}$/);
+  expect(records().octopus.map(({ thumbprint }) => thumbprint)).not.toContain(shown);
 });
 
 test('removing a node and a tenant leaves no record of them, not even an unsigned request', () => {

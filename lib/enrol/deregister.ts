@@ -41,7 +41,8 @@ export async function deregister(registration: Registration): Promise<string> {
   } catch (error) {
     throw new HoplabError(
       `${registration.name} was not deregistered. ${messageOf(error)}\n` +
-        `  Its host and its entry in state are kept, so run the same command again. ${SKIP_VARIABLE}=1 goes on without this, as it must if the server or space is no more.`,
+        '  Its host and its entry in state are kept, so run the same command again.\n' +
+        `  If the server or the space is gone for good, set ${SKIP_VARIABLE}=1.`,
     );
   } finally {
     await tunnel?.close();

@@ -1,0 +1,35 @@
+import type { ITerraformDependable } from 'cdktf';
+import { Construct } from 'constructs';
+import { keyIds } from '../lib/plan/names';
+import { serversSlice } from '../lib/plan/slices';
+import type { Plan } from '../lib/plan/types';
+import { mapValues } from '../lib/records';
+import { literal } from './hcl';
+import type { LabManifest } from './lab-manifest';
+import { Step } from './step';
+
+export interface ServerChecksProps {
+  readonly plan: Plan;
+  readonly manifest: LabManifest;
+  readonly dependsOn: readonly ITerraformDependable[];
+}
+
+/** Calls each server that some node needs: at first, and whenever the way to it changes. */
+export class ServerChecks extends Construct {
+  readonly step: Step;
+
+  constructor(scope: Construct, id: string, { plan, manifest, dependsOn }: ServerChecksProps) {
+    super(scope, id);
+    const hosts = Object.values(plan.hosts);
+    const plans: Record<string, Plan> = {
+      ...(hosts.some((host) => host.puppet) && { puppet: { ...plan, octopus: undefined } }),
+      ...(hosts.some((host) => host.octopus) && { octopus: { ...plan, puppet: undefined } }),
+    };
+    this.step = new Step(this, 'check_servers', {
+      step: 'check-servers',
+      inputs: mapValues(plans, (one) => manifest.stepInput(serversSlice(one), [keyIds.operator])),
+      watched: mapValues(plans, ({ puppet, octopus }) => literal({ ...(puppet ?? octopus)?.access })),
+      dependsOn,
+    });
+  }
+}
