@@ -94,7 +94,7 @@ beforeAll(async () => {
   front = await launch('front', network, '10.0.0.10', true);
   back = await launch('back', network, '10.0.0.11');
   await launch('twin', await createNetwork(), '10.0.0.11');
-  await launch('windows', network, '10.0.0.12', false, 'ami-0ff20220000000001');
+  await launch('windows', network, '10.0.0.12', false, 'ami-0ff20250000000001');
 }, 600_000);
 
 afterAll(() => {
@@ -155,6 +155,15 @@ test('the way in and out takes a route to a gateway and a public address', async
   expect(inGuest('front', curl('example.com')).stdout).toContain(`asked by ${front.PublicIpAddress}`);
   expect(inGuest('back', curl('example.com')).status).toBe(TIMED_OUT);
   expect(inGuest('front', 'apt-get update && apt-get install -y tree && tree --version').status).toBe(0);
+});
+
+test('the retry of a call is answered again, not carried out again', () => {
+  const call = (id: string) =>
+    `curl -s "$AWS_ENDPOINT_URL" -H 'amz-sdk-invocation-id: ${id}' -d 'Action=CreateInternetGateway&Version=2016-11-15' ` +
+    `-H 'Authorization: AWS4-HMAC-SHA256 Credential=x/20260101/us-east-1/ec2/aws4_request, SignedHeaders=host, Signature=x'`;
+  const { stdout } = sandbox(['exec', '--', 'sh', '-c', ['one', 'one', 'two'].map(call).join(';')]);
+  const [first, retried, other] = stdout.match(/igw-\w+/g);
+  expect([retried === first, other === first]).toEqual([true, false]);
 });
 
 test('a private zone answers in its own VPC only', async () => {

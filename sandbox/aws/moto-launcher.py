@@ -202,6 +202,7 @@ class Server:
         self.lock = threading.Lock()
         self.changes = 0
         self.regions = set()
+        self.answers = {}
 
     def __call__(self, environ, start_response):
         request = Request(environ)
@@ -211,11 +212,17 @@ class Server:
         body = request.get_data()
         environ["wsgi.input"] = io.BytesIO(body)
         with self.lock:
+            # A busy SDK can lose an answer and call again, which must not make the change twice.
+            call = request.headers.get("amz-sdk-invocation-id")
+            if call in self.answers:
+                return self.answers[call](environ, start_response)
             response = Response.from_app(self.moto, environ, buffered=True)
             if request.method != "GET" and not re.search(rb"(^|&)Action=(Describe|Get|List)", body):
                 if scope := re.search(r"/([a-z0-9-]+)/ec2/aws4_request", request.headers.get("Authorization", "")):
                     self.regions.add(scope[1])
                 self.changes += 1
+                if call and response.status_code < 300:
+                    self.answers[call] = response
         return response(environ, start_response)
 
 
