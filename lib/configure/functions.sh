@@ -56,13 +56,14 @@ is_installed() {
   fi
 }
 
+# Twice, because apt neither waits for the lists' lock nor retries a download that was cut off.
 apt_get() {
-  apt-get -qq -y -o Acquire::Retries=3 -o DPkg::Lock::Timeout=300 -o Dpkg::Options::=--force-confold "$@"
+  local apt=(apt-get -qq -y -o Acquire::Retries=3 -o DPkg::Lock::Timeout=300 -o Dpkg::Options::=--force-confold)
+  "${apt[@]}" "$@" || { sleep 5 && "${apt[@]}" "$@"; }
 }
 
-# The image's own daily update may hold the lists' lock, which apt does not wait for.
 apt_update() {
-  apt_get update --error-on=any 2>/dev/null || { sleep 5 && apt_get update --error-on=any; }
+  apt_get update --error-on=any
 }
 
 install_packages() {

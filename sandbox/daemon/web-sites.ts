@@ -6,6 +6,9 @@ import { join, normalize } from 'node:path';
 import { SITES } from '../addresses';
 import { issueCertificate } from './certificates';
 
+// Node would hang up after five seconds on a busy guest that is still reading pipelined answers.
+const PATIENT = { keepAliveTimeout: 600_000 };
+
 function page(site: string): http.RequestListener {
   return (request, response) => {
     response.setHeader('content-type', 'text/plain');
@@ -31,7 +34,7 @@ export async function startWebSites(folders: Readonly<Record<string, string>>): 
   for (const [site, address] of Object.entries(SITES)) {
     const folder = folders[site];
     const listener = folder ? files(folder) : page(site);
-    await once(http.createServer(listener).listen(80, address), 'listening');
-    await once(https.createServer(tls, listener).listen(443, address), 'listening');
+    await once(http.createServer(PATIENT, listener).listen(80, address), 'listening');
+    await once(https.createServer({ ...tls, ...PATIENT }, listener).listen(443, address), 'listening');
   }
 }
