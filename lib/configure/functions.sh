@@ -99,7 +99,8 @@ install_version() {
   return 1
 }
 
-# add_apt_source NAME KEY_URL URL SUITE COMPONENT
+# add_apt_source NAME KEY_URL URL SUITE COMPONENT: for this script only. Left in place, it would break
+# every apt-get update once squid no longer permits its host.
 add_apt_source() {
   local key keyring=/etc/apt/keyrings/hoplab-$1.gpg
   if ! command -v apt-get >/dev/null; then
@@ -111,7 +112,9 @@ add_apt_source() {
   # apt tells an armoured key by its file's name.
   if [ "$(printf %s "${key:0:20}" | base64 -d | tr -d '\0')" = '-----BEGIN PGP ' ]; then keyring=${keyring%.gpg}.asc; fi
   put "$keyring" 644 root:root "$key"
-  echo "deb [signed-by=$keyring] $3 $4 $5" >"/etc/apt/sources.list.d/hoplab-$1.list"
+  apt_source=/etc/apt/sources.list.d/hoplab-$1.list
+  trap 'rm -f "$apt_source"' EXIT
+  echo "deb [signed-by=$keyring] $3 $4 $5" >"$apt_source"
 }
 
 # Prints the URLs of the apt repositories that this host names.

@@ -24,6 +24,8 @@ from moto.ec2.responses.amis import AmisResponse
 from moto.ec2.responses.instances import InstanceResponse
 from moto.ec2.responses.tags import TagResponse
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
+from moto.route53.exceptions import ResourceRecordAlreadyExists
+from moto.route53.models import ChangeList, Route53Backend
 from werkzeug.serving import run_simple
 from werkzeug.wrappers import Request, Response
 
@@ -192,6 +194,26 @@ def forget_deleted_resources(original, response):
 
 
 # The server
+
+
+# Records
+
+
+@mend(ChangeList, "__contains__")
+def ignore_journal(_original, _journal, _change):
+    return False
+
+
+@mend(Route53Backend, "change_resource_record_sets")
+def refuse_only_live_duplicates(original, backend, zone_id, changes):
+    live = {(each.name.strip("."), each.type_) for each in backend.get_hosted_zone(zone_id).rrsets}
+    for change in changes:
+        name, kind = change["ResourceRecordSet"]["Name"].strip("."), change["ResourceRecordSet"]["Type"]
+        if change["Action"] == "DELETE":
+            live.discard((name, kind))
+        elif change["Action"] == "CREATE" and (name, kind) in live:
+            raise ResourceRecordAlreadyExists(name=f"{name}.", _type=kind)
+    return original(backend, zone_id, changes)
 
 
 class Server:
