@@ -103,7 +103,10 @@ test('retries end at the deadline', async () => {
 test.each([
   [
     'a wrong key',
-    () => (process.env.TEST_KEY = 'API-WRONG') && {},
+    () => {
+      process.env.TEST_KEY = 'API-WRONG';
+      return {};
+    },
     /^(?![^]*API-WRONG).*refused GET[^]*the variable TEST_KEY/,
   ],
   [
