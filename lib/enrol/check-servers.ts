@@ -18,7 +18,7 @@ export async function checkServers(lab: Lab): Promise<void> {
       const { ca, puppetdb } = puppetServers(puppet.access, (server) => dialThrough(tunnel, server));
       const anyName = get(hosts, PROXY).fqdn;
       await ca.find(anyName);
-      await puppetdb?.isActive(anyName);
+      await puppetdb?.probe();
     }
     if (octopus) await OctopusSpace.open(octopus.access, dialThrough(tunnel, octopus.access.server));
   } finally {

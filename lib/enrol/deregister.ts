@@ -26,13 +26,14 @@ const SKIP_VARIABLE = 'HOPLAB_SKIP_DEREGISTER';
 
 /** The destroy hook. Returns the line to show. */
 export async function deregister(registration: Registration): Promise<string> {
-  if (/^(1|true|yes)$/i.test(process.env[SKIP_VARIABLE] ?? '')) {
-    return `LEFT BEHIND in ${registration.service}: ${registration.name}. To remove it: ${manualCommand(registration)}`;
-  }
   const { access } = registration;
   const needsLab = [access.server, 'puppetdb' in access ? access.puppetdb : undefined].some(
     (server) => server?.via,
   );
+  if (/^(1|true|yes)$/i.test(process.env[SKIP_VARIABLE] ?? '')) {
+    const where = needsLab ? ', on a machine that reaches the server directly' : '';
+    return `LEFT BEHIND in ${registration.service}: ${registration.name}. To remove it${where}: ${manualCommand(registration)}`;
+  }
   let tunnel: Tunnel | undefined;
   try {
     const lab = needsLab ? await readLabDuringApply(registration.lab) : undefined;

@@ -120,7 +120,11 @@ export class ApiClient {
     const { tls, dial } = this.options;
     if (dial) {
       const socket = await dial();
-      return { createConnection: () => connect({ ...tls, socket, servername: url.hostname }) };
+      // With no agent, Node takes the default port for 80 and writes that into the Host header.
+      return {
+        defaultPort: 443,
+        createConnection: () => connect({ ...tls, socket, servername: url.hostname }),
+      };
     }
     const proxy = getProxyForUrl(url.href);
     return { ...tls, agent: proxy ? new HttpsProxyAgent(proxy, { signal }) : false };

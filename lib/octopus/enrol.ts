@@ -42,6 +42,8 @@ export class OctopusEnrolment {
   ): Promise<OctopusEnrolment> {
     const { id, fqdn } = node.host;
     const space = await OctopusSpace.open(octopus.access, node.dialTo(octopus.access.server));
+    // A misspelt name must fail while the node's Tentacle is still as the server knows it.
+    if (octopus.installedBy === 'hoplab') await space.environmentIds(settings.environments);
     const { cleared, left } = await clearStaleMachines(
       space,
       fqdn,

@@ -41,7 +41,7 @@ export class OctopusSpace {
       },
       tls: { ca: access.ca && readPem(access.ca, "Octopus's CA bundle") },
       dial,
-      ifRefused: `put a key that may view, create, edit and delete machines in ${describeSource(access.apiKey)}`,
+      ifRefused: `put a key that may view environments and manage machines in ${describeSource(access.apiKey)}`,
     });
     const spaces = await allPages<Named & { IsDefault: boolean }>(api, '/api/spaces', {});
     const { space } = access;

@@ -32,7 +32,12 @@ export class PuppetDb {
     );
   }
 
-  async isActive(certname: string): Promise<boolean> {
+  /** A node's 404 would not tell PuppetDB from any other server. */
+  async probe(): Promise<void> {
+    await this.api.json('GET', '/pdb/query/v4/nodes?limit=1');
+  }
+
+  private async isActive(certname: string): Promise<boolean> {
     const answer = await this.api.call(
       'GET',
       `/pdb/query/v4/nodes/${encodeURIComponent(certname)}`,

@@ -1,14 +1,13 @@
 import { request } from 'node:https';
 import type { IncomingHttpHeaders } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { generateKeyPairSync } from 'node:crypto';
-import forge from 'node-forge';
 import {
   type Octopus,
   OCTOPUS_API_KEY,
   type OctopusOptions,
   startOctopus,
 } from '../../../sandbox/octopus/server';
+import { localCertificate } from '../../support/https';
 
 export { swaggerFaults } from './swagger';
 
@@ -30,33 +29,6 @@ export interface LocalOctopus {
     apiKey?: string,
   ): Promise<Answer<T>>;
   close(): Promise<void>;
-}
-
-/** A self-signed certificate for loopback, in PEM. */
-export function localCertificate(): { key: string; cert: string } {
-  const { publicKey, privateKey } = generateKeyPairSync('rsa', {
-    modulusLength: 2048,
-    publicKeyEncoding: { type: 'spki', format: 'pem' },
-    privateKeyEncoding: { type: 'pkcs8', format: 'pem' },
-  });
-  const certificate = forge.pki.createCertificate();
-  const name = [{ name: 'commonName', value: 'localhost' }];
-  const altNames = [
-    { type: 2, value: 'localhost' },
-    { type: 7, ip: '127.0.0.1' },
-  ];
-  certificate.publicKey = forge.pki.publicKeyFromPem(publicKey);
-  certificate.serialNumber = '01';
-  certificate.validity.notBefore = new Date(Date.now() - 86_400_000);
-  certificate.validity.notAfter = new Date(Date.now() + 86_400_000);
-  certificate.setSubject(name);
-  certificate.setIssuer(name);
-  certificate.setExtensions([
-    { name: 'basicConstraints', cA: true },
-    { name: 'subjectAltName', altNames },
-  ]);
-  certificate.sign(forge.pki.privateKeyFromPem(privateKey), forge.md.sha256.create());
-  return { key: privateKey, cert: forge.pki.certificateToPem(certificate) };
 }
 
 let tls: { key: string; cert: string } | undefined;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { thumbprintOf } from '../../../sandbox/octopus/halibut';
 import { run } from '../../../sandbox/run';
 import { scratchFolder } from '../../support/folders';
-import { localCertificate } from './support';
+import { localCertificate } from '../../support/https';
 import { LocalTentacle, unpackTentacle } from './tentacle';
 
 const folder = scratchFolder();
