@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { labFromState } from '../../lib/manifest/state';
 import { scratchFolder } from './folders';
 
@@ -43,6 +43,13 @@ export const records = () => JSON.parse(succeeds(sandbox(['records', '--json']))
 export const onConsole = (name, script) =>
   succeeds(sandbox(['console', name, '--', 'sh', '-ec', script])).stdout;
 
+/** The example lab, less Puppet and Octopus, which have tests of their own. */
+export const exampleWithoutServers = () => ({
+  ...parse(readFileSync(join(ROOT, 'environments', 'lab.yaml'), 'utf8')),
+  puppet: undefined,
+  octopus: undefined,
+});
+
 /** A user's project for one lab, in a path with a space. Its commands run in the sandbox. */
 export function makeProject(name) {
   const cwd = join(scratchFolder(), 'my project');
@@ -59,6 +66,7 @@ export function makeProject(name) {
   const hoplab = (...args) => exec(['node', HOPLAB, ...args]);
   const home = join(cwd, '.hoplab', 'sandbox');
   const state = (stack = 'lab') => readFileSync(join(home, 'state', `${name}_${stack}.tfstate`), 'utf8');
+  const lab = () => labFromState(JSON.parse(state()));
 
   return {
     cwd,
@@ -73,7 +81,8 @@ export function makeProject(name) {
       ),
     deploy: (options) => cdktf('deploy', options),
     destroy: (options) => cdktf('destroy', options),
-    lab: () => labFromState(JSON.parse(state())),
+    lab,
+    on: (id, script) => onConsole(lab().manifest.plan.hosts[id].fqdn, script),
     ssh: (host, command, ...flags) => hoplab('ssh', ...flags, name, host, '--', command),
     aws: (...calls) =>
       JSON.parse(
