@@ -5,6 +5,8 @@ export const DEFAULT_OPERATOR = '198.51.100.7';
 export const MIRROR_HOST = 'mirror.example.net';
 export const OCTOPUS_MIRROR_HOST = 'apt.octopus.com';
 export const OCTOPUS_HOST = 'octopus.example.com';
+export const AWX_HOST = 'awx.example.com';
+export const CLUSTER_HOST = 'api.cluster.example.com';
 export const PUPPET_HOST = 'puppet.example.com';
 export const PUPPETDB_HOST = 'puppetdb.example.com';
 
@@ -34,12 +36,15 @@ export const SITES: Readonly<Record<string, string>> = {
 
 export const PUPPETDB_ADDRESS = '192.0.2.21';
 export const OCTOPUS_ADDRESS = '192.0.2.22';
+export const AWX_ADDRESS = '192.0.2.23';
 
 /** Public names of servers with ports of their own. */
 export const SERVERS: Readonly<Record<string, string>> = {
   [PUPPET_HOST]: '192.0.2.20',
   [PUPPETDB_HOST]: PUPPETDB_ADDRESS,
   [OCTOPUS_HOST]: OCTOPUS_ADDRESS,
+  [AWX_HOST]: AWX_ADDRESS,
+  [CLUSTER_HOST]: INTERNET.cluster,
 };
 
 export const PUBLIC_NAMES: Readonly<Record<string, string>> = { ...SITES, ...SERVERS };
