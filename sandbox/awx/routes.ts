@@ -1,0 +1,152 @@
+import type { Jobs } from './jobs';
+import { save, shown, type Writable } from './models';
+import { type Fields, notFound, page, Refusal, refusal, type Reply } from './replies';
+import type { Collection, Row, Store } from './store';
+
+export interface Backend {
+  readonly store: Store;
+  readonly jobs: Jobs;
+  readonly prefix: string;
+  readonly deletionMs: number;
+}
+
+export interface Call {
+  readonly method: string;
+  readonly url: URL;
+  readonly body: Fields;
+  readonly isSuperuser: boolean;
+}
+
+type Handler = (context: Backend & Call, ...parts: string[]) => Reply;
+type Routes = Readonly<Record<string, Readonly<Record<string, Handler>>>>;
+
+const WRITABLE = '(credentials|instance_groups|inventories|hosts|groups)';
+const DONE: Reply = { status: 204 };
+
+const FILTERS: Readonly<Record<string, readonly string[]>> = {
+  credential_types: ['namespace', 'kind', 'managed'],
+  credentials: ['organization', 'credential_type'],
+  inventories: ['organization'],
+  hosts: ['inventory'],
+  groups: ['inventory'],
+};
+
+const list = (collection: string, rows: readonly Row[], url: URL): Reply =>
+  page(rows.map(shown), ['id', 'name', ...(FILTERS[collection] ?? [])], url);
+
+const listAll: Handler = ({ store, url }, collection) =>
+  list(collection, store.all(collection as Collection), url);
+
+const listAttached: Handler = ({ store, url }, parents, id, children) =>
+  list(children, store.attached(store.get(parents as Collection, id)), url);
+
+const link: Handler = ({ store, body }, parents, id, children) => {
+  const parent = store.get(parents as Collection, id);
+  const child = namedIn(body, store, children as Collection);
+  if (parent.inventory !== child.inventory) throw refusal(400, 'They are in different inventories.');
+  // The key counts, whatever its value.
+  if ('disassociate' in body) store.detach(parent, child);
+  else store.attach(parent, child);
+  return DONE;
+};
+
+const destroy: Handler = ({ store, jobs, deletionMs }, collection, id) => {
+  const row = store.get(collection as Writable, id);
+  const inventory = collection === 'hosts' ? store.get('inventories', row.inventory) : row;
+  jobs.refuseIfUsed(inventory);
+  if (inventory.pending_deletion) throw new Refusal(400, { error: 'Inventory is already pending deletion.' });
+  if (collection === 'inventories') {
+    row.pending_deletion = true;
+    setTimeout(() => store.delete(row), deletionMs).unref();
+    return { status: 202 };
+  }
+  if (collection === 'groups') deleteSoleMembers(store, row);
+  store.delete(row);
+  return DONE;
+};
+
+const API: Routes = {
+  me: {
+    GET: ({ url, isSuperuser }) =>
+      page([{ type: 'user', username: isSuperuser ? 'admin' : 'alice', is_superuser: isSuperuser }], [], url),
+  },
+  '(organizations|credential_types)': { GET: listAll },
+  [WRITABLE]: {
+    GET: listAll,
+    POST: ({ store, body }, collection) => ({
+      status: 201,
+      body: shown(save(store, collection as Writable, body)),
+    }),
+  },
+  [`${WRITABLE}/(\\d+)`]: {
+    GET: ({ store }, collection, id) => ({ status: 200, body: shown(store.get(collection as Writable, id)) }),
+    PATCH: ({ store, body }, collection, id) => ({
+      status: 200,
+      body: shown(save(store, collection as Writable, body, store.get(collection as Writable, id))),
+    }),
+    DELETE: destroy,
+  },
+  '(organizations|inventories)/(\\d+)/(instance_groups)': { GET: listAttached, POST: link },
+  '(groups)/(\\d+)/(hosts)': { GET: listAttached, POST: link },
+  'inventories/(\\d+)/groups': {
+    POST: ({ store, body }, id) => {
+      const inventory = store.get('inventories', id).id;
+      if (!('disassociate' in body)) {
+        return { status: 201, body: save(store, 'groups', { ...body, inventory }) };
+      }
+      // A group cannot be without an inventory, so this deletes it. Its hosts stay.
+      store.delete(namedIn(body, store, 'groups'));
+      return DONE;
+    },
+  },
+};
+
+/** Not in AWX: how the sandbox starts jobs, and how its tests look in. */
+const SANDBOX: Routes = {
+  jobs: { POST: ({ jobs, body }) => ({ status: 201, body: jobs.start(body) }) },
+  'jobs/(\\d+)': {
+    DELETE: ({ jobs }, id) => {
+      jobs.end(Number(id));
+      return DONE;
+    },
+  },
+  objects: {
+    GET: ({ store }) => ({
+      status: 200,
+      body: (['credentials', 'instance_groups', 'inventories'] as const)
+        .flatMap((collection) => store.all(collection))
+        .map(({ type, id, name }) => ({ type, id, name })),
+    }),
+  },
+};
+
+/** What answers this URL. Like AWX, it is found before the token is looked at. */
+export function route(backend: Backend, { pathname, search }: URL): (call: Call) => Reply {
+  const [prefix, routes] = pathname.startsWith('/sandbox/') ? ['/sandbox/', SANDBOX] : [backend.prefix, API];
+  for (const [pattern, handlers] of Object.entries(routes)) {
+    const match = new RegExp(`^${prefix}${pattern}/?$`).exec(pathname);
+    if (!match) continue;
+    return (call) => {
+      if (!pathname.endsWith('/')) return { status: 301, headers: { Location: `${pathname}/${search}` } };
+      const handler = handlers[call.method];
+      if (!handler) throw refusal(405, `Method "${call.method}" not allowed.`);
+      if (call.method !== 'GET' && !call.isSuperuser) throw refusal(403, 'You do not have permission.');
+      return handler({ ...backend, ...call }, ...match.slice(1));
+    };
+  }
+  throw notFound();
+}
+
+function namedIn({ id }: Fields, store: Store, collection: Collection): Row {
+  if (!Number.isInteger(id)) throw new Refusal(400, { msg: '"id" must be given, as an integer.' });
+  const row = store.find(collection, id);
+  if (!row) throw refusal(400, 'No object has that id.');
+  return row;
+}
+
+/** AWX's DELETE of a group takes along every host that is in no other group. */
+function deleteSoleMembers(store: Store, group: Row): void {
+  const others = store.all('groups').filter((other) => other !== group);
+  const kept = new Set(others.flatMap((other) => store.attached(other)));
+  for (const host of store.attached(group)) if (!kept.has(host)) store.delete(host);
+}
