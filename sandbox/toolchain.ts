@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { HoplabError } from '../lib/errors';
 import { artifactDir, isBuilt } from './setup/cache';
+import { jobImageShim } from './setup/job-image';
 import { offlineTerraform, tools } from './setup/tools';
 
 function toolDirs(): string[] {
@@ -9,7 +10,12 @@ function toolDirs(): string[] {
     throw new HoplabError("The sandbox's tools are not installed. Run `hoplab sandbox setup`.");
   }
   const prefix = artifactDir(tools);
-  return [join(artifactDir(offlineTerraform), 'bin'), join(prefix, 'bin'), join(prefix, 'sbin')];
+  return [
+    join(artifactDir(offlineTerraform), 'bin'),
+    join(prefix, 'bin'),
+    join(prefix, 'sbin'),
+    artifactDir(jobImageShim),
+  ];
 }
 
 /** Variables to lay over `process.env` so that the installed tools run offline. No sandbox need be up. */
@@ -31,6 +37,7 @@ export function toolPath(name: string): string {
   const path = toolDirs()
     .map((dir) => join(dir, name))
     .find((candidate) => existsSync(candidate));
-  if (path === undefined) throw new HoplabError(`The sandbox's tools include no "${name}".`);
+  if (path === undefined)
+    throw new HoplabError(`The sandbox's tools include no "${name}". Run \`hoplab sandbox setup\`.`);
   return path;
 }
