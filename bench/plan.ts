@@ -48,7 +48,7 @@ export function benchPlan(): Comparison {
     writeFileSync(join(project, 'environments', 'with.yaml'), JSON.stringify(WITH));
     writeFileSync(join(project, 'environments', 'without.yaml'), JSON.stringify(WITHOUT));
     writeFileSync(join(project, 'override.tf.json'), JSON.stringify(OVERRIDE));
-    hoplab(['sandbox', 'up', '--no-puppet']);
+    hoplab(['sandbox', 'up', '--no-puppet', '--no-pods']);
     try {
       exec('CDKTF_OUTDIR=out node --require "$1" "$2"');
       for (const lab of ['with', 'without']) {

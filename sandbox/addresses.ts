@@ -2,6 +2,8 @@ import { BlockList, isIPv4 } from 'node:net';
 import { InputError } from '../lib/errors';
 
 export const DEFAULT_OPERATOR = '198.51.100.7';
+/** The cluster's node, and so the source of all that pods send. */
+export const NODE_ADDRESS = '198.51.100.20';
 export const MIRROR_HOST = 'mirror.example.net';
 export const OCTOPUS_MIRROR_HOST = 'apt.octopus.com';
 export const OCTOPUS_HOST = 'octopus.example.com';
@@ -59,6 +61,7 @@ const TAKEN = [
   '192.0.2.0/24',
   '203.0.113.0/24',
   '224.0.0.0/3',
+  `${NODE_ADDRESS}/32`,
   METADATA_RANGE,
   UPLINK_RANGE,
 ];

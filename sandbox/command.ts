@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { DEFAULT_OPERATOR } from './addresses';
-import { sync, waitForServices } from './control';
-import { execAsOperator, execOnConsole } from './enter';
+import { sync, waitForNode, waitForServices } from './control';
+import { execAsOperator, execAtInstance, execOnConsole, runAsOperator } from './enter';
+import { STOCK_IMAGE } from './jobs/images';
+import { checkJobOptions, type JobOptions } from './jobs/options';
 import { down, up, type UpOptions } from './lifecycle';
 import { cacheDir } from './setup/cache';
 import { setup } from './setup/setup';
@@ -27,6 +29,7 @@ export function addCommand(program: Command): void {
     .description('set up the sandbox and start it')
     .option('--operator <address>', 'the address that `exec` has on the internet', DEFAULT_OPERATOR)
     .option('--no-puppet', 'leave out Puppet Server and PuppetDB')
+    .option('--no-pods', "leave out the cluster's node")
     .action(async (options: UpOptions) => {
       await up(options);
       console.log('The sandbox is up. Run commands in it with `hoplab sandbox exec -- <command>`.');
@@ -36,9 +39,10 @@ export function addCommand(program: Command): void {
     .command('exec')
     .description("run a command as the operator, against the sandbox's AWS and cluster")
     .argument('<command...>')
+    .option('--at <instance>', "use this instance's network: its id or Name tag")
     .passThroughOptions()
-    .action(async (command: string[]) => {
-      process.exitCode = await execAsOperator(command);
+    .action(async (command: string[], { at }: { at?: string }) => {
+      process.exitCode = await (at === undefined ? execAsOperator(command) : execAtInstance(at, command));
     });
 
   sandbox
@@ -48,6 +52,26 @@ export function addCommand(program: Command): void {
     .argument('<command...>')
     .action(async (instance: string, command: string[]) => {
       process.exitCode = await execOnConsole(instance, command);
+    });
+
+  sandbox
+    .command('job')
+    .description('run a playbook or an ad hoc command in a pod, as AWX would')
+    .option('--inventory <name>', 'the AWX inventory, whose container group gives the pod')
+    .option('--credential <name>', "the machine credential (default: the inventory's name)")
+    .option('--launch <file>', 'JSON that takes the place of what AWX knows')
+    .option('--image <name>', 'the execution environment', STOCK_IMAGE)
+    .option('--playbook <file>', 'a playbook, whose folder is the project')
+    .option('--module <name>', 'the module of an ad hoc command')
+    .option('--args <text>', "the module's arguments")
+    .option('--limit <pattern>', 'the hosts to run on')
+    .option('--forks <n>', 'how many hosts at once')
+    .option('--json', 'print one JSON object at the end')
+    .action(async (options: JobOptions) => {
+      checkJobOptions(options);
+      await waitForNode();
+      await sync();
+      process.exitCode = await runAsOperator(join(__dirname, 'jobs/main.ts'), [JSON.stringify(options)]);
     });
 
   sandbox
@@ -72,13 +96,7 @@ export function addCommand(program: Command): void {
     .description('list the nodes that the Puppet CA, PuppetDB and Octopus hold')
     .option('--json', 'print JSON')
     .action(async ({ json }: { json?: boolean }) => {
-      const program = [
-        process.execPath,
-        '--require',
-        require.resolve('tsx/cjs'),
-        join(__dirname, 'records.ts'),
-      ];
-      process.exitCode = await execAsOperator([...program, ...(json ? ['--json'] : [])]);
+      process.exitCode = await runAsOperator(join(__dirname, 'records.ts'), json ? ['--json'] : []);
     });
 
   sandbox

@@ -34,15 +34,24 @@ export async function askDaemon(request: 'status' | 'sync'): Promise<DaemonStatu
   }
 }
 
-/** Returns once the services that `up` does not wait for are ready too. */
-export async function waitForServices(): Promise<void> {
+/** Returns once the services that `up` does not wait for are ready too: all, or those named. */
+export async function waitForServices(names?: readonly string[]): Promise<void> {
   await waitFor("the sandbox's services", 660_000, async () => {
-    const { services } = await askDaemon('status');
+    const services = (await askDaemon('status')).services.filter(({ name }) => names?.includes(name) ?? true);
     const failed = services.find((service) => !service.running || service.error);
     if (failed)
       throw new HoplabError(failed.error ?? `${failed.name} has ended. See ${logPath(failed.name)}.`);
     return services.every((service) => service.ready);
   });
+}
+
+/** Returns once pods can run, however far the Puppet servers are. */
+export async function waitForNode(): Promise<void> {
+  const { services } = await askDaemon('status');
+  if (!services.some(({ name }) => name === 'node')) {
+    throw new HoplabError('The sandbox was started with --no-pods, so it cannot run a job.');
+  }
+  await waitForServices(['node', 'kube-scheduler', 'containerd', 'kubelet']);
 }
 
 /** Returns once what the AWS API says now is in force. */

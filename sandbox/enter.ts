@@ -6,13 +6,14 @@ import { join } from 'node:path';
 import { HoplabError, InputError } from '../lib/errors';
 import { AWS_ENDPOINT } from './addresses';
 import { CREDENTIALS, DEFAULT_REGION } from './aws/client-settings';
+import { AWX_TOKEN } from './awx/server';
 import { processesOf, sandboxCgroup } from './cgroups';
 import { requireSandbox, sync } from './control';
 import { namespacePath, OPERATOR_NAMESPACE } from './daemon/namespaces';
 import { OCTOPUS_API_KEY } from './octopus/server';
 import { waitFor } from './run';
 import { SYSTEM_PATH } from './setup/host';
-import { PUPPET_FILES, statePath } from './state';
+import { type InstanceStatus, PUPPET_FILES, statePath } from './state';
 import { toolchainEnv } from './toolchain';
 
 const TRUST_VARIABLES = [
@@ -28,7 +29,7 @@ export function operatorEnv(caller: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const region = caller.AWS_REGION || caller.AWS_DEFAULT_REGION || DEFAULT_REGION;
   const home = join(caller.HOPLAB_HOME || '.hoplab', 'sandbox');
   const foreign =
-    /^(AWS_|KUBE_|KUBERNETES_|OCTOPUS_|PUPPET_|(https?|ftp|all|no)_proxy$|npm_config_(https_)?proxy$)/i;
+    /^(AWS_|AWX_|KUBE_|KUBERNETES_|OCTOPUS_|PUPPET_|(https?|ftp|all|no)_proxy$|npm_config_(https_)?proxy$)/i;
   return {
     ...Object.fromEntries(Object.entries(caller).filter(([name]) => !foreign.test(name))),
     ...Object.fromEntries(TRUST_VARIABLES.map((name) => [name, statePath('ca.crt')])),
@@ -40,6 +41,7 @@ export function operatorEnv(caller: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
     AWS_DEFAULT_REGION: region,
     AWS_CONFIG_FILE: '/dev/null',
     AWS_SHARED_CREDENTIALS_FILE: '/dev/null',
+    AWX_TOKEN,
     OCTOPUS_API_KEY,
     KUBECONFIG: statePath('kubeconfig'),
     // Refreshed against the sandbox, a real lab's state would forget all of its resources.
@@ -68,18 +70,27 @@ async function nsenter(args: readonly string[], env: NodeJS.ProcessEnv): Promise
   return code ?? 128 + constants.signals[signal];
 }
 
-export function execAsOperator(command: readonly string[]): Promise<number> {
-  const namespace = `/proc/${requireSandbox()}/root${namespacePath(OPERATOR_NAMESPACE)}`;
+function execInNetwork(network: string, resolvConf: string, command: readonly string[]): Promise<number> {
+  const namespace = `/proc/${requireSandbox()}/root${namespacePath(network)}`;
   const script =
     'mount --bind "$1" /etc/resolv.conf && mount --bind "$2" /etc/nsswitch.conf && shift 2 && exec "$@"';
-  const files = [statePath('resolv.conf'), statePath('nsswitch.conf')];
+  const files = [resolvConf, statePath('nsswitch.conf')];
   return nsenter(
     [`--net=${namespace}`, 'unshare', '--mount', 'sh', '-c', script, 'hoplab', ...files, ...command],
     { ...operatorEnv(process.env), ...toolchainEnv() },
   );
 }
 
-async function findBootedInstance(name: string): Promise<string> {
+export function execAsOperator(command: readonly string[]): Promise<number> {
+  return execInNetwork(OPERATOR_NAMESPACE, statePath('resolv.conf'), command);
+}
+
+/** Runs one of the sandbox's own TypeScript programs as the operator. */
+export function runAsOperator(program: string, args: readonly string[]): Promise<number> {
+  return execAsOperator([process.execPath, '--require', require.resolve('tsx/cjs'), program, ...args]);
+}
+
+async function findInstance(name: string): Promise<InstanceStatus> {
   const { instances } = await sync();
   const [instance, ...others] = instances.filter((each) => each.id === name || each.name === name);
   if (!instance) {
@@ -90,12 +101,19 @@ async function findBootedInstance(name: string): Promise<string> {
     const ids = [instance, ...others].map((each) => each.id).join(', ');
     throw new InputError(`Several instances are named "${name}". Give one of ${ids}.`);
   }
-  if (!instance.booted) throw new HoplabError(`${name} is not booted: ${instance.reason}.`);
-  return instance.id;
+  return instance;
+}
+
+/** Runs a command of this machine in an instance's network, whether or not the instance is booted. */
+export async function execAtInstance(name: string, command: readonly string[]): Promise<number> {
+  const { id, state } = await findInstance(name);
+  if (state !== 'running') throw new HoplabError(`${name} has no network: it is ${state}.`);
+  return execInNetwork(id, statePath(`resolv-${id}.conf`), command);
 }
 
 export async function execOnConsole(name: string, command: readonly string[]): Promise<number> {
-  const id = await findBootedInstance(name);
+  const { id, booted, reason } = await findInstance(name);
+  if (!booted) throw new HoplabError(`${name} is not booted: ${reason}.`);
   const systemd = await waitFor(`systemd to start on ${name}`, 60_000, () =>
     processesOf(join(sandboxCgroup(), id, 'payload/init.scope')).find((pid) =>
       existsSync(`/proc/${pid}/root/run/systemd/private`),

@@ -10,8 +10,10 @@ import { killRecordedProcess, recordedProcess, recordProcess } from './process-r
 import { requireCapableMachine } from './requirements';
 import { lastLines, waitFor, withLock } from './run';
 import { artifactDir } from './setup/cache';
+import { containerRuntime } from './setup/container-runtime';
 import { guestRoot } from './setup/guest-root';
 import { SYSTEM_PATH } from './setup/host';
+import { jobImage } from './setup/job-image';
 import { octopusRepository } from './setup/octopus-repository';
 import { puppetRoot } from './setup/puppet-root';
 import { puppetState } from './setup/puppet-state';
@@ -74,11 +76,12 @@ async function removeEverything(): Promise<void> {
 export interface UpOptions {
   readonly operator: string;
   readonly puppet: boolean;
+  readonly pods: boolean;
 }
 
-export async function up({ operator, puppet }: UpOptions): Promise<void> {
+export async function up({ operator, puppet, pods }: UpOptions): Promise<void> {
   checkOperatorAddress(operator);
-  await setup({ puppet });
+  await setup({ puppet, pods });
   await exclusively(async () => {
     if (runningSandbox()) throw new HoplabError('A sandbox is already up. `hoplab sandbox down` ends it.');
     await removeEverything();
@@ -91,6 +94,7 @@ export async function up({ operator, puppet }: UpOptions): Promise<void> {
         repository: artifactDir(repository),
         octopusRepository: artifactDir(octopusRepository),
         puppet: puppet ? { root: artifactDir(puppetRoot), state: artifactDir(puppetState) } : undefined,
+        node: pods ? { runtime: artifactDir(containerRuntime), jobImage: artifactDir(jobImage) } : undefined,
       });
     } catch (error) {
       await removeEverything();

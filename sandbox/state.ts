@@ -21,7 +21,8 @@ type StateFile =
   | 'launcher.stat'
   | 'logs'
   | 'nsswitch.conf'
-  | 'resolv.conf';
+  | 'resolv.conf'
+  | `resolv-${string}.conf`;
 
 export function statePath(file: StateFile): string {
   return join(stateDir(), file);
@@ -36,6 +37,11 @@ export interface PuppetSettings {
   readonly state: string;
 }
 
+export interface NodeSettings {
+  readonly runtime: string;
+  readonly jobImage: string;
+}
+
 /** What `up` tells the daemon. */
 export interface DaemonSettings {
   readonly operator: string;
@@ -45,6 +51,8 @@ export interface DaemonSettings {
   readonly octopusRepository: string;
   /** Absent with `--no-puppet`. */
   readonly puppet?: PuppetSettings;
+  /** Absent with `--no-pods`. */
+  readonly node?: NodeSettings;
 }
 
 export interface ServiceStatus {

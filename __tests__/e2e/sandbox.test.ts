@@ -89,7 +89,7 @@ let front: { InstanceId: string; PublicIpAddress: string };
 let back: { InstanceId: string };
 
 beforeAll(async () => {
-  expect(sandbox(['up', '--no-puppet'])).toMatchObject({ status: 0 });
+  expect(sandbox(['up', '--no-puppet', '--no-pods'])).toMatchObject({ status: 0 });
   network = await createNetwork();
   front = await launch('front', network, '10.0.0.10', true);
   back = await launch('back', network, '10.0.0.11');
@@ -104,7 +104,7 @@ afterAll(() => {
 });
 
 test('a second up is refused', () => {
-  expect(sandbox(['up', '--no-puppet'])).toMatchObject({
+  expect(sandbox(['up', '--no-puppet', '--no-pods'])).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('already up'),
   });
@@ -124,6 +124,11 @@ test('instances run their user data, and one with another image is reported', ()
   expect(status().instances.filter((each) => !each.booted)).toMatchObject([
     { name: 'windows', reason: expect.stringContaining('no root for image Windows_Server') },
   ]);
+});
+
+test('exec --at has the address of an instance that is not booted', () => {
+  const result = sandbox(['exec', '--at', 'windows', '--', 'ip', '-brief', 'address']);
+  expect(result.stdout).toContain(' 10.0.0.12/');
 });
 
 test('groups drop within a subnet until both ends permit, and answers need no rule', async () => {

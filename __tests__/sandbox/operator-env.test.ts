@@ -1,4 +1,5 @@
 import { AWS_ENDPOINT } from '../../sandbox/addresses';
+import { AWX_TOKEN } from '../../sandbox/awx/server';
 import { operatorEnv } from '../../sandbox/enter';
 import { OCTOPUS_API_KEY } from '../../sandbox/octopus/server';
 import { statePath } from '../../sandbox/state';
@@ -19,12 +20,14 @@ test('exec keeps ordinary variables and drops those that lead out of the sandbox
   expect(env).toMatchObject({ HOPLAB_ENV: 'dev', AWS_ENDPOINT_URL: AWS_ENDPOINT });
 });
 
-test("exec has the sandbox's Puppet and Octopus credentials, and none of the caller's", () => {
+test("exec has the sandbox's Puppet, Octopus and AWX credentials, and none of the caller's", () => {
   const env = operatorEnv({
     PUPPET_KEY: 'mine',
     PUPPET_SERVER: 'mine',
     OCTOPUS_API_KEY: 'mine',
     OCTOPUS_URL: 'mine',
+    AWX_TOKEN: 'mine',
+    AWX_HOST: 'mine',
   });
   expect(Object.values(env)).not.toContain('mine');
   expect(env).toMatchObject({
@@ -32,6 +35,7 @@ test("exec has the sandbox's Puppet and Octopus credentials, and none of the cal
     PUPPET_CERT: statePath('puppet-client.crt'),
     PUPPET_KEY: statePath('puppet-client.key'),
     OCTOPUS_API_KEY,
+    AWX_TOKEN,
   });
 });
 

@@ -34,12 +34,19 @@ export async function createAuthority(): Promise<void> {
   await request({ key: CA_KEY, cert: statePath('ca.crt') }, 'hoplab sandbox CA', extensions, []);
 }
 
+function issue(name: string, extensions: readonly string[]): Promise<KeyPair> {
+  const pair = { key: `/run/${name}.key`, cert: `/run/${name}.crt` };
+  const signer = ['-CA', statePath('ca.crt'), '-CAkey', CA_KEY];
+  return request(pair, name, [...extensions, 'authorityKeyIdentifier=keyid'], signer);
+}
+
+export function issueClientCertificate(client: string): Promise<KeyPair> {
+  return issue(client, ['extendedKeyUsage=clientAuth']);
+}
+
 export function issueCertificate(server: string, hosts: readonly string[]): Promise<KeyPair> {
-  const extensions = [
+  return issue(server, [
     `subjectAltName=${hosts.map((host) => `${isIP(host) ? 'IP' : 'DNS'}:${host}`).join(',')}`,
     'extendedKeyUsage=serverAuth',
-    'authorityKeyIdentifier=keyid',
-  ];
-  const pair = { key: `/run/${server}.key`, cert: `/run/${server}.crt` };
-  return request(pair, server, extensions, ['-CA', statePath('ca.crt'), '-CAkey', CA_KEY]);
+  ]);
 }

@@ -1,13 +1,17 @@
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CLUSTER_ENDPOINT, INTERNET } from '../addresses';
+import { ApiClient } from '../../lib/http/client';
+import { CLUSTER_ENDPOINT, CLUSTER_HOST, INTERNET } from '../addresses';
 import { statePath } from '../state';
-import { issueCertificate } from './certificates';
+import { issueCertificate, issueClientCertificate } from './certificates';
 import { Service } from './service';
 
 const ETCD_ENDPOINT = 'http://127.0.0.1:2379';
 const CONTROLLERS_ENDPOINT = 'https://127.0.0.1:10257';
+const SCHEDULER_ENDPOINT = 'https://127.0.0.1:10259';
+const ADMIN_TOKEN = randomUUID();
+const AS_ADMIN = { authorization: `Bearer ${ADMIN_TOKEN}` };
 const TOKEN_FILE = '/run/cluster-tokens.csv';
 const SIGNING_KEY = '/run/service-accounts.key';
 
@@ -15,29 +19,29 @@ function flags(values: Record<string, string>): string[] {
   return Object.entries(values).map(([name, value]) => `--${name}=${value}`);
 }
 
-function writeCredentials(token: string): void {
+function writeCredentials(): void {
   const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   writeFileSync(SIGNING_KEY, privateKey.export({ type: 'sec1', format: 'pem' }));
-  writeFileSync(TOKEN_FILE, `${token},admin,admin,system:masters\n`);
+  writeFileSync(TOKEN_FILE, `${ADMIN_TOKEN},admin,admin,system:masters\n`);
   const ca = readFileSync(statePath('ca.crt'), 'base64');
   const kubeconfig = {
     apiVersion: 'v1',
     kind: 'Config',
     clusters: [{ name: 'sandbox', cluster: { server: CLUSTER_ENDPOINT, 'certificate-authority-data': ca } }],
-    users: [{ name: 'admin', user: { token } }],
+    users: [{ name: 'admin', user: { token: ADMIN_TOKEN } }],
     contexts: [{ name: 'sandbox', context: { cluster: 'sandbox', user: 'admin' } }],
     'current-context': 'sandbox',
   };
   writeFileSync(statePath('kubeconfig'), JSON.stringify(kubeconfig, null, 2), { mode: 0o600 });
 }
 
-/** A Kubernetes control plane. It has no node, so no pod runs. */
+/** A Kubernetes control plane, without the scheduler that only a node needs. */
 export async function startCluster(tools: string): Promise<Service[]> {
   const start = (name: string, endpoint: string, settings: Record<string, string>): Service =>
     new Service(name, endpoint, join(tools, 'bin', name), flags(settings));
-  const token = randomUUID();
-  writeCredentials(token);
-  const pair = await issueCertificate('cluster', [INTERNET.cluster, '127.0.0.1']);
+  writeCredentials();
+  const pair = await issueCertificate('cluster', [CLUSTER_HOST, INTERNET.cluster, '127.0.0.1']);
+  const kubeletClient = await issueClientCertificate('kubelet-client');
   const tls = { 'tls-cert-file': pair.cert, 'tls-private-key-file': pair.key };
 
   const etcd = await start('etcd', ETCD_ENDPOINT, {
@@ -57,7 +61,11 @@ export async function startCluster(tools: string): Promise<Service[]> {
     'service-account-key-file': SIGNING_KEY,
     'service-account-signing-key-file': SIGNING_KEY,
     'service-cluster-ip-range': '172.30.0.0/16',
-  }).ready('/readyz', { headers: { authorization: `Bearer ${token}` } });
+    'kubelet-certificate-authority': statePath('ca.crt'),
+    'kubelet-client-certificate': kubeletClient.cert,
+    'kubelet-client-key': kubeletClient.key,
+    'kubelet-preferred-address-types': 'InternalIP',
+  }).ready('/readyz', { headers: AS_ADMIN });
   const controllers = await start('kube-controller-manager', CONTROLLERS_ENDPOINT, {
     ...tls,
     kubeconfig: statePath('kubeconfig'),
@@ -69,4 +77,34 @@ export async function startCluster(tools: string): Promise<Service[]> {
     'flex-volume-plugin-dir': '/run/flex-volumes',
   }).ready('/healthz');
   return [etcd, api, controllers];
+}
+
+/** Returns while it is starting. */
+export async function startScheduler(tools: string): Promise<Service> {
+  const pair = await issueCertificate('kube-scheduler', ['127.0.0.1']);
+  const args = flags({
+    'tls-cert-file': pair.cert,
+    'tls-private-key-file': pair.key,
+    kubeconfig: statePath('kubeconfig'),
+    'bind-address': '127.0.0.1',
+    'leader-elect': 'false',
+  });
+  const scheduler = new Service(
+    'kube-scheduler',
+    SCHEDULER_ENDPOINT,
+    join(tools, 'bin/kube-scheduler'),
+    args,
+  );
+  scheduler.readyLater('/readyz', {}, 180_000);
+  return scheduler;
+}
+
+export function readFromCluster<T>(path: string): Promise<T> {
+  return new ApiClient({
+    name: "the sandbox's cluster",
+    url: CLUSTER_ENDPOINT,
+    headers: AS_ADMIN,
+    tls: { ca: readFileSync(statePath('ca.crt')) },
+    ifRefused: 'start the sandbox again',
+  }).json<T>('GET', path);
 }

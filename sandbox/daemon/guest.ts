@@ -6,7 +6,7 @@ import { messageOf } from '../../lib/errors';
 import type { Instance } from '../aws/cloud';
 import { removeCgroup, sandboxCgroup } from '../cgroups';
 import { run, waitFor } from '../run';
-import { type DaemonSettings, logPath } from '../state';
+import { type DaemonSettings, logPath, statePath } from '../state';
 import { resolverOf } from './firewall';
 import { prepareDisk } from './guest-files';
 import { namespacePath } from './namespaces';
@@ -56,8 +56,8 @@ export class Guest {
     await this.shutDown();
     this.launched = wanted;
     this.failure = whyUnbootable(instance.image);
-    if (wanted === undefined || this.failure) return;
-    await this.boot(instance).catch((error: unknown) => (this.failure = messageOf(error)));
+    if (wanted === undefined) return;
+    await this.start(instance).catch((error: unknown) => (this.failure = messageOf(error)));
   }
 
   async remove(): Promise<void> {
@@ -78,10 +78,16 @@ export class Guest {
     prepareDisk(this.root, instance, resolverOf(this.router.vpc), this.settings.repository);
   }
 
-  private async boot(instance: Instance): Promise<void> {
-    if (!this.hasDisk) await this.createDisk(instance);
+  /** An instance that cannot boot gets its network all the same, for `exec --at`. */
+  private async start(instance: Instance): Promise<void> {
     await this.router.plug(instance);
     this.plugged = true;
+    writeFileSync(statePath(`resolv-${this.id}.conf`), `nameserver ${resolverOf(this.router.vpc)}\n`);
+    if (!this.failure) await this.boot(instance);
+  }
+
+  private async boot(instance: Instance): Promise<void> {
+    if (!this.hasDisk) await this.createDisk(instance);
     mkdirSync(this.cgroup);
     this.container = spawnLogged(this.id, 'sh', [
       ...['-c', 'echo $$ > "$0/cgroup.procs" && exec "$@"', this.cgroup],

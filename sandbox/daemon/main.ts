@@ -4,7 +4,9 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { HoplabError, reportError } from '../../lib/errors';
 import { AWS_ENDPOINT, INTERNET, MIRROR_HOST, OCTOPUS_MIRROR_HOST } from '../addresses';
+import { ClusterNode } from '../node/node';
 import { type DaemonSettings, type DaemonStatus, statePath } from '../state';
+import { startAwxStandIn } from './awx';
 import { createAuthority } from './certificates';
 import { startCluster } from './cluster';
 import { startNameServer } from './name-server';
@@ -39,20 +41,27 @@ async function main(settings: DaemonSettings): Promise<void> {
   process.umask(0o022);
   const reconciler = new Reconciler(settings);
   await Promise.all([buildInternet(), createAuthority()]);
-  const [aws, cluster, octopus] = await Promise.all([
+  const [aws, cluster, octopus, awx] = await Promise.all([
     startAws(settings.tools, reconciler),
     startCluster(settings.tools),
     startOctopusStandIn(),
+    startAwxStandIn(),
     buildOperator(settings.operator),
     startNameServer((source) => reconciler.zonesFor(source)),
     startWebSites({ [MIRROR_HOST]: settings.repository, [OCTOPUS_MIRROR_HOST]: settings.octopusRepository }),
   ]);
   // Last, so that their start does not slow down what `up` waits for.
+  const node = settings.node && new ClusterNode(settings.tools, settings.node);
   const puppet = settings.puppet ? await startPuppet(settings.puppet) : [];
 
   const status = (): DaemonStatus => ({
     operator: settings.operator,
-    services: [...[...aws, ...cluster, ...puppet].map((service) => service.status()), octopus],
+    services: [
+      ...[...aws, ...cluster, ...puppet].map((service) => service.status()),
+      ...(node?.status() ?? []),
+      octopus,
+      awx,
+    ],
     instances: reconciler.instances(),
     error: reconciler.error,
   });

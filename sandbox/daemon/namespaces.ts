@@ -31,10 +31,10 @@ export const ROUTER_SETTINGS = [
 
 export async function buildInternet(): Promise<void> {
   await run('sysctl', ROUTER_SETTINGS);
-  const addresses = [...Object.values(INTERNET), ...Object.values(PUBLIC_NAMES)];
+  const addresses = new Set([...Object.values(INTERNET), ...Object.values(PUBLIC_NAMES)]);
   await ip([
     'link set lo up',
-    ...addresses.map((address) => `address add ${address}/32 dev lo`),
+    ...[...addresses].map((address) => `address add ${address}/32 dev lo`),
     'route add blackhole default',
   ]);
 }

@@ -1,7 +1,9 @@
 import { requireCapableMachine } from '../requirements';
 import { type Artifact, ensureBuilt } from './cache';
+import { containerRuntime } from './container-runtime';
 import { guestRoot } from './guest-root';
 import { installHostPackages } from './host';
+import { jobImage, jobImageShim } from './job-image';
 import { octopusRepository } from './octopus-repository';
 import { puppetRoot } from './puppet-root';
 import { puppetState } from './puppet-state';
@@ -13,7 +15,7 @@ async function buildInOrder(...artifacts: Artifact[]): Promise<void> {
 }
 
 /** Installs whatever is missing. */
-export async function setup({ puppet } = { puppet: true }): Promise<void> {
+export async function setup({ puppet, pods } = { puppet: true, pods: true }): Promise<void> {
   requireCapableMachine();
   await installHostPackages();
   // One chain's failure lets the others finish, so that their work is kept.
@@ -21,6 +23,7 @@ export async function setup({ puppet } = { puppet: true }): Promise<void> {
     buildInOrder(tools, offlineTerraform),
     buildInOrder(guestRoot, repository, octopusRepository),
     puppet ? buildInOrder(puppetRoot, puppetState) : undefined,
+    pods ? buildInOrder(jobImage, jobImageShim, containerRuntime) : undefined,
   ]);
   for (const result of results) if (result.status === 'rejected') throw result.reason;
 }
