@@ -1,3 +1,4 @@
+import https from 'node:https';
 import { Awx } from '../../../lib/awx/api';
 import { removeTenant } from '../../../lib/awx/remove';
 import { checkTenant, syncTenant } from '../../../lib/awx/sync';
@@ -50,8 +51,17 @@ async function start(options = {}) {
   lines = [];
 }
 
+// A TLS handshake for each call would take most of these tests' time. The agent keeps one pool for each CA.
+beforeAll(() => {
+  const { request } = https;
+  const agent = new https.Agent({ keepAlive: true });
+  jest.spyOn(https, 'request').mockImplementation((url, options) => request(url, { ...options, agent }));
+});
 beforeEach(() => start());
-afterAll(() => local.server.close());
+afterAll(() => {
+  jest.restoreAllMocks();
+  return local.server.close();
+});
 
 describe('opening', () => {
   test('a refused token names its source, and is not quoted even if the server quotes it', async () => {
