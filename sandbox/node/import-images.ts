@@ -7,7 +7,7 @@ import { run } from '../run';
 import { SYSTEM_PATH } from '../setup/host';
 import { CONTAINERD_SOCKET, NODE_DIR, SNAPSHOTS_DIR } from './settings';
 
-// A real import would copy some 400 MB into memory, twice, at every `up`. So each imported layer holds only
+// A real import would copy some 250 MB into memory, twice, at every `up`. So each imported layer holds only
 // a mark, and the cached folder is then mounted over the place where containerd unpacked that mark.
 
 const DIR = join(NODE_DIR, 'images');

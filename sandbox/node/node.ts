@@ -54,8 +54,9 @@ export class ClusterNode {
   }
 
   private async start(): Promise<void> {
+    mkdirSync(NODE_DIR);
     // Shared, so that containerd sees the volumes that the kubelet mounts, and the layers mounted from here.
-    await run('mount', ['--mkdir', '--make-shared', '-t', 'tmpfs', '-o', 'mode=755', 'tmpfs', NODE_DIR]);
+    await run('mount', ['--make-shared', '-t', 'tmpfs', '-o', 'mode=755', 'tmpfs', NODE_DIR]);
     await addNamespace(NAME, NODE_ADDRESS, NAME, 'eth0');
     await runIn(NAME, ['sysctl', ...ROUTER_SETTINGS]);
     await runIn(NAME, ['nft', '--file', '-'], POD_NAT);
@@ -96,11 +97,7 @@ export class ClusterNode {
 
   /** A node is tainted until it is ready. */
   private async takesPods(): Promise<boolean> {
-    const reply = await readFromCluster<NodeList>('/api/v1/nodes');
+    const reply = await readFromCluster<{ items: { spec: { taints?: object[] } }[] }>('/api/v1/nodes');
     return reply.items.some(({ spec }) => !spec.taints?.length);
   }
-}
-
-interface NodeList {
-  readonly items: readonly { readonly spec: { readonly taints?: readonly object[] } }[];
 }
