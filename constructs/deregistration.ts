@@ -1,11 +1,10 @@
 import { DataResource, type ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
-import { REGISTRATION_VARIABLE } from '../lib/enrol/deregister';
 import { labMark } from '../lib/plan/names';
 import type { Host, Plan } from '../lib/plan/types';
 import { addressOf, expr, forEach, type Hcl, literal, local, localOnDemand, named } from './hcl';
 import type { LabManifest } from './lab-manifest';
-import { hookProvisioner } from './step';
+import { destroyProvisioner } from './step';
 import type { TentacleCertificates } from './tentacle-certificates';
 
 export interface DeregistrationProps {
@@ -39,12 +38,7 @@ export class Deregistration extends Construct {
         triggersReplace: { identity: expr('jsonencode(each.value.identity)') },
       }),
     );
-    hooks.addOverride('provisioner', [
-      hookProvisioner(this, 'deregister', {
-        when: 'destroy',
-        environment: { [REGISTRATION_VARIABLE]: expr('self.input.json') },
-      }),
-    ]);
+    hooks.addOverride('provisioner', [destroyProvisioner(this, 'deregister')]);
     this.hookIds = localOnDemand(
       this,
       'hook_ids',

@@ -1,13 +1,13 @@
 import { DataResource, type ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
-import { INPUT_CHUNK, INPUT_PREFIX } from '../lib/hooks/input';
+import { INPUT_CHUNK, INPUT_PREFIX, REGISTRATION_VARIABLE } from '../lib/hooks/input';
 import type { StepName } from '../lib/hooks/steps';
 import { expr, forEach, type Hcl, idList, literal, local, named } from './hcl';
 import { hoplabCommand, pathFromStack } from './stack-paths';
 
 export interface StepProps {
   readonly step: StepName;
-  /** One run for each entry, made by `LabManifest.stepInput`. */
+  /** One run for each entry, such as `LabManifest.stepInput` makes. */
   readonly inputs: Readonly<Record<string, object>>;
   readonly dependsOn: readonly ITerraformDependable[];
   /** For each entry, the value whose change runs it again. @default its input */
@@ -45,7 +45,19 @@ export class Step extends Construct {
 }
 
 /** An override, because CDKTF's own provisioners lack `quiet`. As an interpreter, hoplab needs no shell. */
-export function hookProvisioner(scope: Construct, step: StepName, settings: object): object {
-  const interpreter = hoplabCommand(scope, 'hook', '--project', literal(pathFromStack(scope, '.')));
-  return { 'local-exec': { interpreter, command: step, quiet: true, ...settings } };
+function hookProvisioner(scope: Construct, step: StepName, settings: object): object {
+  return { 'local-exec': { interpreter: hookCommand(scope), command: step, quiet: true, ...settings } };
+}
+
+/** To be followed by a step's name. */
+export function hookCommand(scope: Construct): string[] {
+  return hoplabCommand(scope, 'hook', '--project', literal(pathFromStack(scope, '.')));
+}
+
+/** Runs a step when its resource is destroyed, with the JSON in that resource's input. */
+export function destroyProvisioner(scope: Construct, step: StepName): object {
+  return hookProvisioner(scope, step, {
+    when: 'destroy',
+    environment: { [REGISTRATION_VARIABLE]: expr('self.input.json') },
+  });
 }

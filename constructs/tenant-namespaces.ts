@@ -1,28 +1,33 @@
 import { NamespaceV1 } from '@cdktf/provider-kubernetes/lib/namespace-v1';
+import type { TerraformIterator } from 'cdktf';
 import { Construct } from 'constructs';
 import { stackName } from '../lib/plan/names';
 import type { Plan } from '../lib/plan/types';
-import { expr, forEach, type Hcl, local, named } from './hcl';
+import { addressOf, expr, forEach, type Hcl, local, named } from './hcl';
+import type { LabFacts } from './lab-facts';
 
 export interface TenantNamespacesProps {
   readonly plan: Plan;
   /** The kubeconfig files that were found. */
   readonly kubeconfigs: Hcl;
+  readonly lab: LabFacts;
 }
 
 /** A namespace for each tenant, held to the restricted pod security standard. */
 export class TenantNamespaces extends Construct {
   /** One block, keyed by tenant. */
   readonly namespaces: NamespaceV1;
+  private readonly names: Hcl;
 
-  constructor(scope: Construct, id: string, { plan, kubeconfigs }: TenantNamespacesProps) {
+  constructor(scope: Construct, id: string, { plan, kubeconfigs, lab }: TenantNamespacesProps) {
     super(scope, id);
     const names = Object.values(plan.tenants).flatMap(({ name, namespace }) =>
       namespace ? [[name, namespace]] : [],
     );
+    this.names = local(this, 'namespace_names', Object.fromEntries(names));
     this.namespaces = named(
       new NamespaceV1(this, 'namespaces', {
-        forEach: forEach(local(this, 'namespace_names', Object.fromEntries(names))),
+        forEach: forEach(this.names),
         metadata: {
           name: expr('each.value'),
           labels: {
@@ -39,9 +44,16 @@ export class TenantNamespaces extends Construct {
               condition: expr(`length(${kubeconfigs}) > 0`),
               errorMessage: `No kubeconfig was found. Set KUBECONFIG, or deploy ${stackName(plan.lab, 'lab')} alone for now.`,
             },
+            { condition: expr(`${lab.facts}.problem == ""`), errorMessage: expr(`${lab.facts}.problem`) },
           ],
         },
       }),
     );
+  }
+
+  /** The settings that make a block one object of this name in each namespace. */
+  inEach(name: string): { forEach: TerraformIterator; metadata: { name: string; namespace: string } } {
+    const namespace = expr(`${addressOf(this.namespaces)}[each.key].metadata[0].name`);
+    return { forEach: forEach(this.names), metadata: { name, namespace } };
   }
 }

@@ -5,8 +5,11 @@ domain: lab.internal
 allowFrom: [198.51.100.0/24] # who may reach a first hop: put your own address here
 proxy:
   allow: [.quay.io, example.com]
-cluster: {} # from KUBECONFIG; leave the key out for a lab with no namespaces
-puppet: # this and octopus name the sandbox's servers: put in your own, or leave them out
+cluster: # from KUBECONFIG; leave the key out for a lab with no namespaces
+  egressFrom: [198.51.100.20] # where its jobs come from
+awx: # this, puppet and octopus name the sandbox's servers: put in your own, or leave them out
+  url: https://awx.example.com
+puppet:
   server: puppet.example.com
   puppetdb: puppetdb.example.com
 octopus:

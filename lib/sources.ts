@@ -22,6 +22,12 @@ export function readPem(source: Source, what: string): string {
   throw new InputError(`${what} must be in PEM form, and ${describeSource(source)} gives something else.`);
 }
 
+/** Reads a JSON document's text. A variable may hold the text itself, or the path of a file. */
+export function readJsonText(source: Source, what: string): string {
+  const value = readSecret(source, what);
+  return 'file' in source || value.trimStart().startsWith('{') ? value : readText(value, source, what);
+}
+
 function isPem(text: string): boolean {
   return text.includes('-----BEGIN ');
 }
@@ -32,7 +38,7 @@ function readText(path: string, source: Source, what: string): string {
   } catch (error) {
     // Not the error's message: it quotes the path, which in a variable may be a mangled secret.
     const { code } = error as NodeJS.ErrnoException;
-    const hint = 'file' in source ? '' : ' It must hold PEM text or the path of a file.';
+    const hint = 'file' in source ? '' : ' It must hold the text itself or the path of a file.';
     throw new InputError(`${what} cannot be read from ${describeSource(source)} (${code}).${hint}`);
   }
 }

@@ -6,6 +6,7 @@ const COMMANDS = new Map([
   ['check', '../lib/cli/check'],
   ['verify', '../lib/cli/verify'],
   ['ssh', '../lib/cli/ssh'],
+  ['awx', '../lib/cli/awx'],
   ['configure', '../lib/cli/configure'],
   ['password', '../lib/cli/password'],
   ['pfx', '../lib/cli/pfx'],

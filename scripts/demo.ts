@@ -29,12 +29,18 @@ async function demo(): Promise<void> {
     await step("cdktf deploy 'lab_*'", [...IN_SANDBOX, ...CDKTF, 'deploy', 'lab_*', '--auto-approve']);
     await step('hoplab verify lab', [...IN_SANDBOX, ...HOPLAB, 'verify', 'lab']);
     await step('hoplab sandbox records, with the nodes enrolled', [...HOPLAB, 'sandbox', 'records']);
+    await step('an AWX job in a pod, over the five hops of org1', [
+      ...HOPLAB,
+      ...['sandbox', 'job', '--inventory', 'lab--org1', '--module', 'command', '--args', 'hostname -f'],
+    ]);
     await step("cdktf destroy 'lab_*'", [...IN_SANDBOX, ...CDKTF, 'destroy', 'lab_*', '--auto-approve']);
     await step('hoplab sandbox records, cleaned up', [...HOPLAB, 'sandbox', 'records']);
   } finally {
     await step('hoplab sandbox down', [...HOPLAB, 'sandbox', 'down']);
   }
-  console.log(`\nThe lab was deployed, enrolled, verified and destroyed.\n${timings.join('\n')}`);
+  console.log(
+    `\nThe lab was deployed, enrolled, verified, reached by a job and destroyed.\n${timings.join('\n')}`,
+  );
 }
 
 demo().catch((error: unknown) => (process.exitCode = reportError(error)));

@@ -1,10 +1,15 @@
-import { homedir } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
+import { ExternalProvider } from '@cdktf/provider-external/lib/provider';
 import { KubernetesProvider } from '@cdktf/provider-kubernetes/lib/provider';
 import { Token } from 'cdktf';
 import type { Construct } from 'constructs';
+import { AwxAccounts } from '../constructs/awx-accounts';
+import { ContainerGroups } from '../constructs/container-groups';
 import { expr, literal, local } from '../constructs/hcl';
+import { JobFiles } from '../constructs/job-files';
+import { JobLimits } from '../constructs/job-limits';
+import { LabFacts } from '../constructs/lab-facts';
 import { TenantNamespaces } from '../constructs/tenant-namespaces';
+import { kubeconfigPaths } from '../lib/jobs/kubeconfig';
 import { stackName } from '../lib/plan/names';
 import type { Plan } from '../lib/plan/types';
 import { BaseStack } from './base-stack';
@@ -13,15 +18,17 @@ import type { LabStack } from './lab-stack';
 export interface ClusterStackProps {
   readonly plan: Plan;
   readonly lab: LabStack;
-  /** @default the kubeconfig's current context */
-  readonly context?: string;
 }
 
-/** `<env>_cluster`: everything in Kubernetes. It exists even when empty, so that it can clean up. */
+const OPENSHIFT_KEY = '^([^/]+\\.)?openshift\\.io/';
+
+/** `<env>_cluster`: everything in Kubernetes and AWX. It exists even when empty, so that it can clean up. */
 export class ClusterStack extends BaseStack {
-  constructor(scope: Construct, { plan, lab, context }: ClusterStackProps) {
+  constructor(scope: Construct, { plan, lab: labStack }: ClusterStackProps) {
     super(scope, stackName(plan.lab, 'cluster'));
-    this.addDependency(lab);
+    this.addDependency(labStack);
+    new ExternalProvider(this, 'external');
+    const lab = new LabFacts(this, 'lab', { plan });
 
     const candidates = local(this, 'kubeconfig_candidates', literal(kubeconfigPaths()));
     const kubeconfigs = local(
@@ -29,22 +36,24 @@ export class ClusterStack extends BaseStack {
       'kubeconfigs',
       expr(`[for path in ${candidates} : path if fileexists(path)]`),
     );
+    const proxy = `${lab.facts}.proxyAddress`;
     new KubernetesProvider(this, 'kubernetes', {
       // The provider reads KUBE_CONFIG_PATH by itself, and then refuses a list as well.
       configPaths: process.env.KUBE_CONFIG_PATH ? undefined : Token.asList(Token.asAny(expr(kubeconfigs))),
-      configContext: literal(context),
-      // OpenShift annotates what it is given, which would show as a change in every plan.
-      ignoreAnnotations: ['^([^/]+\\.)?openshift\\.io/'],
+      configContext: literal(plan.cluster?.context),
+      proxyUrl: plan.cluster?.viaProxy
+        ? expr(`${proxy} == "" ? null : format("http://%s:${plan.proxy.port}", ${proxy})`)
+        : undefined,
+      // OpenShift annotates and labels what it is given, which would show as a change in every plan.
+      ignoreAnnotations: [OPENSHIFT_KEY],
+      ignoreLabels: [OPENSHIFT_KEY],
     });
-    new TenantNamespaces(this, 'tenants', { plan, kubeconfigs });
-  }
-}
 
-/** Where kubectl looks. The provider does not read KUBECONFIG by itself. */
-function kubeconfigPaths(): string[] {
-  const paths = process.env.KUBE_CONFIG_PATH || process.env.KUBECONFIG || join(homedir(), '.kube', 'config');
-  return paths
-    .split(delimiter)
-    .filter(Boolean)
-    .map((path) => resolve(path));
+    const namespaces = new TenantNamespaces(this, 'tenants', { plan, kubeconfigs, lab });
+    const accounts = new AwxAccounts(this, 'accounts', { plan, namespaces });
+    const files = new JobFiles(this, 'files', { plan, namespaces, lab });
+    const limits = new JobLimits(this, 'limits', { plan, namespaces, lab });
+    const dependsOn = [accounts, files, limits].flatMap(({ resources }) => resources);
+    new ContainerGroups(this, 'awx', { plan, accounts, lab, dependsOn });
+  }
 }

@@ -8,5 +8,5 @@ import { LabStack } from './lab-stack';
 export function addLab(app: Construct, environment: Environment): { lab: LabStack; cluster: ClusterStack } {
   const plan = buildPlan(environment);
   const lab = new LabStack(app, { plan });
-  return { lab, cluster: new ClusterStack(app, { plan, lab, context: environment.cluster?.context }) };
+  return { lab, cluster: new ClusterStack(app, { plan, lab }) };
 }

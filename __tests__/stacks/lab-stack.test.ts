@@ -37,7 +37,22 @@ test('the names of blocks are frozen, and a lab with nothing in it has the same 
   ];
   const empty = synth({ tenants: {}, cluster: undefined });
   expect([blocksOf(lab), blocksOf(empty.lab)]).toEqual([names, names]);
-  expect(blocksOf(empty.cluster)).toEqual(blocksOf(cluster));
+  const clusterNames = [
+    'kubernetes_config_map_v1.job_files',
+    'kubernetes_namespace_v1.namespaces',
+    'kubernetes_network_policy_v1.policies',
+    'kubernetes_resource_quota_v1.quotas',
+    'kubernetes_role_binding_v1.bindings',
+    'kubernetes_role_v1.roles',
+    'kubernetes_secret_v1.chains',
+    'kubernetes_secret_v1.pull_secrets',
+    'kubernetes_secret_v1.tokens',
+    'kubernetes_service_account_v1.accounts',
+    'terraform_data.check_awx',
+    'terraform_data.remove_from_awx',
+    'terraform_data.sync_awx',
+  ];
+  expect([blocksOf(cluster), blocksOf(empty.cluster)]).toEqual([clusterNames, clusterNames]);
   expect(empty.cluster.locals.namespace_names).toEqual({});
 });
 

@@ -16,6 +16,7 @@ export const EXAMPLE = {
 };
 
 export const SERVERS = {
+  awx: { url: 'https://awx.example.com' },
   puppet: { server: 'puppet.example.com' },
   octopus: { url: 'https://octopus.example.com', environments: ['Development'], roles: ['lab'] },
 };

@@ -2,6 +2,7 @@ import { dialThrough } from '../access/dial';
 import { operatorTunnel } from '../access/routes';
 import type { Endpoint, Source } from '../environment/types';
 import { HoplabError, messageOf } from '../errors';
+import { isSwitchedOn, SKIP_VARIABLE } from '../hooks/switches';
 import { readLabDuringApply } from '../manifest/state';
 import { deregisterOctopus } from '../octopus/machines';
 import { OctopusSpace } from '../octopus/space';
@@ -21,16 +22,13 @@ export type Registration = { readonly lab: string; readonly name: string } & (
   | { readonly service: 'octopus'; readonly access: OctopusAccess; readonly thumbprint: string }
 );
 
-export const REGISTRATION_VARIABLE = 'HOPLAB_REGISTRATION';
-const SKIP_VARIABLE = 'HOPLAB_SKIP_DEREGISTER';
-
 /** The destroy hook. Returns the line to show. */
 export async function deregister(registration: Registration): Promise<string> {
   const { access } = registration;
   const needsLab = [access.server, 'puppetdb' in access ? access.puppetdb : undefined].some(
     (server) => server?.via,
   );
-  if (/^(1|true|yes)$/i.test(process.env[SKIP_VARIABLE] ?? '')) {
+  if (isSwitchedOn(SKIP_VARIABLE)) {
     const where = needsLab ? ', on a machine that reaches the server directly' : '';
     return `LEFT BEHIND in ${registration.service}: ${registration.name}. To remove it${where}: ${manualCommand(registration)}`;
   }

@@ -1,5 +1,6 @@
 import { checkLimits } from '../plan/limits';
 import { checkShape } from './check-shape';
+import { checkCluster } from './cluster-checks';
 import { crossCheck } from './cross-checks';
 import { checkEnrolment } from './enrolment-checks';
 import { EnvironmentError, fileProblem, locate } from './problems';
@@ -18,6 +19,7 @@ export function parseEnvironment(name: string, text: string, file = `${name}.yam
   const conflicts = [
     ...crossCheck(contents, (key) => !unsound.has(key)),
     ...checkEnrolment(contents, environment, isIntact),
+    ...checkCluster(contents, isIntact),
     ...checkWindows(contents, isIntact),
     ...checkLimits(environment),
   ];

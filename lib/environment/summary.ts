@@ -4,7 +4,7 @@ import type { Endpoint, Environment, NodeSettings } from './types';
 
 /** A lab in a few lines, for a person to compare with what they meant. */
 export function summarise(environment: Environment, plan: Plan): string[] {
-  const { proxy, cluster } = environment;
+  const { proxy, cluster, awx } = environment;
   const zones = typeof plan.zones === 'number' ? String(plan.zones) : plan.zones.join(', ');
   const access = `CONNECT to ${proxy.connectPorts.join(', ')}${proxy.auth ? ', with passwords' : ''}`;
   return [
@@ -14,7 +14,16 @@ export function summarise(environment: Environment, plan: Plan): string[] {
     ...row('proxy', `${plan.proxy.address}:${plan.proxy.port}, ${access}`),
     ...row('allow', proxy.allow.join(', ') || 'no domain listed'),
     ...row('buckets', plan.s3Buckets.join(', ')),
-    ...row('cluster', cluster && (cluster.context ?? 'the current context')),
+    ...row(
+      'cluster',
+      cluster &&
+        commas(
+          cluster.context ?? 'the current context',
+          cluster.viaProxy && 'via the proxy',
+          cluster.egressFrom.length > 0 && `jobs from ${cluster.egressFrom.join(', ')}`,
+        ),
+    ),
+    ...row('awx', awx && commas(awx.url, awx.keep && 'kept on destroy')),
     ...summariseServers(environment),
     ...Object.values(plan.tenants).flatMap((tenant) => ['', ...summariseTenant(tenant, plan, environment)]),
   ];

@@ -1,5 +1,7 @@
+import type { AwxSettings, ClusterSettings } from './cluster-types';
 import type { DomainJoin, OctopusNode, OctopusSettings, PuppetNode, PuppetSettings } from './enrolment-types';
 
+export type * from './cluster-types';
 export type * from './enrolment-types';
 
 /** An environment file after checking: defaults filled in, and short forms expanded. */
@@ -22,6 +24,9 @@ export interface Environment {
   readonly s3: { readonly buckets: readonly string[] };
   readonly proxy: ProxySettings;
   readonly cluster?: ClusterSettings;
+  readonly awx?: AwxSettings;
+  /** The connection plugin that inventories name for Windows nodes. */
+  readonly windowsConnection: 'winrm' | 'psrp';
   readonly puppet?: PuppetSettings;
   readonly octopus?: OctopusSettings;
   readonly tenants: Readonly<Record<string, TenantSettings>>;
@@ -48,11 +53,6 @@ export interface ProxySettings {
   readonly connectPorts: readonly number[];
 }
 
-export interface ClusterSettings {
-  /** A context of KUBECONFIG; the current one if left out. */
-  readonly context?: string;
-}
-
 export interface TenantSettings {
   readonly slot: number;
   /** The chain, from the public hop inwards. */
@@ -65,6 +65,8 @@ export interface TenantSettings {
   readonly authorizedKeys: readonly string[];
   /** TCP ports on which the tenant's nodes may reach each other. */
   readonly internalPorts: readonly number[];
+  /** Its organization in AWX, in place of the lab's. */
+  readonly organization?: string;
   /** For the tenant's Windows nodes. */
   readonly domainJoin?: DomainJoin;
   readonly nodes: Readonly<Record<string, NodeSettings>>;

@@ -1,10 +1,13 @@
+import { json } from 'node:stream/consumers';
+import { checkAwx, removeFromAwx, syncAwx } from '../awx/steps';
 import { configureProxy } from '../configure/proxy';
 import { configureTenant } from '../configure/tenant';
 import { checkServers } from '../enrol/check-servers';
-import { deregister, type Registration, REGISTRATION_VARIABLE } from '../enrol/deregister';
-import { enrol, type EnrolInput } from '../enrol/enrol';
+import { deregister } from '../enrol/deregister';
+import { enrol } from '../enrol/enrol';
+import { type FactsQuery, labFacts } from '../jobs/lab-facts';
 import { runVerify } from '../verify/run';
-import { takeStepInput } from './input';
+import { readRegistration, takeStepInput } from './input';
 
 const VERIFY_WAIT_MS = 60_000;
 const log = console.error;
@@ -17,10 +20,16 @@ export const STEPS = {
     for (const tenant of Object.keys(lab.manifest.plan.tenants)) await configureTenant(lab, tenant, log);
   },
   'check-servers': (): Promise<void> => checkServers(takeStepInput()),
-  enrol: (): Promise<void> => enrol(takeStepInput() as EnrolInput, log),
+  enrol: (): Promise<void> => enrol(takeStepInput(), log),
   verify: (): Promise<void> => runVerify(takeStepInput(), { format: 'plain', waitMs: VERIFY_WAIT_MS }),
-  deregister: async (): Promise<void> =>
-    log(await deregister(JSON.parse(process.env[REGISTRATION_VARIABLE] ?? '') as Registration)),
+  deregister: async (): Promise<void> => log(await deregister(readRegistration())),
+  'read-lab': async (): Promise<void> => {
+    const query = (await json(process.stdin)) as { json: string };
+    console.log(JSON.stringify({ json: JSON.stringify(labFacts(JSON.parse(query.json) as FactsQuery)) }));
+  },
+  'check-awx': (): Promise<void> => checkAwx(takeStepInput()),
+  'sync-awx': (): Promise<void> => syncAwx(takeStepInput(), log),
+  'remove-from-awx': (): Promise<void> => removeFromAwx(readRegistration(), log),
 };
 
 export type StepName = keyof typeof STEPS;

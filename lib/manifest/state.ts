@@ -11,6 +11,7 @@ export const STATE_NAMES = {
   keys: 'keys',
   proxyPasswords: 'proxy_passwords',
   adminPasswords: 'admin_passwords',
+  tokens: 'tokens',
 };
 
 interface State {
@@ -28,11 +29,15 @@ export function statePath(stack: string): string {
   return privatePath('state', `${stack}.tfstate`);
 }
 
-/** Reads a deployed lab from its state alone: no environment file, no synthesis. */
+/** Reads a lab from its state alone: no environment file, no synthesis. */
+export function findLab(name: string): Lab | undefined {
+  return labFromState(readState(statePath(stackName(name, 'lab'))));
+}
+
 export function readLab(name: string): Lab {
-  const file = statePath(stackName(name, 'lab'));
-  const lab = labFromState(readState(file));
+  const lab = findLab(name);
   if (lab) return lab;
+  const file = statePath(stackName(name, 'lab'));
   throw new InputError(
     `The lab "${name}" is not deployed: ${file} holds no manifest.\n` +
       `Run this in the project's folder, after: npx cdktf deploy '${name}_*'`,
@@ -47,13 +52,7 @@ export function readLabDuringApply(name: string): Promise<Lab> {
 /** The Manifest comes from a resource, because a failed destroy drops outputs but keeps resources. */
 export function labFromState(state: State): Lab | undefined {
   const values = <T>(type: string, name: string, attribute: string): Record<string, T> =>
-    Object.fromEntries(
-      (state.resources ?? [])
-        .filter((resource) => resource.type === type && resource.name === name)
-        .flatMap((resource) => resource.instances)
-        .map((instance) => [instance.index_key ?? '', instance.attributes[attribute] as T]),
-    );
-
+    attributesIn(state, type, name, attribute);
   const stored = values<{ value: { json: string } }>('terraform_data', STATE_NAMES.manifest, 'input')[''];
   if (!stored) return undefined;
   const manifest = JSON.parse(stored.value.json) as Manifest;
@@ -70,6 +69,22 @@ export function labFromState(state: State): Lab | undefined {
       adminPasswords: values('random_password', STATE_NAMES.adminPasswords, 'result'),
     },
   };
+}
+
+/** The data of each tenant's token Secret. Empty until the cluster stack is deployed. */
+export function readTokenSecrets(name: string): Record<string, Readonly<Record<string, string>>> {
+  const state = readState(statePath(stackName(name, 'cluster')));
+  return attributesIn(state, 'kubernetes_secret_v1', STATE_NAMES.tokens, 'data');
+}
+
+/** One attribute of each instance of a block, by its key. */
+function attributesIn<T>(state: State, type: string, name: string, attribute: string): Record<string, T> {
+  return Object.fromEntries(
+    (state.resources ?? [])
+      .filter((resource) => resource.type === type && resource.name === name)
+      .flatMap((resource) => resource.instances)
+      .map((instance) => [instance.index_key ?? '', instance.attributes[attribute] as T]),
+  );
 }
 
 function readState(file: string): State {

@@ -13,7 +13,7 @@ import {
   qualifiedName,
 } from './names';
 import { PROXY_PORT, proxyPaths, SSH_PORT, tenantPaths } from './paths';
-import { downloadDomains, octopusPlan, puppetPlan } from './services';
+import { awxPlan, downloadDomains, octopusPlan, puppetPlan } from './services';
 import type { Group, Host, Path, Plan, Subnet, Tenant } from './types';
 
 interface Part {
@@ -49,6 +49,9 @@ export function buildPlan(environment: Environment): Plan {
     },
     puppet: puppetPlan(environment),
     octopus: octopusPlan(environment),
+    cluster: environment.cluster,
+    awx: awxPlan(environment),
+    windowsConnection: environment.windowsConnection,
     subnets: collect((part) => part.subnets),
     groups: collect((part) => part.groups),
     hosts: collect((part) => part.hosts),

@@ -16,6 +16,12 @@ export const publicSubnetId = (zone: number): string => `public-${zone + 1}`;
 export const qualifiedName = (id: string, dnsZone: string): string =>
   [...id.split('/').reverse(), dnsZone].join('.');
 
+/** What a host may be called, from the longest: its DNS name, `web1.org1` and `web1`. */
+export function hostNames({ id, fqdn }: { id: string; fqdn: string }): [string, string, string] {
+  const labels = id.split('/').reverse();
+  return [fqdn, labels.join('.'), labels[0] ?? id];
+}
+
 export const dnsZoneOf = ({ name, domain }: { name: string; domain: string }): string => `${name}.${domain}`;
 
 /** The reverse of `qualifiedName`, or nothing for a name outside the lab. */
@@ -28,7 +34,7 @@ export const hostIdOf = (fqdn: string, dnsZone: string): string | undefined =>
         .join('/')
     : undefined;
 
-/** Goes into the lab's Puppet certificates and Octopus roles, where names alone could be another lab's. */
+/** Goes into the lab's Puppet certificates, Octopus roles and AWX objects, where names alone could be another lab's. */
 export const labMark = ({ lab, region }: { lab: string; region: string }, accountId: string): string =>
   `hoplab:${accountId}:${region}:${lab}`;
 

@@ -1,19 +1,24 @@
 import type { Environment, TenantSettings } from '../environment/types';
 import { unique } from '../records';
 import { hopId, nodesGroupId, PROXY } from './names';
-import { runnerPorts, servicePaths } from './services';
+import { clusterPaths, runnerPorts, servicePaths } from './services';
 import type { Party, Path, Plan } from './types';
 
 export const SSH_PORT = 22;
 export const PROXY_PORT = 3128;
 export const HTTP_PORT = 80;
 export const HTTPS_PORT = 443;
-const WINRM_PORTS = [5985, 5986];
+export const WINRM_HTTP_PORT = 5985;
+const WINRM_PORTS = [WINRM_HTTP_PORT, 5986];
 
 export function proxyPaths(environment: Environment): Path[] {
   const proxy = { group: PROXY };
   const webPorts = [HTTP_PORT, HTTPS_PORT, ...environment.proxy.connectPorts, ...runnerPorts(environment)];
-  return [...entryPaths(environment, proxy), ...connect(proxy, { cidr: '0.0.0.0/0' }, webPorts, 'web')];
+  return [
+    ...entryPaths(environment.allowFrom, proxy),
+    ...connect(proxy, { cidr: '0.0.0.0/0' }, webPorts, 'web'),
+    ...clusterPaths(environment),
+  ];
 }
 
 export function tenantPaths(environment: Environment, tenant: string, settings: TenantSettings): Path[] {
@@ -25,7 +30,7 @@ export function tenantPaths(environment: Environment, tenant: string, settings: 
   const s3Ports = environment.s3.buckets.length > 0 ? [HTTPS_PORT] : [];
 
   return [
-    ...entryPaths(environment, hop(1)),
+    ...entryPaths(unique([...environment.allowFrom, ...(environment.cluster?.egressFrom ?? [])]), hop(1)),
     ...hops.slice(1).flatMap((next, index) => connect(hop(index + 1), next, [SSH_PORT], 'ssh')),
     ...connect(hop(hops.length), nodes, nodePorts, 'ssh'),
     ...connect(hop(hops.length), nodes, hasWindows ? WINRM_PORTS : [], 'winrm'),
@@ -48,8 +53,8 @@ export function pathsTo(plan: Plan, group: string): Path[] {
   return plan.paths.filter((path) => groupOf(path.to) === group);
 }
 
-function entryPaths({ allowFrom }: Environment, to: Party): Path[] {
-  return allowFrom.flatMap((cidr) => connect({ cidr }, to, [SSH_PORT], 'ssh'));
+function entryPaths(ranges: readonly string[], to: Party): Path[] {
+  return ranges.flatMap((cidr) => connect({ cidr }, to, [SSH_PORT], 'ssh'));
 }
 
 function connect(from: Party, to: Party, ports: readonly number[], purpose: Path['purpose']): Path[] {

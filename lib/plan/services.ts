@@ -5,9 +5,9 @@ import type {
   PackageSettings,
   TenantSettings,
 } from '../environment/types';
-import { unique } from '../records';
+import { mapValues, unique } from '../records';
 import { dnsZoneOf, hostIdOf, nodesGroupId, PROXY } from './names';
-import type { OctopusPlan, Path, PuppetPlan, Server } from './types';
+import type { AwxPlan, OctopusPlan, Path, PuppetPlan, Server } from './types';
 
 export const TENTACLE_PORT = 10933;
 
@@ -42,6 +42,28 @@ export function octopusPlan(environment: Environment): OctopusPlan | undefined {
       space,
     },
   };
+}
+
+export function awxPlan({ awx, tenants }: Environment): AwxPlan | undefined {
+  if (!awx) return undefined;
+  const { organization, ...rest } = awx;
+  return {
+    ...rest,
+    organizations: mapValues(tenants, (own, name) => own.organization ?? organization ?? name),
+  };
+}
+
+/** Terraform's way to a private cluster's API. */
+export function clusterPaths({ cluster, allowFrom }: Environment): Path[] {
+  if (!cluster?.viaProxy || !cluster.api) return [];
+  const { host, port } = endpointOf(cluster.api);
+  return allowFrom.map((cidr) => ({
+    from: { cidr },
+    to: { domain: host },
+    port,
+    purpose: 'cluster',
+    throughProxy: true,
+  }));
 }
 
 export function endpointOf(url: string): Endpoint {

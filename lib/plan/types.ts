@@ -1,4 +1,6 @@
 import type {
+  AwxSettings,
+  ClusterSettings,
   DomainJoin,
   Endpoint,
   OctopusNode,
@@ -21,6 +23,9 @@ export interface Plan {
   readonly proxy: ProxyPlan;
   readonly puppet?: PuppetPlan;
   readonly octopus?: OctopusPlan;
+  readonly cluster?: ClusterSettings;
+  readonly awx?: AwxPlan;
+  readonly windowsConnection: 'winrm' | 'psrp';
   readonly subnets: Readonly<Record<string, Subnet>>;
   readonly groups: Readonly<Record<string, Group>>;
   readonly hosts: Readonly<Record<string, Host>>;
@@ -58,6 +63,11 @@ export interface PuppetPlan extends Omit<PuppetSettings, keyof PuppetAccess | 'v
 export interface OctopusPlan extends Omit<OctopusSettings, keyof OctopusAccess | 'viaProxy'> {
   readonly access: OctopusAccess;
   readonly polling: Server;
+}
+
+export interface AwxPlan extends Omit<AwxSettings, 'organization'> {
+  /** By tenant. */
+  readonly organizations: Readonly<Record<string, string>>;
 }
 
 export interface Subnet {
@@ -138,5 +148,6 @@ export interface Path {
   readonly udp?: boolean;
   /** Whether it is a CONNECT through squid. */
   readonly throughProxy?: boolean;
-  readonly purpose: 'ssh' | 'winrm' | 'proxy' | 'web' | 's3' | 'internal' | 'puppet' | 'octopus' | 'domain';
+  readonly purpose:
+    'ssh' | 'winrm' | 'proxy' | 'web' | 's3' | 'internal' | 'puppet' | 'octopus' | 'domain' | 'cluster';
 }

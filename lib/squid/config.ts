@@ -44,6 +44,7 @@ export function squidConfig(plan: Plan): string {
     `acl http_ports port ${HTTP_PORT}`,
     ...connectPorts.map((connectPort) => `acl connect_ports port ${connectPort}`),
     ...[plan.cidr, ...NEVER_REACHED].map((range) => `acl inside dst ${range}`),
+    ...NEVER_REACHED.map((range) => `acl never dst ${range}`),
     'http_access deny manager',
     ...plan.paths
       .filter((path) => path.throughProxy)
@@ -58,14 +59,16 @@ export function squidConfig(plan: Plan): string {
 }
 
 /** One port of one server or tenant. It asks for no password, which agents could only take on a command line. */
-function pathRules(plan: Plan, { from, to, port }: Path, acl: string): string[] {
+function pathRules(plan: Plan, { from, to, port, purpose }: Path, acl: string): string[] {
+  // A private cluster's API may be in the lab's own VPC.
+  const barred = purpose === 'cluster' ? 'never' : 'inside';
   const range = (party: Party): string =>
     'group' in party ? get(plan.groups, party.group).cidr : Object.values(party).join();
   return [
     `acl ${acl}_from src ${range(from)}`,
     `acl ${acl}_port port ${port}`,
     `acl ${acl}_to ${'domain' in to ? 'dstdomain -n' : 'dst'} ${range(to)}`,
-    `http_access allow CONNECT ${acl}_from ${acl}_port ${acl}_to${'domain' in to ? ' !inside' : ''}`,
+    `http_access allow CONNECT ${acl}_from ${acl}_port ${acl}_to${'domain' in to ? ` !${barred}` : ''}`,
   ];
 }
 

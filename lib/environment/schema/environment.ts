@@ -1,8 +1,9 @@
 import type { z } from 'zod';
 import type { Environment } from '../types';
 import { bucketName, regionName, tagKey, tagValue, zoneName } from './aws';
+import { awxSection, clusterSection } from './cluster';
 import { domainName } from './domains';
-import { countOrList, freeText, list, named, oneOf, section, text } from './fields';
+import { countOrList, list, named, oneOf, section, text } from './fields';
 import { defaultsSection } from './machine';
 import { plainName } from './names';
 import { octopusSection, toOctopus } from './octopus';
@@ -17,10 +18,6 @@ const MAX_SOURCE_RANGES = 60;
 
 const s3Section = section({
   buckets: list(text(bucketName)).prefault([]).describe('Buckets that private hosts may reach.'),
-});
-
-const clusterSection = section({
-  context: text(freeText).optional().describe('A context of KUBECONFIG; the current one if left out.'),
 });
 
 export const environmentSchema = section({
@@ -42,7 +39,13 @@ export const environmentSchema = section({
     .prefault({})
     .describe('The size and disk of every host, and the image of every node.'),
   proxy: proxySection.prefault({}).describe('The squid proxy, which denies whatever is not listed.'),
-  cluster: clusterSection.optional().describe('Gives each tenant a Kubernetes namespace.'),
+  cluster: clusterSection.optional().describe('Gives each tenant a namespace in which AWX runs its jobs.'),
+  awx: awxSection
+    .optional()
+    .describe("Sets up each tenant's container group, inventory and credentials in AWX."),
+  windowsConnection: oneOf(['winrm', 'psrp'])
+    .prefault('winrm')
+    .describe('The connection plugin that inventories name for Windows nodes.'),
   puppet: puppetSection.optional().describe('Enrols the nodes in Puppet.'),
   octopus: octopusSection.optional().describe('Enrols the nodes in Octopus Deploy.'),
   tenants: named(plainName, tenantSection).prefault({}).describe('The tenants, by name.'),

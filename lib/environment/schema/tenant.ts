@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { TenantSettings } from '../types';
+import { organizationName } from './cluster';
 import { domainJoinSection } from './domain-join';
 import { countOrList, integer, list, named, port, section, text } from './fields';
 import { machineKeys, toServiceMachine } from './machine';
@@ -24,6 +25,7 @@ export const tenantSection = section({
   internalPorts: list(port)
     .prefault([])
     .describe("TCP ports on which the tenant's nodes may reach each other."),
+  organization: organizationName.optional().describe("The tenant's organization in AWX."),
   domainJoin: domainJoinSection
     .optional()
     .describe("An Active Directory domain for the tenant's Windows nodes."),
@@ -36,7 +38,7 @@ export function toTenant(
   zone: string,
   lab: Inherited,
 ): TenantSettings {
-  const { jumphosts, nodes, domainJoin } = tenant;
+  const { jumphosts, nodes, organization, domainJoin } = tenant;
   const hops = typeof jumphosts === 'number' ? Array.from({ length: jumphosts }, () => ({})) : jumphosts;
   return {
     slot: tenant.slot,
@@ -45,6 +47,7 @@ export function toTenant(
     user: tenant.user,
     authorizedKeys: [...new Set(tenant.authorizedKeys)],
     internalPorts: [...new Set(tenant.internalPorts)],
+    ...(organization && { organization }),
     ...(domainJoin && { domainJoin }),
     nodes: Object.fromEntries(
       Object.entries(nodes).map(([name, node]) => [name, toNode(node, `${name}.${zone}`, lab)]),

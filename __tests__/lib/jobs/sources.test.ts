@@ -1,0 +1,44 @@
+import { writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { serverOf } from '../../../lib/jobs/kubeconfig';
+import { mergePullSecrets } from '../../../lib/jobs/pull-secrets';
+import { scratchFolder } from '../../support/folders';
+
+const folder = scratchFolder();
+const fileWith = (name, content) => {
+  writeFileSync(join(folder, name), typeof content === 'string' ? content : JSON.stringify(content));
+  return join(folder, name);
+};
+afterEach(() => jest.restoreAllMocks());
+
+test('pull secrets are joined, from files and from variables that hold text or a path', () => {
+  const login = (registry) => ({ auths: { [registry]: { auth: registry } } });
+  jest.replaceProperty(process, 'env', { TEXT: JSON.stringify(login('b')), FILE: fileWith('c', login('c')) });
+  const merged = mergePullSecrets([
+    { file: fileWith('a', login('a')) },
+    { variable: 'TEXT' },
+    { variable: 'FILE' },
+  ]);
+  expect(Object.keys(JSON.parse(merged).auths)).toEqual(['a', 'b', 'c']);
+});
+
+test.each(['{"auths": hunter2', '{"auths": {"quay.io": {}}, "credsStore": "hunter2"}', 'null'])(
+  'the pull secret %s is refused without being shown',
+  (content) => {
+    const read = () => mergePullSecrets([{ file: fileWith('bad', content) }]);
+    expect(read).toThrow('holds no login');
+    expect(read).not.toThrow('hunter2');
+  },
+);
+
+test("the API's URL is found across kubeconfig files as kubectl finds it", () => {
+  const config = (name) => ({
+    'current-context': name,
+    contexts: [{ name, context: { cluster: name } }],
+    clusters: [{ name, cluster: { server: `https://${name}` } }],
+  });
+  const files = [join(folder, 'absent'), fileWith('one', config('one')), fileWith('two', config('two'))];
+  jest.replaceProperty(process, 'env', { KUBECONFIG: files.join(delimiter) });
+  expect([serverOf(undefined), serverOf('two')]).toEqual(['https://one', 'https://two']);
+  expect(() => serverOf('three')).toThrow('Set cluster.api');
+});

@@ -1,0 +1,75 @@
+import { RoleBindingV1 } from '@cdktf/provider-kubernetes/lib/role-binding-v1';
+import { RoleV1 } from '@cdktf/provider-kubernetes/lib/role-v1';
+import { SecretV1 } from '@cdktf/provider-kubernetes/lib/secret-v1';
+import { ServiceAccountV1 } from '@cdktf/provider-kubernetes/lib/service-account-v1';
+import type { TerraformResource } from 'cdktf';
+import { Construct } from 'constructs';
+import type { AccountToken } from '../lib/awx/tenant';
+import { OBJECT_NAMES } from '../lib/jobs/pod-spec';
+import { STATE_NAMES } from '../lib/manifest/state';
+import type { Plan } from '../lib/plan/types';
+import { addressOf, expr, named } from './hcl';
+import type { TenantNamespaces } from './tenant-namespaces';
+
+export interface AwxAccountsProps {
+  readonly plan: Plan;
+  readonly namespaces: TenantNamespaces;
+}
+
+/** What receptor and AWX's reaper call. Attaching is a POST, or a GET where it is a WebSocket. */
+const JOB_RULES = [
+  { resources: ['pods'], verbs: ['create', 'get', 'list', 'watch', 'delete'] },
+  { resources: ['pods/log'], verbs: ['get'] },
+  { resources: ['pods/attach'], verbs: ['create', 'get'] },
+];
+const EE_CREDENTIAL_RULE = { resources: ['secrets'], verbs: ['get', 'create', 'delete'] };
+
+/** In each namespace, the service account with which AWX runs jobs there and can do nothing else. */
+export class AwxAccounts extends Construct {
+  readonly resources: readonly TerraformResource[];
+  private readonly tokens: SecretV1;
+
+  constructor(scope: Construct, id: string, { plan, namespaces }: AwxAccountsProps) {
+    super(scope, id);
+    const name = OBJECT_NAMES.account;
+    const accounts = named(
+      new ServiceAccountV1(this, 'accounts', {
+        ...namespaces.inEach(name),
+        automountServiceAccountToken: false,
+        // OpenShift adds its registry's secret to both.
+        lifecycle: { ignoreChanges: ['secret', 'image_pull_secret'] },
+      }),
+    );
+    const rules = [...JOB_RULES, ...(plan.cluster?.eeCredentials ? [EE_CREDENTIAL_RULE] : [])];
+    const roles = named(
+      new RoleV1(this, 'roles', {
+        ...namespaces.inEach(name),
+        rule: rules.map((rule) => ({ apiGroups: [''], ...rule })),
+      }),
+    );
+    const bindings = named(
+      new RoleBindingV1(this, 'bindings', {
+        ...namespaces.inEach(name),
+        roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name },
+        subject: [{ kind: 'ServiceAccount', name, namespace: expr('each.value') }],
+        dependsOn: [accounts, roles],
+      }),
+    );
+    const token = namespaces.inEach(OBJECT_NAMES.token);
+    this.tokens = named(
+      new SecretV1(this, STATE_NAMES.tokens, {
+        forEach: token.forEach,
+        metadata: { ...token.metadata, annotations: { 'kubernetes.io/service-account.name': name } },
+        type: 'kubernetes.io/service-account-token',
+        dependsOn: [accounts],
+      }),
+    );
+    this.resources = [bindings, this.tokens];
+  }
+
+  /** For a step's input. */
+  token(tenant: string): AccountToken {
+    const data = `${addressOf(this.tokens)}["${tenant}"].data`;
+    return { token: expr(`${data}["token"]`), ca: expr(`${data}["ca.crt"]`) };
+  }
+}

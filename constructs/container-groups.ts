@@ -1,0 +1,64 @@
+import { DataResource, type ITerraformDependable } from 'cdktf';
+import { Construct } from 'constructs';
+import type { AwxInput, AwxRegistration } from '../lib/awx/steps';
+import type { AwxAccess } from '../lib/awx/types';
+import { namespaceName } from '../lib/plan/names';
+import type { Plan } from '../lib/plan/types';
+import { mapValues } from '../lib/records';
+import type { AwxAccounts } from './awx-accounts';
+import { addressOf, expr, forEach, literal, local, named } from './hcl';
+import type { LabFacts } from './lab-facts';
+import { destroyProvisioner, Step } from './step';
+
+export interface ContainerGroupsProps {
+  readonly plan: Plan;
+  readonly accounts: AwxAccounts;
+  readonly lab: LabFacts;
+  /** What a running job needs. It stays until AWX has let go of the tenant. */
+  readonly dependsOn: readonly ITerraformDependable[];
+}
+
+/** Each tenant's objects in AWX. As for nodes, the hook that removes them is in state before they are made. */
+export class ContainerGroups extends Construct {
+  constructor(scope: Construct, id: string, { plan, accounts, lab, dependsOn }: ContainerGroupsProps) {
+    super(scope, id);
+    const { awx } = plan;
+    const eachTenant = <T>(make: (tenant: string, access: AwxAccess) => T): Record<string, T> =>
+      awx
+        ? mapValues(plan.tenants, ({ name }) =>
+            make(name, literal({ url: awx.url, token: awx.token, ca: awx.ca })),
+          )
+        : {};
+    const inputs = eachTenant((tenant, access): AwxInput & { digest: string } => ({
+      lab: plan.lab,
+      tenant,
+      access,
+      ...accounts.token(tenant),
+      digest: expr(`${lab.facts}.tenants["${tenant}"].digest`),
+    }));
+    const check = new Step(this, 'check_awx', { step: 'check-awx', inputs, dependsOn });
+
+    const registrations = eachTenant((tenant, access): AwxRegistration => ({
+      access,
+      name: namespaceName(plan.lab, tenant),
+      mark: expr(`${lab.facts}.mark`),
+      keep: awx?.keep ?? false,
+    }));
+    const hooks = named(
+      new DataResource(this, 'remove_from_awx', {
+        forEach: forEach(local(this, 'awx_registrations', registrations)),
+        dependsOn: [...dependsOn, check.resource],
+        input: { json: expr('jsonencode(each.value)') },
+        triggersReplace: { url: expr('each.value.access.url') },
+      }),
+    );
+    hooks.addOverride('provisioner', [destroyProvisioner(this, 'remove-from-awx')]);
+
+    new Step(this, 'sync_awx', {
+      step: 'sync-awx',
+      inputs,
+      dependsOn: [hooks],
+      triggers: { hook: expr(`${addressOf(hooks)}[each.key].id`) },
+    });
+  }
+}

@@ -1,0 +1,45 @@
+import { ConfigMapV1 } from '@cdktf/provider-kubernetes/lib/config-map-v1';
+import { SecretV1 } from '@cdktf/provider-kubernetes/lib/secret-v1';
+import { type TerraformResource, Token } from 'cdktf';
+import { Construct } from 'constructs';
+import { podScripts } from '../lib/jobs/files';
+import { OBJECT_NAMES } from '../lib/jobs/pod-spec';
+import type { Plan } from '../lib/plan/types';
+import { expr, forEach, type Hcl, literal, local, named } from './hcl';
+import type { LabFacts } from './lab-facts';
+import type { TenantNamespaces } from './tenant-namespaces';
+
+export interface JobFilesProps {
+  readonly plan: Plan;
+  readonly namespaces: TenantNamespaces;
+  readonly lab: LabFacts;
+}
+
+/** What job pods mount, so that no image has to hold anything of a tenant's. */
+export class JobFiles extends Construct {
+  readonly resources: readonly TerraformResource[];
+
+  constructor(scope: Construct, id: string, { plan, namespaces, lab }: JobFilesProps) {
+    super(scope, id);
+    const asMap = (hcl: Hcl): Record<string, string> => Token.asStringMap(Token.asAny(expr(hcl)));
+    // Marked only to keep hundreds of lines for each tenant out of a plan.
+    const scripts = `{ for name, text in ${local(this, 'pod_scripts', literal(podScripts()))} : name => sensitive(text) }`;
+    const blocks = [
+      new ConfigMapV1(this, 'job_files', {
+        ...namespaces.inEach(OBJECT_NAMES.files),
+        data: asMap(`merge(${scripts}, ${lab.facts}.tenants[each.key].files)`),
+      }),
+      new SecretV1(this, 'chains', {
+        ...namespaces.inEach(OBJECT_NAMES.chain),
+        data: asMap(`${lab.secrets}.chains[each.key]`),
+      }),
+      new SecretV1(this, 'pull_secrets', {
+        ...namespaces.inEach(OBJECT_NAMES.pullSecret),
+        ...(!plan.cluster?.pullSecrets.length && { forEach: forEach('{}') }),
+        type: 'kubernetes.io/dockerconfigjson',
+        data: { '.dockerconfigjson': expr(`${lab.secrets}.pullSecret`) },
+      }),
+    ];
+    this.resources = blocks.map(named);
+  }
+}

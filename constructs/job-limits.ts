@@ -1,0 +1,53 @@
+import { NetworkPolicyV1 } from '@cdktf/provider-kubernetes/lib/network-policy-v1';
+import { ResourceQuotaV1 } from '@cdktf/provider-kubernetes/lib/resource-quota-v1';
+import type { TerraformResource } from 'cdktf';
+import { Construct } from 'constructs';
+import type { Plan } from '../lib/plan/types';
+import { expr, named } from './hcl';
+import type { LabFacts } from './lab-facts';
+import type { TenantNamespaces } from './tenant-namespaces';
+
+export interface JobLimitsProps {
+  readonly plan: Plan;
+  readonly namespaces: TenantNamespaces;
+  readonly lab: LabFacts;
+}
+
+/** A policy sees the pod's port, to which OpenShift's DNS service has already turned 53. */
+const DNS_PORTS = ['53', '5353'].flatMap((port) => ['UDP', 'TCP'].map((protocol) => ({ port, protocol })));
+const DNS_NAMESPACES = {
+  key: 'kubernetes.io/metadata.name',
+  operator: 'In',
+  values: ['kube-system', 'openshift-dns'],
+};
+
+/** How much a tenant's jobs may use, and whom they may call: DNS and their own first hop. */
+export class JobLimits extends Construct {
+  readonly resources: readonly TerraformResource[];
+
+  constructor(scope: Construct, id: string, { plan, namespaces, lab }: JobLimitsProps) {
+    super(scope, id);
+    const { pods = 0, cpu = '0', memory = '0' } = plan.cluster?.quota ?? {};
+    const quotas = new ResourceQuotaV1(this, 'quotas', {
+      ...namespaces.inEach('hoplab'),
+      spec: { hard: { pods: String(pods), 'requests.cpu': cpu, 'requests.memory': memory } },
+    });
+    const policies = new NetworkPolicyV1(this, 'policies', {
+      ...namespaces.inEach('hoplab'),
+      spec: {
+        podSelector: {},
+        policyTypes: ['Ingress', 'Egress'],
+        egress: [{ ports: DNS_PORTS, to: [{ namespaceSelector: { matchExpressions: [DNS_NAMESPACES] } }] }],
+      },
+    });
+    // While the lab is absent there must be no rule, since one with no peer would admit everything.
+    policies.addOverride('spec.dynamic.egress', {
+      for_each: expr(`${lab.facts}.tenants[each.key].firstHops`),
+      content: {
+        ports: { port: expr('egress.value.port'), protocol: 'TCP' },
+        to: { ip_block: { cidr: expr('egress.value.cidr') } },
+      },
+    });
+    this.resources = [quotas, policies].map(named);
+  }
+}

@@ -1,0 +1,38 @@
+import { DataExternal } from '@cdktf/provider-external/lib/data-external';
+import { Construct } from 'constructs';
+import { factsFolder, type FactsQuery } from '../lib/jobs/lab-facts';
+import type { Plan } from '../lib/plan/types';
+import { dataAddressOf, expr, type Hcl, literal, local, named } from './hcl';
+import { pathFromStack } from './stack-paths';
+import { hookCommand } from './step';
+
+export interface LabFactsProps {
+  readonly plan: Plan;
+}
+
+/** The deployed lab as the cluster stack sees it. It is read as the tools read it, so outputs need hold no key. */
+export class LabFacts extends Construct {
+  /** A `Facts`. */
+  readonly facts: Hcl;
+  /** A `SecretFacts`. */
+  readonly secrets: Hcl;
+
+  constructor(scope: Construct, id: string, { plan }: LabFactsProps) {
+    super(scope, id);
+    const query: FactsQuery = {
+      lab: plan.lab,
+      tenants: plan.cluster ? Object.keys(plan.tenants) : [],
+      pullSecrets: plan.cluster?.pullSecrets ?? [],
+    };
+    const program = named(
+      new DataExternal(this, 'lab', {
+        program: [...hookCommand(this), 'read-lab'],
+        query: { json: expr(`jsonencode(${local(this, 'facts_query', literal(query))})`) },
+      }),
+    );
+    this.facts = local(this, 'facts', expr(`jsondecode(${dataAddressOf(program)}.result.json)`));
+    const folder = literal(pathFromStack(this, factsFolder(plan.lab)));
+    const file = local(this, 'secrets_file', `${folder}/${expr(`${this.facts}.secretsFile`)}`);
+    this.secrets = local(this, 'secret_facts', expr(`sensitive(try(jsondecode(file(${file})), null))`));
+  }
+}

@@ -1,0 +1,54 @@
+import { InputError } from '../errors';
+import { tenantInventory } from '../inventory/tenant';
+import { serverOf } from '../jobs/kubeconfig';
+import { podOverride } from '../jobs/pod-spec';
+import type { Lab } from '../manifest/types';
+import { keyIds, labMark, namespaceName } from '../plan/names';
+import type { Plan } from '../plan/types';
+import { get } from '../records';
+import { readPem } from '../sources';
+import type { AwxTenant } from './types';
+
+/** From the Secret of a tenant's service account. */
+export interface AccountToken {
+  readonly token: string;
+  readonly ca: string;
+}
+
+/** What AWX should hold for a tenant of a deployed lab. */
+export function awxTenant(
+  { manifest, secrets }: Lab,
+  tenant: string,
+  cluster: AwxTenant['cluster'],
+): AwxTenant {
+  const { plan } = manifest;
+  if (!plan.cluster || !Object.hasOwn(plan.tenants, tenant)) {
+    throw new InputError(
+      `The deployed lab has no namespace for ${tenant}. Run: npx cdktf deploy '${plan.lab}_*'`,
+    );
+  }
+  const name = namespaceName(plan.lab, tenant);
+  const { socks } = plan.cluster.tunnel;
+  return {
+    name,
+    mark: labMark(plan, manifest.accountId),
+    organization: plan.awx ? get(plan.awx.organizations, tenant) : tenant,
+    pod: podOverride(plan.cluster, name),
+    cluster,
+    machine: {
+      username: get(plan.tenants, tenant).user,
+      privateKey: get(secrets.privateKeys, keyIds.machine(tenant)),
+      ...(Object.hasOwn(secrets.adminPasswords, tenant) && { password: secrets.adminPasswords[tenant] }),
+    },
+    inventory: tenantInventory(plan, tenant, typeof socks === 'number' ? socks : undefined),
+  };
+}
+
+/** The inputs of the bearer token credential. With no CA, AWX would not check the API's certificate at all. */
+export function clusterCredential({ cluster, awx }: Plan, { token, ca }: AccountToken): AwxTenant['cluster'] {
+  return {
+    url: awx?.clusterUrl ?? cluster?.api ?? serverOf(cluster?.context),
+    token,
+    ca: awx?.clusterCa ? readPem(awx.clusterCa, "The cluster's CA") : ca,
+  };
+}

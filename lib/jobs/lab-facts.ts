@@ -1,0 +1,105 @@
+/** The `external` program through which the cluster stack reads the lab. An absent lab gives empty facts. */
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { routeTo } from '../access/routes';
+import { awxTenant } from '../awx/tenant';
+import type { Source } from '../environment/types';
+import { HoplabError } from '../errors';
+import { findLab } from '../manifest/state';
+import type { Lab } from '../manifest/types';
+import { hostNames, labMark, PROXY } from '../plan/names';
+import type { Tenant } from '../plan/types';
+import { privatePath, writePrivateFile } from '../private-files';
+import { get } from '../records';
+import { chainFiles, type Files, nodeFiles } from './files';
+import { mergePullSecrets } from './pull-secrets';
+
+export interface FactsQuery {
+  readonly lab: string;
+  readonly tenants: readonly string[];
+  readonly pullSecrets: readonly Source[];
+}
+
+interface TenantFacts {
+  readonly files: Files;
+  /** None or one. */
+  readonly firstHops: readonly { readonly cidr: string; readonly port: number }[];
+  /** Changes with whatever AWX should hold for the tenant. */
+  readonly digest: string;
+}
+
+export interface Facts {
+  readonly proxyAddress: string;
+  readonly mark: string;
+  readonly tenants: Readonly<Record<string, TenantFacts>>;
+  /** Stops a deploy. Failing here would stop a destroy as well. */
+  readonly problem: string;
+  /** In `factsFolder`. `terraform show` prints a program's result, so secrets go by way of a file. */
+  readonly secretsFile: string;
+}
+
+export interface SecretFacts {
+  readonly chains: Readonly<Record<string, Files>>;
+  readonly pullSecret: string;
+}
+
+const NOT_DEPLOYED: TenantFacts = { files: nodeFiles([]), firstHops: [], digest: '' };
+const SECRETS_FILE = 'cluster.json';
+
+export const factsFolder = (lab: string): string => privatePath('access', lab);
+
+export function labFacts(query: FactsQuery): Facts {
+  const lab = findLab(query.lab);
+  const problems: string[] = [];
+  const attempt = <T>(work: () => T, fallback: T): T => {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof HoplabError)) throw error;
+      problems.push(error.message);
+      return fallback;
+    }
+  };
+  const eachTenant = <T>(work: (lab: Lab, tenant: Tenant) => T, fallback: T): Record<string, T> =>
+    Object.fromEntries(
+      query.tenants.map((name) => {
+        const tenant = Object.values(lab?.manifest.plan.tenants ?? {}).find((each) => each.name === name);
+        return [name, lab && tenant ? attempt(() => work(lab, tenant), fallback) : fallback];
+      }),
+    );
+
+  const secrets: SecretFacts = {
+    chains: eachTenant(chainOf, chainFiles([])),
+    pullSecret: attempt(() => mergePullSecrets(query.pullSecrets), mergePullSecrets([])),
+  };
+  if (query.tenants.length > 0)
+    writePrivateFile(join(factsFolder(query.lab), SECRETS_FILE), JSON.stringify(secrets));
+  return {
+    proxyAddress: lab ? get(lab.manifest.instances, PROXY).publicAddress : '',
+    mark: lab ? labMark(lab.manifest.plan, lab.manifest.accountId) : '',
+    tenants: eachTenant(tenantFacts, NOT_DEPLOYED),
+    problem: problems[0] ?? '',
+    secretsFile: SECRETS_FILE,
+  };
+}
+
+function chainOf(lab: Lab, { hops }: Tenant): Files {
+  return chainFiles(hops.map((hop) => routeTo(lab, hop, 'tenant')));
+}
+
+function tenantFacts(lab: Lab, { name, hops, nodes }: Tenant): TenantFacts {
+  const { plan } = lab.manifest;
+  const wanted = plan.awx && awxTenant(lab, name, { url: '', token: '', ca: '' });
+  return {
+    files: nodeFiles(
+      nodes.map((id) => ({ ...routeTo(lab, id, 'tenant'), names: hostNames(get(plan.hosts, id)) })),
+    ),
+    firstHops: hops
+      .slice(0, 1)
+      .map((id) => routeTo(lab, id, 'tenant'))
+      .map(({ address, port }) => ({ cidr: `${address}/32`, port })),
+    digest: createHash('sha256')
+      .update(JSON.stringify([wanted, plan.awx?.clusterUrl, plan.awx?.clusterCa, plan.cluster?.api]))
+      .digest('hex'),
+  };
+}

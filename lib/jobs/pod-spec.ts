@@ -1,0 +1,69 @@
+import type { ClusterSettings } from '../environment/types';
+
+/** The objects that each tenant's namespace holds. */
+export const OBJECT_NAMES = {
+  account: 'awx',
+  token: 'awx-token',
+  chain: 'hoplab-chain',
+  files: 'hoplab-job',
+  pullSecret: 'hoplab-pull',
+};
+
+export interface PodOverride {
+  readonly apiVersion: 'v1';
+  readonly kind: 'Pod';
+  readonly metadata: { readonly namespace: string; readonly annotations?: Readonly<Record<string, string>> };
+  readonly spec: object;
+}
+
+/** No user and no fsGroup: OpenShift picks them from the namespace's range. */
+const RESTRICTED = {
+  runAsNonRoot: true,
+  allowPrivilegeEscalation: false,
+  capabilities: { drop: ['ALL'] },
+  seccompProfile: { type: 'RuntimeDefault' },
+};
+
+/**
+ * What AWX merges over its default pod. The tunnel is a plain second container: receptor up to 1.4.3
+ * drops the field that makes a native sidecar, and one that keeps failing would leave the pod pending.
+ */
+export function podOverride({ tunnel, pullSecrets }: ClusterSettings, namespace: string): PodOverride {
+  const socks = typeof tunnel.socks === 'number' ? `127.0.0.1:${tunnel.socks}` : tunnel.socks;
+  const container = (name: string, script: string, requests: object, volumes: readonly string[]): object => ({
+    name,
+    // AWX replaces the first container's image and args, but not its command.
+    image: tunnel.image,
+    command: ['python3', '-EsB', `/hoplab/files/${script}`],
+    env: [{ name: 'HOPLAB_SOCKS', value: socks }],
+    resources: { requests },
+    securityContext: RESTRICTED,
+    volumeMounts: volumes.map((volume) => ({ name: volume, mountPath: `/hoplab/${volume}` })),
+  });
+  return {
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: { namespace },
+    spec: {
+      automountServiceAccountToken: false,
+      terminationGracePeriodSeconds: 5,
+      ...(pullSecrets.length > 0 && { imagePullSecrets: [{ name: OBJECT_NAMES.pullSecret }] }),
+      containers: [
+        container('worker', 'entry.py', { cpu: '250m', memory: '100Mi' }, ['files', 'run']),
+        container('tunnel', 'tunnel.py', { cpu: '50m', memory: '64Mi' }, [
+          'files',
+          'run',
+          'chain',
+          'private',
+        ]),
+      ],
+      volumes: [
+        { name: 'files', configMap: { name: OBJECT_NAMES.files } },
+        // Any UID can read it, and ssh objects to that only in a file of its own user.
+        { name: 'chain', secret: { secretName: OBJECT_NAMES.chain, defaultMode: 0o444 } },
+        { name: 'run', emptyDir: {} },
+        { name: 'private', emptyDir: {} },
+      ],
+    },
+  };
+}
