@@ -7,18 +7,18 @@ const OPENSSL = `for n in $(seq ${NODES}); do
 done`;
 
 /** One call of `hoplab pfx` against an openssl pipeline for each node. Both make a new key for each. */
-export function benchCertificates(): Comparison {
+export function benchCertificates(): Promise<Comparison> {
   const nodes = Object.fromEntries(
     Array.from({ length: NODES }, (_, n) => [n, { fqdn: `node${n}.example.com` }]),
   );
   const input = JSON.stringify({ nodes: JSON.stringify(nodes) });
-  return inScratchFolder((cwd) => ({
+  return inScratchFolder(async (cwd) => ({
     title: `Making ${NODES} certificates`,
     target: 1,
-    ...compare(
+    ...(await compare(
       3,
       () => hoplab(['pfx'], { input }),
       () => execFileSync('sh', ['-ec', OPENSSL], { cwd }),
-    ),
+    )),
   }));
 }

@@ -15,18 +15,22 @@ export interface Comparison {
 }
 
 /** Takes turns, so that a busy moment on the machine costs both sides alike. */
-export function compare(
+export async function compare(
   rounds: number,
   ours: () => unknown,
   baseline: () => unknown,
-): Pick<Comparison, 'ours' | 'baseline'> {
-  const time = (work: () => unknown): number => {
+): Promise<Pick<Comparison, 'ours' | 'baseline'>> {
+  const time = async (work: () => unknown): Promise<number> => {
     const started = performance.now();
-    work();
+    await work();
     return (performance.now() - started) / 1000;
   };
-  const pairs = Array.from({ length: rounds }, () => ({ ours: time(ours), baseline: time(baseline) }));
-  return { ours: pairs.map((pair) => pair.ours), baseline: pairs.map((pair) => pair.baseline) };
+  const times = { ours: [] as number[], baseline: [] as number[] };
+  for (let round = 0; round < rounds; round += 1) {
+    times.ours.push(await time(ours));
+    times.baseline.push(await time(baseline));
+  }
+  return times;
 }
 
 export function formatComparison({ title, target, ours, baseline }: Comparison): string {
@@ -42,10 +46,10 @@ export function hoplab(args: readonly string[], options: ExecFileSyncOptions = {
   execFileSync('node', [join(ROOT, 'scripts', 'hoplab.js'), ...args], { maxBuffer: 2 ** 28, ...options });
 }
 
-export function inScratchFolder<T>(work: (folder: string) => T): T {
+export async function inScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
   const folder = mkdtempSync(join(tmpdir(), 'hoplab-bench-'));
   try {
-    return work(folder);
+    return await work(folder);
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

@@ -1,10 +1,24 @@
-import { reportError } from '../lib/errors';
+import { InputError, reportError } from '../lib/errors';
 import { benchCertificates } from './certificates';
-import { formatComparison } from './compare';
+import { type Comparison, formatComparison } from './compare';
+import { benchJobs } from './jobs';
 import { benchPlan } from './plan';
 
-try {
-  for (const bench of [benchCertificates, benchPlan]) console.log(formatComparison(bench()));
-} catch (error) {
-  process.exitCode = reportError(error);
+const BENCHMARKS = new Map<string, () => Promise<Comparison | Comparison[]>>([
+  ['certificates', benchCertificates],
+  ['plan', benchPlan],
+  ['jobs', benchJobs],
+]);
+
+async function main(names: readonly string[]): Promise<void> {
+  for (const name of names.length > 0 ? names : BENCHMARKS.keys()) {
+    const bench = BENCHMARKS.get(name);
+    if (!bench)
+      throw new InputError(
+        `No benchmark is called "${name}". There are: ${[...BENCHMARKS.keys()].join(', ')}.`,
+      );
+    for (const comparison of [await bench()].flat()) console.log(formatComparison(comparison));
+  }
 }
+
+main(process.argv.slice(2)).catch((error: unknown) => (process.exitCode = reportError(error)));

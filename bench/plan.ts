@@ -25,8 +25,8 @@ const STEPS = ['configure_proxy', 'configure_tenant', 'check_servers', 'enrol', 
 const OVERRIDE = { resource: { terraform_data: Object.fromEntries(STEPS.map((step) => [step, NO_OP])) } };
 
 /** `terraform plan` with no changes, in the sandbox, for the same lab with and without certificates. */
-export function benchPlan(): Comparison {
-  return inScratchFolder((project) => {
+export function benchPlan(): Promise<Comparison> {
+  return inScratchFolder(async (project) => {
     const exec = (script: string): void =>
       hoplab(
         [
@@ -62,7 +62,7 @@ export function benchPlan(): Comparison {
       return {
         title: `Planning ${NODES} nodes with certificates`,
         target: 1.1,
-        ...compare(5, plan('with'), plan('without')),
+        ...(await compare(5, plan('with'), plan('without'))),
       };
     } finally {
       hoplab(['sandbox', 'down']);

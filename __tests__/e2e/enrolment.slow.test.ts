@@ -1,124 +1,128 @@
-import { enrolled, everywhere, fqdn, labWith, NOTHING, OCTOPUS, on, PUPPET } from '../support/enrolment';
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { tentacleCommands } from '../../lib/systems/linux/tentacle';
+import {
+  enrolled,
+  everywhere,
+  fqdn,
+  labWith,
+  leaveUnsignedRequest,
+  NOTHING,
+  OCTOPUS,
+  on,
+  PUPPET,
+} from '../support/enrolment';
 import { makeProject, MINUTES, records, succeeds, useSandbox } from '../support/project';
 
 // The tests of this file are the life of one lab, in order.
 jest.setTimeout(10 * MINUTES);
-useSandbox();
+useSandbox('--no-pods');
 
 const project = makeProject('dev');
-const tenantWith = (nodes) => ({ tenants: { a: { slot: 1, nodes } } });
-const deploy = (settings) => {
-  project.write(labWith(settings));
-  return project.deploy({ stacks: 'dev_lab' });
+const TEAM = `it's "\${a}" %{b} $(c) é`;
+const servers = {
+  proxy: { auth: true },
+  puppet: { ...PUPPET, viaProxy: true, role: 'web', facts: { team: TEAM } },
+  // The address from which the stand-in calls listening Tentacles.
+  octopus: { ...OCTOPUS, connectsFrom: '192.0.2.0/24', certificate: { subject: { O: 'Bücher' } } },
 };
+const web1 = {};
+const tenants = {
+  a: {
+    slot: 1,
+    nodes: { web1, web10: { octopus: { mode: 'listening' }, puppet: { environment: 'staging' } } },
+  },
+  b: { slot: 2, nodes: { db1: { bootCommands: 'touch /etc/hoplab-fail-puppet' } } },
+};
+const instanceId = (id) => project.lab().manifest.instances[id].id;
 
-test('a misspelt space fails the deploy, and leaves no hook to block the mended one', () => {
-  const { status, output } = deploy({ ...tenantWith({ web1: {} }), octopus: { ...OCTOPUS, space: 'Lbas' } });
+test('a failed Puppet run fails the deploy, with its log under the name of the node', () => {
+  project.write(labWith({ ...servers, tenants }));
+  const { status, output } = project.deploy({ stacks: 'dev_lab' });
+  expect(output).toMatch(/b\/db1: puppet: Error: [^]*b\/db1: the Puppet run failed with exit code [46]/);
   expect(status).not.toBe(0);
-  expect(output).toContain('Octopus has no space "Lbas"');
-  expect(project.state()).not.toContain('octopus/a/web1');
+  expect(output.match(/Error running command[^]*?╵/g)).toHaveLength(1);
+  expect(output).toMatch(/a\/web1: puppet: Notice: Applied catalog/);
+  expect(enrolled()).toEqual({ ...everywhere('db1', 'web1', 'web10'), octopus: ['web1', 'web10'] });
+
+  const pfx = on('a/web1', 'cat /etc/hoplab/tentacle.pfx.b64');
+  expect(pfx.length).toBeGreaterThan(2000);
+  expect(output + project.state()).not.toContain(pfx.slice(1500, 1540));
+  expect(output + project.state()).not.toContain('API-');
 });
 
-test('with the hooks skipped, a destroy lists what it leaves', () => {
-  succeeds(deploy(tenantWith({ web1: {} })));
-  const { output } = succeeds(project.destroy({ env: { HOPLAB_SKIP_DEREGISTER: '1' } }));
-  expect(output).toContain(
-    `LEFT BEHIND in puppet: ${fqdn('a/web1')}. To remove it: npx hoplab deregister puppet`,
-  );
-  expect(output).toContain(`LEFT BEHIND in octopus: ${fqdn('a/web1')}`);
-  expect(enrolled()).toEqual(everywhere('web1'));
+test('the next deploy runs it again on the same host, and on no other', () => {
+  const before = instanceId('b/db1');
+  on('b/db1', 'rm /etc/hoplab-fail-puppet');
+  const { output } = succeeds(project.deploy({ stacks: 'dev_lab' }));
+  expect(output).toMatch(/b\/db1: registered in Octopus[^]*puppet server, octopus server[^]*is verified/);
+  expect(output).not.toContain('a/web1: puppet:');
+  expect(instanceId('b/db1')).toBe(before);
 });
 
-test('with stale records kept, the real CA refuses the rebuilt node', () => {
-  const { status, output } = deploy({
-    ...tenantWith({ web1: {} }),
-    puppet: { ...PUPPET, clearStale: false },
-  });
-  expect(status).not.toBe(0);
-  expect(output).toMatch(
-    /a\/web1: could not get the Puppet CA to take its request[^]*conflict on the server/,
-  );
-  expect(output).toContain('a/web1: cleared a stale Octopus machine');
-});
-
-test("with them cleared it enrols, and another lab's hook leaves its record alone", () => {
-  expect(succeeds(deploy(tenantWith({ web1: {} }))).output).toContain(
-    'a/web1: cleared a stale Puppet record',
-  );
-  const asAnotherLab = [
-    '--server',
-    PUPPET.server,
-    '--puppetdb',
-    PUPPET.puppetdb,
-    '--mark',
-    'hoplab:123456789012:us-east-1:de',
-  ];
+test('polling and listening Tentacles are healthy, each with a key of its own, and no node holds the API key', () => {
+  const { octopus } = records();
+  expect(octopus).toMatchObject(Array(3).fill({ health: 'Healthy' }));
+  expect(new Set(octopus.map(({ thumbprint }) => thumbprint)).size).toBe(3);
+  const keyOf = (id) =>
+    on(
+      id,
+      'base64 -d /etc/hoplab/tentacle.pfx.b64 | openssl pkcs12 -passin pass: -nokeys | openssl x509 -noout -modulus',
+    );
+  expect(keyOf('a/web1')).not.toBe(keyOf('a/web10'));
   expect(
-    succeeds(project.hoplab('deregister', 'puppet', '--name', fqdn('a/web1'), ...asAnotherLab)).stdout,
-  ).toContain('was left');
+    on('a/web1', 'stat -c "%a %U" /etc/hoplab/tentacle.pfx.b64; grep -rl API-HOPLAB /etc /var/log || true'),
+  ).toBe('600 root\n');
+});
+
+test('the environment, role and facts reach the catalog unchanged', () => {
+  expect(on('a/web1', 'cat /etc/hoplab-enrolled').trim()).toBe(`${fqdn('a/web1')} web ${TEAM}`);
+  expect(on('a/web10', 'cat /etc/hoplab-enrolled')).toMatch(/^staging /);
+});
+
+test('a Tentacle that was delivered no certificate makes its own', () => {
+  const commands = tentacleCommands({ serverThumbprint: 'AB'.repeat(20) }).join('\n');
+  const shown = on('b/db1', `rm -r /etc/hoplab/tentacle.pfx.b64 /etc/octopus\n${commands}`).trim();
+  expect(shown).toMatch(/^[0-9A-F]{40}$/);
+  expect(records().octopus.map(({ thumbprint }) => thumbprint)).not.toContain(shown);
+});
+
+test('removing a node and a tenant leaves no record of them, not even an unsigned request', () => {
+  leaveUnsignedRequest(project, 'b/db1');
+  project.write(labWith({ ...servers, tenants: { a: { slot: 1, nodes: { web1 } } } }));
+
+  const { output } = succeeds(project.deploy({ stacks: 'dev_lab' }));
+  expect(output).toContain(`removed the request of ${fqdn('b/db1')}`);
+  expect(output).not.toContain('a/web1: puppet:');
   expect(enrolled()).toEqual(everywhere('web1'));
 });
 
-test('adding a node changes nothing of the first, and a further deploy nothing at all', () => {
-  const before = records();
-  const { output } = succeeds(deploy(tenantWith({ web1: {}, web2: {} })));
-  expect(output).not.toMatch(/(deregister|enrol|thumbprints)\["[a-z/]*a\/web1"\] must be replaced/);
-  expect(records()).toMatchObject({
-    puppet: expect.arrayContaining(before.puppet),
-    octopus: expect.arrayContaining(before.octopus),
-  });
-  expect(succeeds(project.deploy({ stacks: 'dev_lab' })).output).toContain('0 added, 0 changed, 0 destroyed');
-});
-
-test('replacing a dead instance fires its hooks, and keeps its thumbprint', () => {
-  const recordOf = (server) => records()[server].find(({ name }) => name === fqdn('a/web1'));
-  const [certificate, machine] = [recordOf('puppet'), recordOf('octopus')];
-  project.aws([
-    'ec2',
-    'terminateInstances',
-    { InstanceIds: [project.lab().manifest.instances['a/web1'].id] },
+test('a refused key fails the destroy and keeps the hosts', () => {
+  const { status, output } = project.exec([
+    'sh',
+    '-c',
+    "OCTOPUS_API_KEY=API-WRONG npx cdktf destroy 'dev_*' --auto-approve",
   ]);
-  const { output } = succeeds(deploy(tenantWith({ web1: {} })));
-  expect(output).toContain(`removed the certificate of ${fqdn('a/web1')}`);
-  expect(output).toContain(`Octopus: deleted ${fqdn('a/web1')}`);
-  expect(enrolled()).toEqual(everywhere('web1'));
-  expect(recordOf('puppet').fingerprint).not.toBe(certificate.fingerprint);
-  expect(recordOf('octopus')).toEqual(machine);
+  expect(status).not.toBe(0);
+  expect(output).toMatch(/was not deregistered\. Octopus at https:\/\/octopus\.example\.com refused GET/);
+  expect(output).not.toContain('API-WRONG');
+  expect(enrolled().octopus).toEqual(['web1']);
+  expect(on('a/web1', 'echo alive')).toBe('alive\n');
 });
 
-test('where Puppet code installs the Tentacle, it is told what to register, and a pinned agent is kept', () => {
-  const settings = {
-    octopus: { ...OCTOPUS, installedBy: 'puppet', waitForHealth: false },
-    puppet: { ...PUPPET, agent: { version: '8' } },
-  };
-  succeeds(deploy({ ...tenantWith({ web1: {} }), ...settings }));
-  const { thumbprint } = records().octopus.find(({ name }) => name === fqdn('a/web1'));
-  expect(JSON.parse(on('a/web1', 'facter --json hoplab')).hoplab.octopus).toMatchObject({
-    name: fqdn('a/web1'),
-    thumbprint,
-    certificate: '/etc/hoplab/tentacle.pfx.b64',
-  });
-});
+const elsewhere = makeProject('dev');
 
-test('taking a section out of the file cleans that server', () => {
-  succeeds(deploy({ ...tenantWith({ web1: {} }), octopus: undefined }));
-  expect(enrolled()).toEqual({ ...everywhere('web1'), octopus: [] });
-  succeeds(deploy({ ...tenantWith({ web1: {} }), puppet: undefined }));
-  expect(enrolled()).toEqual({ ...NOTHING, octopus: ['web1'] });
-});
-
-test('removing the last node cleans up', () => {
-  succeeds(deploy(tenantWith({ web1: {} })));
-  expect(enrolled()).toEqual(everywhere('web1'));
-  succeeds(deploy(tenantWith({})));
+test('a destroy from another folder, with only the state, cleans up', () => {
+  cpSync(join(project.home, 'state'), join(elsewhere.home, 'state'), { recursive: true });
+  elsewhere.write({ region: 'us-east-1', allowFrom: '198.51.100.7' });
+  succeeds(elsewhere.destroy());
   expect(enrolled()).toEqual(NOTHING);
 });
 
-test('a destroy after a failed first Puppet run cleans up', () => {
-  expect(deploy(tenantWith({ web1: { puppet: { role: 'broken' } } })).output).toContain(
-    'the Puppet run failed',
+test('the lab comes up clean again under the same names', () => {
+  elsewhere.write(
+    labWith({ tenants: { a: { slot: 1, nodes: { web1 } } }, puppet: { ...PUPPET, clearStale: false } }),
   );
-  expect(enrolled().puppet).toEqual(['web1']);
-  succeeds(project.destroy());
-  expect(enrolled()).toEqual(NOTHING);
+  succeeds(elsewhere.deploy({ stacks: 'dev_lab' }));
+  expect(enrolled()).toEqual(everywhere('web1'));
 });

@@ -9,7 +9,7 @@ import {
 
 // The tests of this file are the life of one lab, in order.
 jest.setTimeout(10 * MINUTES);
-useSandbox('--no-puppet');
+useSandbox('--no-puppet', '--no-pods');
 
 const project = makeProject('lab');
 const { on } = project;

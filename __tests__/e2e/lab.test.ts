@@ -3,21 +3,22 @@ import { join } from 'node:path';
 import { userDataBytes } from '../../lib/boot/user-data';
 import {
   everything,
-  exampleWithoutServers,
+  example,
   makeProject,
   MINUTES,
+  records,
   ROOT,
   succeeds,
   sync,
   useSandbox,
 } from '../support/project';
+import { actAsOpenShift, jobTests } from './parts/jobs';
 
 // The tests of this file are the life of one lab, in order.
 jest.setTimeout(10 * MINUTES);
-useSandbox('--no-puppet');
+useSandbox();
 
 const project = makeProject('lab');
-const example = exampleWithoutServers();
 const { on } = project;
 const logins = (id, user) =>
   Number(on(id, `journalctl -q -u ssh | grep -c 'Accepted publickey for ${user} ' || true`));
@@ -28,7 +29,7 @@ describe('the example lab', () => {
 
   test('deploys, and is verified as a part of that', () => {
     before = everything(project);
-    project.write(example);
+    project.write(example());
     deployed = succeeds(project.deploy()).output;
     expect(deployed).toMatch(
       /ok +org1\/hop5: login, boot, name, jump account, permitted site, no unlisted site/,
@@ -39,12 +40,29 @@ describe('the example lab', () => {
     );
   });
 
+  test('has its nodes in Puppet, PuppetDB and Octopus, and its tenants in AWX', () => {
+    const nodes = ['db1.org2', 'web1.org1'].map((name) => `${name}.lab.lab.internal`);
+    const names = Object.values(records()).map((list) =>
+      list
+        .map(({ name }) => name)
+        .filter((name) => nodes.includes(name))
+        .sort(),
+    );
+    expect(names).toEqual([nodes, nodes, nodes]);
+    expect(everything(project).filter((each) => / lab--org[12]$/.test(each))).toHaveLength(8);
+  });
+
   test('shows no private key in the output or the manifest, and keeps state private', () => {
     const { manifest, secrets } = project.lab();
     const keyLines = Object.values(secrets.privateKeys).map((key) => key.split('\n')[4]);
     expect(keyLines).toHaveLength(23);
     expect(keyLines.filter((line) => (deployed + JSON.stringify(manifest)).includes(line))).toEqual([]);
     expect(deployed).not.toContain('HOPLAB_INPUT');
+    const shown = succeeds(
+      project.exec(['sh', '-c', 'terraform -chdir="$CDKTF_OUTPUT/stacks/lab_cluster" show']),
+    ).stdout;
+    expect(shown).toContain('hoplab-chain');
+    expect(deployed + shown).not.toMatch(/PRIVATE KEY|eyJhbGci/);
     expect(project.state()).not.toContain(project.cwd);
     expect(statSync(join(project.home, 'state')).mode & 0o777).toBe(0o700);
   });
@@ -92,7 +110,8 @@ describe('the example lab', () => {
     expect(counts()).toEqual([operator + 1, jump + 1]);
   });
 
-  test('is left as it is by a second deploy', () => {
+  test('is left as it is by a second deploy, whatever OpenShift has added', () => {
+    actAsOpenShift(project, 'lab--org2');
     const { output } = succeeds(project.deploy());
     expect(output.match(/Resources: \d+ added, \d+ changed, \d+ destroyed/g)).toEqual(
       Array(2).fill('Resources: 0 added, 0 changed, 0 destroyed'),
@@ -110,6 +129,8 @@ describe('the example lab', () => {
     expect(new Set(found)).toEqual(new Set(explained));
   });
 });
+
+describe('its container groups', () => jobTests(project));
 
 describe('verify fails and names the place when', () => {
   const sshFrom = (id, CidrIp) => ({
@@ -224,7 +245,8 @@ describe('verify fails and names the place when', () => {
   });
 });
 
-test('destroy leaves nothing in AWS or the cluster', () => {
+test('destroy leaves nothing in AWS, the cluster or any server', () => {
   succeeds(project.destroy());
   expect(everything(project)).toEqual(before);
+  expect(JSON.stringify(records())).not.toContain('.lab.lab.internal');
 });

@@ -1,7 +1,7 @@
 import { everything, makeProject, MINUTES, succeeds, useSandbox } from '../support/project';
 
 jest.setTimeout(15 * MINUTES);
-useSandbox('--no-puppet');
+useSandbox('--no-puppet', '--no-pods');
 
 const project = makeProject('long');
 const lab = (tenants, more = {}) => ({ region: 'us-east-1', allowFrom: '198.51.100.7', tenants, ...more });

@@ -6,7 +6,7 @@ import { makeProject, MINUTES, succeeds, useSandbox } from '../support/project';
 
 // The tests of this file are the life of one lab, in order.
 jest.setTimeout(10 * MINUTES);
-useSandbox('--no-puppet');
+useSandbox('--no-puppet', '--no-pods');
 
 const project = makeProject('dev');
 const keyFile = join(project.cwd, 'octopus.key');

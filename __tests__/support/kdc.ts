@@ -3,7 +3,7 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from '../../sandbox/run';
 import { toolPath } from '../../sandbox/toolchain';
-import { freePort } from './sshd';
+import { freePort } from '../../sandbox/loopback/sshd';
 import { serveInJobImage } from './winrm';
 
 export interface Kdc {

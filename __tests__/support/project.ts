@@ -1,6 +1,8 @@
-import { spawnSync } from 'node:child_process';
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { stripVTControlCharacters } from 'node:util';
 import { parse, stringify } from 'yaml';
 import { labFromState } from '../../lib/manifest/state';
@@ -39,15 +41,42 @@ export const sync = () => succeeds(sandbox(['sync']));
 /** What the Puppet CA, PuppetDB and Octopus hold. */
 export const records = () => JSON.parse(succeeds(sandbox(['records', '--json'])).stdout);
 
+/** Runs a job as AWX would, and gives its result whether or not it succeeds. */
+export async function job(inventory, ...options) {
+  const child = spawn('node', [HOPLAB, 'sandbox', 'job', '--json', '--inventory', inventory, ...options]);
+  const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr)]);
+  if (stdout === '') throw new Error(stderr);
+  return JSON.parse(stdout);
+}
+
+/** Starts `sandbox exec`, and returns the process once it has printed something. */
+export async function startInSandbox(args, env = {}) {
+  const child = spawn('node', [HOPLAB, 'sandbox', 'exec', ...args], {
+    env: { ...process.env, ...env },
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  await once(child.stdout, 'data', { signal: AbortSignal.timeout(MINUTES) });
+  return child;
+}
+
+/** What the AWX stand-in holds, as `{ type, id, name }`. */
+export function awxObjects(project) {
+  const script = `echo "header=\\"Authorization: Bearer $AWX_TOKEN\\"" | curl -fsK- https://awx.example.com/sandbox/objects/`;
+  return JSON.parse(succeeds(project.exec(['sh', '-c', script])).stdout);
+}
+
 /** Runs a shell script as root on the instance with this Name tag, not by way of its network. */
 export const onConsole = (name, script) =>
   succeeds(sandbox(['console', name, '--', 'sh', '-ec', script])).stdout;
 
-/** The example lab, less Puppet and Octopus, which have tests of their own. */
+export const example = () => parse(readFileSync(join(ROOT, 'environments', 'lab.yaml'), 'utf8'));
+
+/** The example lab, less Puppet, Octopus and AWX. */
 export const exampleWithoutServers = () => ({
-  ...parse(readFileSync(join(ROOT, 'environments', 'lab.yaml'), 'utf8')),
+  ...example(),
   puppet: undefined,
   octopus: undefined,
+  awx: undefined,
 });
 
 /** A user's project for one lab, in a path with a space. Its commands run in the sandbox. */
@@ -79,6 +108,12 @@ export function makeProject(name) {
         join(cwd, 'environments', `${name}.yaml`),
         typeof settings === 'string' ? settings : stringify(settings, { aliasDuplicateObjects: false }),
       ),
+    /** Writes plays into a folder of their own, and returns the file's path. */
+    playbook: (plays) => {
+      const file = join(mkdtempSync(join(cwd, 'playbook-')), 'site.yml');
+      writeFileSync(file, stringify(plays));
+      return file;
+    },
     deploy: (options) => cdktf('deploy', options),
     destroy: (options) => cdktf('destroy', options),
     lab,
@@ -102,7 +137,7 @@ export function makeProject(name) {
   };
 }
 
-/** The ids of everything in the AWS account and the cluster that a lab could leave behind. */
+/** The ids of everything in the AWS account, the cluster and AWX that a lab could leave behind. */
 export function everything(project) {
   const lists = {
     describeVpcs: 'VpcId',
@@ -134,5 +169,6 @@ export function everything(project) {
         .map((item) => item[key]),
     ),
     ...project.kubectl('get', 'namespaces').items.map(({ metadata }) => metadata.name),
+    ...awxObjects(project).map(({ type, name }) => `${type} ${name}`),
   ].sort();
 }

@@ -12,7 +12,7 @@ import {
   startLocalOctopus,
   swaggerFaults,
 } from '../../sandbox/octopus/support';
-import { listen } from '../../support/sshd';
+import { listen } from '../../../sandbox/loopback/sshd';
 
 const OURS = POLLING_ENDPOINT.Thumbprint;
 const OTHER = 'CD'.repeat(20);

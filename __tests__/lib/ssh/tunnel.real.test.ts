@@ -3,7 +3,7 @@ import { SshConnection } from '../../../lib/ssh/connection';
 import { quote } from '../../../lib/ssh/shell';
 import { Tunnel } from '../../../lib/ssh/tunnel';
 import { scratchFolder } from '../../support/folders';
-import { freePort, listen, makeKey, makeSshd } from '../../support/sshd';
+import { freePort, listen, makeKey, makeSshd } from '../../../sandbox/loopback/sshd';
 
 const folder = scratchFolder();
 const stranger = makeKey(folder, 'stranger');
