@@ -2,6 +2,7 @@ import { DataResource, type ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import type { AwxInput, AwxRegistration } from '../lib/awx/steps';
 import type { AwxAccess } from '../lib/awx/types';
+import { KEEP_VARIABLE } from '../lib/hooks/switches';
 import { namespaceName } from '../lib/plan/names';
 import type { Plan } from '../lib/plan/types';
 import { mapValues } from '../lib/records';
@@ -48,11 +49,13 @@ export class ContainerGroups extends Construct {
       new DataResource(this, 'remove_from_awx', {
         forEach: forEach(local(this, 'awx_registrations', registrations)),
         dependsOn: [...dependsOn, check.resource],
+        // Never replaced: a new url is as likely a typo, or the same server's new name, as another server.
         input: { json: expr('jsonencode(each.value)') },
-        triggersReplace: { url: expr('each.value.access.url') },
       }),
     );
-    hooks.addOverride('provisioner', [destroyProvisioner(this, 'remove-from-awx')]);
+    // Unlike the input, this counts even if it has not been deployed yet.
+    const switches = awx?.keep ? { [KEEP_VARIABLE]: '1' } : {};
+    hooks.addOverride('provisioner', [destroyProvisioner(this, 'remove-from-awx', switches)]);
 
     new Step(this, 'sync_awx', {
       step: 'sync-awx',

@@ -55,9 +55,9 @@ export function hookCommand(scope: Construct): string[] {
 }
 
 /** Runs a step when its resource is destroyed, with the JSON in that resource's input. */
-export function destroyProvisioner(scope: Construct, step: StepName): object {
+export function destroyProvisioner(scope: Construct, step: StepName, variables: object = {}): object {
   return hookProvisioner(scope, step, {
     when: 'destroy',
-    environment: { [REGISTRATION_VARIABLE]: expr('self.input.json') },
+    environment: { ...variables, [REGISTRATION_VARIABLE]: expr('self.input.json') },
   });
 }

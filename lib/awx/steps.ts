@@ -1,6 +1,6 @@
 /** What the cluster stack runs against AWX, once for each tenant. */
 import { HoplabError, messageOf } from '../errors';
-import { isSwitchedOn, SKIP_VARIABLE } from '../hooks/switches';
+import { isSwitchedOn, KEEP_VARIABLE, SKIP_VARIABLE } from '../hooks/switches';
 import { readLab } from '../manifest/state';
 import { Awx } from './api';
 import { removeTenant } from './remove';
@@ -21,8 +21,6 @@ export interface AwxRegistration extends AwxOwner {
 }
 
 type Log = (line: string) => void;
-
-const KEEP_VARIABLE = 'HOPLAB_KEEP_AWX';
 
 /** Comes before the destroy hook is made. One that named a wrong server would block the deploy that mends it. */
 export async function checkAwx(input: AwxInput): Promise<void> {

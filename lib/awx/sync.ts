@@ -56,7 +56,9 @@ export async function syncTenant(awx: Awx, tenant: AwxTenant, log: Log): Promise
 
   // Before the hosts, so that no job can look for them from another group.
   await attach(awx, `inventories/${inventory}/instance_groups/`, group);
-  await attach(awx, `organizations/${organization}/instance_groups/`, group);
+  const ofOrganization = `organizations/${organization}/instance_groups/`;
+  if (tenant.sharesOrganization) await awx.call('POST', ofOrganization, { id: group, disassociate: true });
+  else await attach(awx, ofOrganization, group);
   await syncContents(awx, inventory, tenant, log);
 }
 

@@ -29,10 +29,13 @@ export function awxTenant(
   }
   const name = namespaceName(plan.lab, tenant);
   const { socks } = plan.cluster.tunnel;
+  const organization = plan.awx ? get(plan.awx.organizations, tenant) : tenant;
+  const members = Object.values(plan.awx?.organizations ?? {}).filter((each) => each === organization);
   return {
     name,
     mark: labMark(plan, manifest.accountId),
-    organization: plan.awx ? get(plan.awx.organizations, tenant) : tenant,
+    organization,
+    sharesOrganization: members.length > 1,
     pod: podOverride(plan.cluster, name),
     cluster,
     machine: {

@@ -1,5 +1,6 @@
 /** The `external` program through which the cluster stack reads the lab. An absent lab gives empty facts. */
 import { createHash } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { routeTo } from '../access/routes';
 import { awxTenant } from '../awx/tenant';
@@ -72,8 +73,9 @@ export function labFacts(query: FactsQuery): Facts {
     chains: eachTenant(chainOf, chainFiles([])),
     pullSecret: attempt(() => mergePullSecrets(query.pullSecrets), mergePullSecrets([])),
   };
-  if (query.tenants.length > 0)
-    writePrivateFile(join(factsFolder(query.lab), SECRETS_FILE), JSON.stringify(secrets));
+  const file = join(factsFolder(query.lab), SECRETS_FILE);
+  if (query.tenants.length > 0) writePrivateFile(file, JSON.stringify(secrets));
+  else rmSync(file, { force: true });
   return {
     proxyAddress: lab ? get(lab.manifest.instances, PROXY).publicAddress : '',
     mark: lab ? labMark(lab.manifest.plan, lab.manifest.accountId) : '',

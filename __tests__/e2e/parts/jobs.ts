@@ -74,8 +74,6 @@ export function jobTests(project) {
       'lab--org1',
       '--image',
       'example.com/ee/full:1',
-      '--limit',
-      'localhost',
       '--playbook',
       project.playbook([
         {
@@ -120,6 +118,7 @@ export function jobTests(project) {
     const [policy, quota] = kubectl('get', 'networkpolicy,quota', '-n', 'lab--org1').items;
     const cidr = `${project.lab().manifest.instances['org1/hop1'].publicAddress}/32`;
     expect(quota.spec.hard).toEqual({ pods: '20', 'requests.cpu': '8', 'requests.memory': '8Gi' });
+    policy.spec.egress.sort((a, b) => b.ports.length - a.ports.length);
     expect(policy.spec).toEqual({
       podSelector: {},
       policyTypes: ['Ingress', 'Egress'],

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { inventoryYaml } from '../../../lib/inventory/format';
 import { tenantInventory } from '../../../lib/inventory/tenant';
@@ -115,6 +116,28 @@ test('a connection made while a hop restarts waits, and only the broken part is 
   expect(stdout).toBe('ok\n');
   expect(tunnelLog).toMatch(/hop2 .*Connection refused[^]*The tunnel is back/);
   expect(tunnelLog).not.toContain('Reconnecting to hop1');
+});
+
+test('a connection made while a link is silent, and not yet known to be lost, gets through', async () => {
+  const links = [];
+  const { server, port: linkPort } = await listen((socket) => {
+    const far = connect(hops[1].route.port, '127.0.0.1');
+    links.push(socket, far);
+    socket
+      .on('error', () => {})
+      .pipe(far.on('error', () => {}))
+      .pipe(socket);
+  });
+  const [began, silent] = [join(folder, 'began-again'), join(folder, 'silent')];
+  const script = `touch ${began}; until [ -e ${silent} ]; do sleep 0.1; done; ssh $key -o ConnectTimeout=10 web1 echo ok`;
+  const result = job(script, withHop(1, { port: linkPort }));
+  await waitFor('the job', 30_000, () => existsSync(began) || undefined);
+  for (const link of links) link.unpipe();
+  writeFileSync(silent, '');
+  const { stdout, stderr } = await result;
+  for (const link of links) link.destroy();
+  server.close();
+  expect([stdout, stderr]).toEqual(['ok\n', '']);
 });
 
 describe("a tenant's inventory", () => {

@@ -23,7 +23,7 @@ OPTIONS = [
     # Each byte is encrypted once for every hop, and processors have AES built in.
     "Ciphers=aes128-gcm@openssh.com,aes256-gcm@openssh.com,aes128-ctr,aes256-ctr",
     "ConnectTimeout=10",
-    "ServerAliveInterval=5",
+    "ServerAliveInterval=4",
     "ServerAliveCountMax=3",
     "ExitOnForwardFailure=yes",
     "StreamLocalBindUnlink=yes",

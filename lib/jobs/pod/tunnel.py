@@ -29,6 +29,8 @@ def end_with_worker() -> None:
         time.sleep(0.2)
     if WORKER_LOCK.exists():
         fcntl.flock(os.open(WORKER_LOCK, os.O_RDONLY), fcntl.LOCK_EX)
+    # For a worker whose image comes late, and which would otherwise wait for a job that is never sent.
+    write_status(FAILED, "The tunnel ended, because the worker container took too long to start.")
     os.kill(os.getpid(), signal.SIGTERM)
 
 
@@ -48,6 +50,7 @@ def keep_open(chain: Chain) -> None:
     while True:
         while chain.is_up():
             time.sleep(0.1)
+        write_status(UP, "reconnecting")
         try:
             chain.mend(lambda name: log(f"Reconnecting to {name}"))
             log("The tunnel is back")

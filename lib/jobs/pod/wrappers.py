@@ -5,7 +5,7 @@ import shutil
 import sys
 from shlex import quote
 
-from pod import FILES, RUN, SOCKS_SOCKET, PodError
+from pod import FILES, RUN, SOCKS_SOCKET, STATUS, PodError
 
 BIN = RUN / "bin"
 CONFIG = RUN / "ssh_config"
@@ -37,7 +37,8 @@ def install() -> None:
     ssh = shutil.which("ssh")
     if not ssh:
         raise PodError("The execution environment has no ssh. Use one that has the OpenSSH client.")
-    connect = " ".join(quote(str(word)) for word in (sys.executable, "-IS", FILES / "connect.py", SOCKS_SOCKET))
+    words = (sys.executable, "-IS", FILES / "connect.py", SOCKS_SOCKET, STATUS)
+    connect = " ".join(quote(str(word)) for word in words)
     CONFIG.write_text((FILES / "ssh_config").read_text() + EVERY_HOST.format(connect=connect))
 
     BIN.mkdir()
