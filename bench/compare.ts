@@ -8,7 +8,8 @@ export const NODES = 40;
 
 export interface Comparison {
   readonly title: string;
-  readonly target: number;
+  /** Left out for a figure that only puts another in its place. */
+  readonly target?: number;
   /** Seconds, one for each round. */
   readonly ours: readonly number[];
   readonly baseline: readonly number[];
@@ -39,7 +40,8 @@ export function formatComparison({ title, target, ours, baseline }: Comparison):
   const show = (times: readonly number[]): string =>
     `${median(times).toFixed(2)} s (${Math.min(...times).toFixed(2)} to ${Math.max(...times).toFixed(2)})`;
   const ratio = median(ours) / median(baseline);
-  return `${title}: ${show(ours)} against ${show(baseline)}, ratio ${ratio.toFixed(2)}, target ${target} ${ratio <= target ? 'met' : 'MISSED'}`;
+  const verdict = target === undefined ? '' : `, target ${target} ${ratio <= target ? 'met' : 'MISSED'}`;
+  return `${title}: ${show(ours)} against ${show(baseline)}, ratio ${ratio.toFixed(2)}${verdict}`;
 }
 
 export function hoplab(args: readonly string[], options: ExecFileSyncOptions = {}): void {

@@ -8,7 +8,7 @@ import { compare, type Comparison, inScratchFolder } from './compare';
 const HOSTS = 20;
 
 /** An ad hoc command over five hops: in a pod, its tunnel's start included, against a ProxyJump for each host. */
-export function benchJobs(): Promise<Comparison> {
+export function benchJobs(): Promise<Comparison[]> {
   return inScratchFolder(async (folder) => {
     const [hops, nodes] = await Promise.all([
       startSshds(folder, 'hop', 5),
@@ -41,7 +41,11 @@ export function benchJobs(): Promise<Comparison> {
       nodes: nodes.map(({ route }) => ({ ...route, names: [route.name] })),
       socks: `127.0.0.1:${await freePort()}`,
     };
-    const jumpFlags = [`--ssh-common-args=-F ${writeJumpConfig(folder, hops, nodes)}`];
+    const through = (jumps: readonly Sshd[]): (() => Promise<Outcome>) => {
+      const config = writeJumpConfig(mkdtempSync(join(folder, 'ssh')), jumps, nodes);
+      return () => inJobImage(ansible(`--ssh-common-args=-F ${config}`));
+    };
+    const [withJumps, direct] = [through(hops), through([])];
     const dropped = ({ stdout }: Outcome): number =>
       HOSTS - (stdout.match(/\| CHANGED \| rc=0/g)?.length ?? 0);
     let droppedByJumps = 0;
@@ -53,13 +57,13 @@ export function benchJobs(): Promise<Comparison> {
           if (dropped(outcome) > 0)
             throw new HoplabError(`The tunnel dropped hosts:\n${outcome.stdout}${outcome.stderr}`);
         },
-        async () => (droppedByJumps += dropped(await inJobImage(ansible(...jumpFlags)))),
+        async () => (droppedByJumps += dropped(await withJumps())),
       );
-      return {
-        title: `Ansible on ${HOSTS} hosts (none dropped; ProxyJump dropped ${droppedByJumps})`,
-        target: 0.35,
-        ...times,
-      };
+      const title = `Ansible on ${HOSTS} hosts (none dropped; ProxyJump dropped ${droppedByJumps})`;
+      return [
+        { title, target: 0.35, ...times },
+        { title: 'The same with no hop at all', ...(await compare(3, direct, withJumps)) },
+      ];
     } finally {
       await Promise.all([...hops, ...nodes].map((sshd) => sshd.stop()));
     }

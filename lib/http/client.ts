@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
-import { request, type RequestOptions } from 'node:https';
+import { Agent, request, type RequestOptions } from 'node:https';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -42,6 +42,9 @@ export function apiDeadlineMs(): number {
 
 /** HTTPS calls to one server. 429, 5xx and lost connections are retried until the deadline. */
 export class ApiClient {
+  // An inventory takes hundreds of calls, and a handshake costs more than most of them.
+  private readonly agent = new Agent({ keepAlive: true });
+
   constructor(private readonly options: ApiOptions) {}
 
   /** Throws unless the answer has a 2xx status or one of `accepted`. */
@@ -127,7 +130,7 @@ export class ApiClient {
       };
     }
     const proxy = getProxyForUrl(url.href);
-    return { ...tls, agent: proxy ? new HttpsProxyAgent(proxy, { signal }) : false };
+    return { ...tls, agent: proxy ? new HttpsProxyAgent(proxy, { signal }) : this.agent };
   }
 
   private unreachable(fault: string, code = ''): HoplabError {

@@ -1,4 +1,3 @@
-import https from 'node:https';
 import { Awx } from '../../../lib/awx/api';
 import { removeTenant } from '../../../lib/awx/remove';
 import { checkTenant, syncTenant } from '../../../lib/awx/sync';
@@ -51,17 +50,8 @@ async function start(options = {}) {
   lines = [];
 }
 
-// A TLS handshake for each call would take most of these tests' time. The agent keeps one pool for each CA.
-beforeAll(() => {
-  const { request } = https;
-  const agent = new https.Agent({ keepAlive: true });
-  jest.spyOn(https, 'request').mockImplementation((url, options) => request(url, { ...options, agent }));
-});
 beforeEach(() => start());
-afterAll(() => {
-  jest.restoreAllMocks();
-  return local.server.close();
-});
+afterAll(() => local.server.close());
 
 describe('opening', () => {
   test('a refused token names its source, and is not quoted even if the server quotes it', async () => {
@@ -149,6 +139,13 @@ describe('syncing', () => {
     writes();
     await sync({ inventory });
     expect(writes()).toEqual(['PATCH credentials', 'PATCH credentials']);
+  });
+
+  test('an organization that tenants come to share is linked to no group', async () => {
+    await sync();
+    expect(await groupsOf('org1')).toEqual([NAME]);
+    await sync({ sharesOrganization: true });
+    expect(await groupsOf('org1')).toEqual([]);
   });
 
   test('updates in place, and moves to another organization even if cut off on the way', async () => {
