@@ -22,6 +22,12 @@ export function readPem(source: Source, what: string): string {
   throw new InputError(`${what} must be in PEM form, and ${describeSource(source)} gives something else.`);
 }
 
+/** Reads a private key's text. A variable may hold the text itself, or the path of a file. */
+export function readKeyText(source: Source, what: string): string {
+  const value = readSecret(source, what);
+  return 'file' in source || value.includes('\n') ? value : readText(value, source, what);
+}
+
 /** Reads a JSON document's text. A variable may hold the text itself, or the path of a file. */
 export function readJsonText(source: Source, what: string): string {
   const value = readSecret(source, what);

@@ -1,7 +1,7 @@
 import { messageOf } from '../errors';
-import type { Plan } from '../plan/types';
+import type { ExistingHost, Plan } from '../plan/types';
 import { get } from '../records';
-import { SshError } from '../ssh/errors';
+import { SshError, type SshFailure } from '../ssh/errors';
 
 export const deployCommand = (plan: Plan): string => `npx cdktf deploy '${plan.lab}_*'`;
 export const configureCommand = (plan: Plan): string => `npx hoplab configure ${plan.lab}`;
@@ -13,13 +13,15 @@ export function replaceAdvice(plan: Plan, host: string): string {
 
 /** Any error's message, and for one in reaching a host of the lab, its remedy. */
 export function explainFailure(plan: Plan, error: unknown): string {
-  return error instanceof SshError && Object.hasOwn(plan.hosts, error.host)
+  return error instanceof SshError &&
+    (Object.hasOwn(plan.hosts, error.host) || Object.hasOwn(plan.existing, error.host))
     ? `${error.message}\n  Remedy: ${remedyFor(plan, error)}`
     : messageOf(error);
 }
 
 /** What to do about a failure to reach one of a lab's hosts. */
 export function remedyFor(plan: Plan, { host, failure }: SshError): string {
+  if (Object.hasOwn(plan.existing, host)) return remedyForExisting(get(plan.existing, host), failure);
   const { via } = get(plan.hosts, host);
   switch (failure) {
     case 'timeout':
@@ -37,5 +39,18 @@ export function remedyFor(plan: Plan, { host, failure }: SshError): string {
     case 'login':
     case 'forwarding denied':
       return `${configureCommand(plan)} restores the accounts and sshd's settings`;
+  }
+}
+
+function remedyForExisting({ user, key, via }: ExistingHost, failure: SshFailure): string {
+  switch (failure) {
+    case 'host key':
+      return 'ask its owner whether its key has changed. If so, put the new one in hostKey and deploy again';
+    case 'login':
+      return `check that ${user} may log in with ${key ? 'that key' : 'a key in your ssh-agent'}`;
+    case 'forwarding denied':
+      return 'ask its owner to permit that, in AllowTcpForwarding and PermitOpen';
+    default:
+      return `check its address and port, and that ${via ?? 'this machine'} has a route to it and is admitted`;
   }
 }

@@ -1,8 +1,11 @@
 import type { Lab } from '../manifest/types';
+import { type AnyHost, hostIn, isExisting } from '../plan/hosts';
 import { JUMP_USER, keyIds, OPERATOR_USER } from '../plan/names';
 import type { Host, Plan } from '../plan/types';
 import { get } from '../records';
+import { readKeyText, readSecret } from '../sources';
 import { SshError } from '../ssh/errors';
+import { unlockKey } from '../ssh/private-key';
 import { type Route, Tunnel } from '../ssh/tunnel';
 
 /** The operator administers every host. A tenant forwards through its hops and logs in to its nodes. */
@@ -17,11 +20,17 @@ export function accountOn(plan: Plan, host: Host, persona: Persona): { user: str
     : { user: get(plan.tenants, host.tenant).user, keyId: keyIds.machine(host.tenant) };
 }
 
-/** How to reach a host of a deployed lab, pinned to its lasting host key. */
-export function routeTo({ manifest, secrets }: Lab, id: string, persona: Persona): Route {
-  const host = get(manifest.plan.hosts, id);
+/** A route without the secrets that it takes. */
+export type Place = Omit<Route, 'privateKeys' | 'agent'>;
+
+/** Where a host of a deployed lab is, pinned to its lasting host key. */
+export function placeOf({ manifest }: Lab, id: string, persona: Persona): Place {
+  const host = hostIn(manifest.plan, id);
+  if (isExisting(host)) {
+    const { address, port, user, hostKeys, via } = host;
+    return { name: id, address, port, user, hostKeys, via };
+  }
   const instance = get(manifest.instances, id);
-  const { user, keyId } = accountOn(manifest.plan, host, persona);
   const address = host.via === undefined ? instance.publicAddress : instance.address;
   if (address === '') {
     throw new SshError(id, 'unreachable', `${instance.id} had no public address at the last deploy`);
@@ -30,11 +39,32 @@ export function routeTo({ manifest, secrets }: Lab, id: string, persona: Persona
     name: id,
     address,
     port: host.sshPort,
-    user,
-    privateKey: get(secrets.privateKeys, keyId),
+    user: accountOn(manifest.plan, host, persona).user,
     hostKeys: [get(manifest.publicKeys, keyIds.host(id))],
-    via: host.via,
+    // The operator goes straight to the lab's public hop, so that no deploy or destroy needs an existing one.
+    via: persona === 'tenant' && host.role === 'hop' ? hopBefore(manifest.plan, host) : host.via,
   };
+}
+
+/** How to reach a host and log in. An existing host's key is read now, from where the environment file said. */
+export function routeTo(lab: Lab, id: string, persona: Persona): Route {
+  const host = hostIn(lab.manifest.plan, id);
+  const place = placeOf(lab, id, persona);
+  if (!isExisting(host)) {
+    return {
+      ...place,
+      privateKeys: [get(lab.secrets.privateKeys, accountOn(lab.manifest.plan, host, persona).keyId)],
+    };
+  }
+  if (!host.key) return { ...place, privateKeys: [], agent: process.env.SSH_AUTH_SOCK };
+  const what = `The key for ${id}`;
+  const passphrase = host.passphrase && readSecret(host.passphrase, `The passphrase for ${id}`);
+  return { ...place, privateKeys: [unlockKey(readKeyText(host.key, what), passphrase, what)] };
+}
+
+function hopBefore(plan: Plan, { id, tenant = '' }: AnyHost): string | undefined {
+  const { chain } = get(plan.tenants, tenant);
+  return chain[chain.indexOf(id) - 1];
 }
 
 const RESTART_WAIT_MS = 60_000;

@@ -21,7 +21,7 @@ export function writeSshConfig(lab: Lab, persona: Persona): string {
     hosts.map(({ fqdn, route }) => `${fqdn} ${route.hostKeys[0]?.trim()}\n`).join(''),
   );
   for (const { keyFile, route } of unique(hosts, (host) => host.keyFile))
-    writePrivateFile(keyFile, route.privateKey);
+    writePrivateFile(keyFile, route.privateKeys.join(''));
 
   const blocks = hosts.map(({ fqdn, via, route, keyFile }) =>
     [

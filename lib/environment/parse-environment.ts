@@ -3,6 +3,7 @@ import { checkShape } from './check-shape';
 import { checkCluster } from './cluster-checks';
 import { crossCheck } from './cross-checks';
 import { checkEnrolment } from './enrolment-checks';
+import { checkExisting } from './existing-checks';
 import { EnvironmentError, fileProblem, locate } from './problems';
 import type { LocatedProblem } from './problems';
 import { toEnvironment } from './schema/environment';
@@ -20,6 +21,7 @@ export function parseEnvironment(name: string, text: string, file = `${name}.yam
     ...crossCheck(contents, (key) => !unsound.has(key)),
     ...checkEnrolment(contents, environment, isIntact),
     ...checkCluster(contents, isIntact),
+    ...checkExisting(contents, isIntact),
     ...checkWindows(contents, isIntact),
     ...checkLimits(environment),
   ];

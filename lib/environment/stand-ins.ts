@@ -27,6 +27,8 @@ const STAND_INS = new Map<string, StandIn>([
   ['puppet.agent.apt.url', example('url', 'https://apt.example.com')],
   ['puppet.agent.apt.suite', example('suite', 'bookworm')],
   ['puppet.agent.apt.keyUrl', example('keyUrl', 'https://apt.example.com/key.asc')],
+  ['kerberos.realm', example('realm', 'CORP.EXAMPLE.COM')],
+  ['kerberos.kdc', example('kdc', 'dc1.corp.example.com')],
   ['awx.url', example('url', 'https://awx.example.com')],
   ['octopus.url', example('url', 'https://octopus.example.com')],
   ['tenants.*.domainJoin.domain', example('domain', 'corp.example.com')],

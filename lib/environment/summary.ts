@@ -1,3 +1,4 @@
+import { hostIn, isExisting } from '../plan/hosts';
 import type { Host, Plan, Tenant } from '../plan/types';
 import { get } from '../records';
 import type { Endpoint, Environment, NodeSettings } from './types';
@@ -13,6 +14,11 @@ export function summarise(environment: Environment, plan: Plan): string[] {
     ...row('entry', `SSH from ${environment.allowFrom.join(', ')}`),
     ...row('proxy', `${plan.proxy.address}:${plan.proxy.port}, ${access}`),
     ...row('allow', proxy.allow.join(', ') || 'no domain listed'),
+    ...row('mirror', plan.hosts.mirror?.address),
+    ...row(
+      'kerberos',
+      plan.kerberos && `${plan.kerberos.realm}, KDC ${plan.kerberos.kdc.host}:${plan.kerberos.kdc.port}`,
+    ),
     ...row('buckets', plan.s3Buckets.join(', ')),
     ...row(
       'cluster',
@@ -57,8 +63,13 @@ function summariseServers({ puppet, octopus }: Environment): string[] {
 function summariseTenant(tenant: Tenant, plan: Plan, environment: Environment): string[] {
   const settings = get(environment.tenants, tenant.name);
   const hosts = (ids: readonly string[]): Host[] => ids.map((id) => get(plan.hosts, id));
-  const shortName = ({ id }: Host): string => id.slice(tenant.name.length + 1);
-  const chain = hosts(tenant.hops).map((hop) => `${shortName(hop)} ${hop.address}`);
+  const shortName = ({ id }: { id: string }): string => id.slice(tenant.name.length + 1);
+  const chain = tenant.chain
+    .map((id) => hostIn(plan, id))
+    .map((hop) => `${shortName(hop)} ${hop.address}${isExisting(hop) ? ' (existing)' : ''}`);
+  const existing = tenant.existingNodes
+    .map((id) => get(plan.existing, id))
+    .map((node) => `${shortName(node)} (existing, ${node.address}:${node.port})`);
   const describeNodes = (describe: (node: NodeSettings) => string | undefined): string =>
     commas(
       ...hosts(tenant.nodes)
@@ -75,7 +86,7 @@ function summariseTenant(tenant: Tenant, plan: Plan, environment: Environment): 
   return [
     `${tenant.name}: ${tenant.cidr}, slot ${tenant.slot}${namespace}`,
     ...row('chain', chain.join(' -> ')),
-    ...row('nodes', nodes || 'none'),
+    ...row('nodes', commas(nodes, ...existing) || 'none'),
     ...row(
       'puppet',
       describeNodes(({ puppet }) => puppet && commas(puppet.environment, puppet.role)),

@@ -1,8 +1,10 @@
 import type { AwxSettings, ClusterSettings } from './cluster-types';
 import type { DomainJoin, OctopusNode, OctopusSettings, PuppetNode, PuppetSettings } from './enrolment-types';
+import type { ExistingHop, ExistingNode, KerberosSettings } from './existing-types';
 
 export type * from './cluster-types';
 export type * from './enrolment-types';
+export type * from './existing-types';
 
 /** An environment file after checking: defaults filled in, and short forms expanded. */
 export interface Environment {
@@ -23,6 +25,8 @@ export interface Environment {
   /** Buckets that private hosts may reach through the S3 endpoint. */
   readonly s3: { readonly buckets: readonly string[] };
   readonly proxy: ProxySettings;
+  readonly mirror?: MirrorSettings;
+  readonly kerberos?: KerberosSettings;
   readonly cluster?: ClusterSettings;
   readonly awx?: AwxSettings;
   /** The connection plugin that inventories name for Windows nodes. */
@@ -53,10 +57,17 @@ export interface ProxySettings {
   readonly connectPorts: readonly number[];
 }
 
+export interface MirrorSettings {
+  readonly machine: Machine;
+  readonly packages: readonly string[];
+}
+
 export interface TenantSettings {
   readonly slot: number;
-  /** The chain, from the public hop inwards. */
+  /** The chain from the outside in: existing hops, the lab's own from the public one on, and existing ones again. */
+  readonly hopsBefore: readonly ExistingHop[];
   readonly jumphosts: readonly JumphostSettings[];
+  readonly hopsAfter: readonly ExistingHop[];
   /** Domains permitted to this tenant on top of the lab's. */
   readonly allow: readonly string[];
   /** The tenant's account on its nodes. */
@@ -70,6 +81,7 @@ export interface TenantSettings {
   /** For the tenant's Windows nodes. */
   readonly domainJoin?: DomainJoin;
   readonly nodes: Readonly<Record<string, NodeSettings>>;
+  readonly existingNodes: Readonly<Record<string, ExistingNode>>;
 }
 
 export interface JumphostSettings {
@@ -83,6 +95,8 @@ export interface NodeSettings {
   readonly packages: readonly string[];
   /** Shell commands that run once as root at first boot. They are user data: no secrets, no network. */
   readonly bootCommands: readonly string[];
+  /** The name in a Windows node's service principal. */
+  readonly kerberosName?: string;
   /** Left out if the lab has no `puppet` section, or the node says `puppet: false`. */
   readonly puppet?: PuppetNode;
   /** Left out if the lab has no `octopus` section, or the node says `octopus: false`. */

@@ -25,10 +25,11 @@ export function* checkWindows(file: EnvironmentFile, isIntact: IsIntact): Iterab
     }
     for (const [name, node] of Object.entries(nodes)) {
       const path = ['tenants', tenant, 'nodes', name];
+      if (node.address) continue;
       if (node.os === 'windows') yield* checkWindowsNode(node, path);
       else if (isIntact(...path, 'os')) yield* checkLinuxImage(node.image, path, 'Add "os: windows".');
     }
-    if (Object.values(nodes).some(({ os }) => os === 'windows'))
+    if (Object.values(nodes).some(({ os, address }) => os === 'windows' && !address))
       yield* checkUser(user, ['tenants', tenant, 'user']);
   }
 }

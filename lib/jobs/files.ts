@@ -31,7 +31,7 @@ export function chainFiles(hops: readonly SshTarget[]): Files {
       })),
     ),
     known_hosts: hops.map(({ hostKeys }, index) => knownHost([`hop${index + 1}`], hostKeys)).join(''),
-    ...Object.fromEntries(hops.map(({ privateKey }, index) => [keyFile(index), privateKey])),
+    ...Object.fromEntries(hops.map(({ privateKeys: [key = ''] }, index) => [keyFile(index), key])),
   };
 }
 

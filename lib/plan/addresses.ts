@@ -3,7 +3,7 @@ import { Address4 } from 'ip-address';
 /*
  * The layout is fixed fractions of the VPC, so nothing moves when a lab grows. In a /16:
  *
- *   10.0.0.0/22  ×3   public subnets, one per zone: the proxy and the first hops
+ *   10.0.0.0/22  ×3   public subnets, one per zone: the proxy, the mirror and the first hops
  *   10.0.12.0/22      reserved for shared hosts
  *   10.0.16.0/22      reserved for interface endpoints
  *   10.0.32.0/19 ×3   reserved for OpenShift, one per zone
@@ -50,7 +50,11 @@ export function proxyAddress(vpc: string): string {
   return addressAt(publicSubnet(vpc, 0), FIRST_USABLE);
 }
 
-/** `position` counts from 1, the public hop. */
+export function mirrorAddress(vpc: string): string {
+  return addressAt(publicSubnet(vpc, 0), FIRST_USABLE + 1);
+}
+
+/** `position` counts the lab's own hops from 1, the public one. */
 export function hopAddress(vpc: string, slot: number, zone: number, position: number): string {
   return position === 1
     ? addressAt(publicSubnet(vpc, zone), FIRST_HOP_OFFSET + slot)

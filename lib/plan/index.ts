@@ -1,10 +1,12 @@
-import type { Environment, Machine, TenantSettings } from '../environment/types';
+import type { Environment, Machine, MirrorSettings, TenantSettings } from '../environment/types';
 import { keyBy, sortedEntries, unique } from '../records';
-import { hopAddress, proxyAddress, publicSubnet, tenantRanges } from './addresses';
+import { hopAddress, mirrorAddress, proxyAddress, publicSubnet, tenantRanges } from './addresses';
+import { chainLength, existingHosts } from './existing';
 import { imageOf } from './images';
 import {
   dnsZoneOf,
   hopId,
+  MIRROR,
   namespaceName,
   nodeId,
   nodesGroupId,
@@ -12,9 +14,9 @@ import {
   publicSubnetId,
   qualifiedName,
 } from './names';
-import { PROXY_PORT, proxyPaths, SSH_PORT, tenantPaths } from './paths';
+import { mirrorPaths, PROXY_PORT, proxyPaths, SSH_PORT, tenantPaths } from './paths';
 import { awxPlan, downloadDomains, octopusPlan, puppetPlan } from './services';
-import type { Group, Host, Path, Plan, Subnet, Tenant } from './types';
+import type { ExistingHost, Group, Host, Path, Plan, Subnet, Tenant } from './types';
 
 interface Part {
   readonly subnets: readonly Subnet[];
@@ -28,7 +30,11 @@ export function buildPlan(environment: Environment): Plan {
   const tenants = sortedEntries(environment.tenants).map(([name, settings]) =>
     tenantPart(environment, name, settings),
   );
-  const parts = [sharedPart(environment), ...tenants];
+  const parts = [
+    sharedPart(environment),
+    ...(environment.mirror ? [mirrorPart(environment, environment.mirror)] : []),
+    ...tenants,
+  ];
   const collect = <T extends { id: string }>(pick: (part: Part) => readonly T[]): Record<string, T> =>
     keyBy(parts.flatMap(pick), (item) => item.id);
 
@@ -45,16 +51,22 @@ export function buildPlan(environment: Environment): Plan {
       address: proxyAddress(environment.cidr),
       port: PROXY_PORT,
       auth: environment.proxy.auth,
+      allow: environment.proxy.allow,
       connectPorts: environment.proxy.connectPorts,
     },
     puppet: puppetPlan(environment),
     octopus: octopusPlan(environment),
+    kerberos: environment.kerberos,
     cluster: environment.cluster,
     awx: awxPlan(environment),
     windowsConnection: environment.windowsConnection,
     subnets: collect((part) => part.subnets),
     groups: collect((part) => part.groups),
     hosts: collect((part) => part.hosts),
+    existing: keyBy(
+      tenants.flatMap(({ existing }) => existing),
+      (host) => host.id,
+    ),
     tenants: Object.fromEntries(tenants.map(({ tenant }) => [tenant.name, tenant])),
     paths: parts.flatMap((part) => part.paths),
   };
@@ -84,38 +96,68 @@ function sharedPart(environment: Environment): Part {
   };
 }
 
+function mirrorPart(environment: Environment, { machine, packages }: MirrorSettings): Part {
+  const address = mirrorAddress(environment.cidr);
+  return {
+    subnets: [],
+    groups: [{ id: MIRROR, cidr: `${address}/32` }],
+    hosts: [
+      {
+        ...hostBasics(environment, MIRROR, machine),
+        role: 'mirror',
+        group: MIRROR,
+        subnet: publicSubnetId(0),
+        address,
+        packages: unique([...ANSIBLE_PACKAGES, ...packages]),
+      },
+    ],
+    paths: mirrorPaths(environment),
+  };
+}
+
 function tenantPart(
   environment: Environment,
   name: string,
   settings: TenantSettings,
-): Part & { readonly tenant: Tenant } {
+): Part & { readonly tenant: Tenant; readonly existing: readonly ExistingHost[] } {
   // A tenant lives in one zone, so that its chain pays for no traffic between zones.
   const zone = (settings.slot - 1) % zoneCount(environment);
   const ranges = tenantRanges(environment.cidr, settings.slot);
   const hopSubnet = { id: `${name}/hops`, cidr: ranges.hops, zone, public: false, tenant: name };
   const nodeSubnet = { id: `${name}/nodes`, cidr: ranges.nodes, zone, public: false, tenant: name };
 
+  const before = settings.hopsBefore.length;
   const hops = settings.jumphosts.map(({ machine }, index): Host => {
-    const id = hopId(name, index + 1);
+    const id = hopId(name, before + index + 1);
     return {
       ...hostBasics(environment, id, machine),
       role: 'hop',
       tenant: name,
       group: id,
       address: hopAddress(environment.cidr, settings.slot, zone, index + 1),
-      ...(index === 0 ? { subnet: publicSubnetId(zone) } : { subnet: hopSubnet.id, via: hopId(name, index) }),
+      ...(index === 0
+        ? { subnet: publicSubnetId(zone) }
+        : { subnet: hopSubnet.id, via: hopId(name, before + index) }),
     };
   });
-  const nodes = sortedEntries(settings.nodes).map(([node, { machine, packages, ...own }]): Host => ({
-    ...hostBasics(environment, nodeId(name, node), machine),
-    role: 'node',
-    tenant: name,
-    group: nodesGroupId(name),
-    subnet: nodeSubnet.id,
-    via: hopId(name, hops.length),
-    ...own,
-    packages: own.os === 'linux' ? unique([...ANSIBLE_PACKAGES, ...packages]) : [],
-  }));
+  const nodes = sortedEntries(settings.nodes).map(
+    ([node, { machine, packages, kerberosName, ...own }]): Host => ({
+      ...hostBasics(environment, nodeId(name, node), machine),
+      role: 'node',
+      tenant: name,
+      group: nodesGroupId(name),
+      subnet: nodeSubnet.id,
+      via: hopId(name, before + hops.length),
+      ...own,
+      packages: own.os === 'linux' ? unique([...ANSIBLE_PACKAGES, ...packages]) : [],
+      ...(environment.kerberos &&
+        settings.domainJoin &&
+        own.os === 'windows' && {
+          kerberosName: kerberosName ?? qualifiedName(nodeId(name, node), dnsZoneOf(environment)),
+        }),
+    }),
+  );
+  const existing = existingHosts(environment, name, settings);
 
   return {
     tenant: {
@@ -123,8 +165,10 @@ function tenantPart(
       slot: settings.slot,
       cidr: ranges.block,
       ...(environment.cluster && { namespace: namespaceName(environment.name, name) }),
+      chain: Array.from({ length: chainLength(settings) }, (_, index) => hopId(name, index + 1)),
       hops: hops.map((hop) => hop.id),
       nodes: nodes.map((node) => node.id),
+      existingNodes: existing.filter(({ role }) => role === 'node').map((node) => node.id),
       user: settings.user,
       authorizedKeys: settings.authorizedKeys,
       allow: unique([
@@ -140,6 +184,7 @@ function tenantPart(
       { id: nodesGroupId(name), cidr: ranges.nodes, tenant: name },
     ],
     hosts: [...hops, ...nodes],
+    existing,
     paths: tenantPaths(environment, name, settings),
   };
 }

@@ -3,6 +3,7 @@ import type { Environment, Problem } from '../environment/types';
 import { get, unique } from '../records';
 import { prefixOf, SMALLEST_VPC_PREFIX, tenantRanges, type TenantRanges, usableAddresses } from './addresses';
 import { buildPlan } from './index';
+import { MIRROR } from './names';
 import { rulesOf } from './rules';
 import type { Host, Plan } from './types';
 
@@ -71,9 +72,13 @@ function causeOfRules(plan: Plan, group: string, direction: 'ingress' | 'egress'
   if (isEntry && direction === 'ingress') {
     return { path: ['allowFrom'], mend: 'merge neighbouring addresses into wider ranges' };
   }
+  if (group === MIRROR) return { path: ['mirror'], mend: 'move some tenants to another lab' };
   return tenant === undefined
     ? { path: ['proxy', 'connectPorts'], mend: 'list fewer ports' }
-    : { path: ['tenants', tenant], mend: 'use fewer different values for sshPort and internalPorts' };
+    : {
+        path: ['tenants', tenant],
+        mend: 'use fewer different values for sshPort and internalPorts, or fewer existing nodes',
+      };
 }
 
 function userData(plan: Plan): Problem[] {

@@ -1,6 +1,7 @@
 /* Names hold no dot, slash or double hyphen, so each of these forms can be split in one way only. */
 
 export const PROXY = 'proxy';
+export const MIRROR = 'mirror';
 export const OPERATOR_USER = 'hoplab';
 export const JUMP_USER = 'jump';
 

@@ -1,6 +1,7 @@
 import type { Environment, TenantSettings } from '../environment/types';
 import { unique } from '../records';
-import { hopId, nodesGroupId, PROXY } from './names';
+import { outwardPaths, partyAt } from './existing';
+import { hopId, MIRROR, nodesGroupId, PROXY } from './names';
 import { clusterPaths, runnerPorts, servicePaths } from './services';
 import type { Party, Path, Plan } from './types';
 
@@ -21,19 +22,36 @@ export function proxyPaths(environment: Environment): Path[] {
   ];
 }
 
+/** It has no way out but squid, and the tenants' chains. */
+export function mirrorPaths({ allowFrom }: Environment): Path[] {
+  const mirror = { group: MIRROR };
+  return [...entryPaths(allowFrom, mirror), ...connect(mirror, { group: PROXY }, [PROXY_PORT], 'proxy')];
+}
+
 export function tenantPaths(environment: Environment, tenant: string, settings: TenantSettings): Path[] {
-  const hop = (position: number): Party => ({ group: hopId(tenant, position) });
-  const hops = settings.jumphosts.map((_, index) => hop(index + 1));
+  const hops = settings.jumphosts.map((_, index): Party => ({
+    group: hopId(tenant, settings.hopsBefore.length + index + 1),
+  }));
+  const [first, last] = [hops[0], hops.at(-1)];
+  const fromMirror = (to: Party, port: number): Path[] =>
+    connect({ group: MIRROR }, to, environment.mirror ? [port] : [], 'ssh');
+  if (!first || !last)
+    return settings.hopsBefore.slice(0, 1).flatMap(({ address, port }) => fromMirror(partyAt(address), port));
+
   const nodes = { group: nodesGroupId(tenant) };
   const nodePorts = Object.values(settings.nodes).map((node) => node.sshPort);
   const hasWindows = Object.values(settings.nodes).some((node) => node.os === 'windows');
   const s3Ports = environment.s3.buckets.length > 0 ? [HTTPS_PORT] : [];
+  // The operator always enters at the lab's public hop, and jobs at the start of the chain.
+  const callers = settings.hopsBefore.at(-1)?.connectsFrom ?? environment.cluster?.egressFrom ?? [];
 
   return [
-    ...entryPaths(unique([...environment.allowFrom, ...(environment.cluster?.egressFrom ?? [])]), hop(1)),
-    ...hops.slice(1).flatMap((next, index) => connect(hop(index + 1), next, [SSH_PORT], 'ssh')),
-    ...connect(hop(hops.length), nodes, nodePorts, 'ssh'),
-    ...connect(hop(hops.length), nodes, hasWindows ? WINRM_PORTS : [], 'winrm'),
+    ...entryPaths(unique([...environment.allowFrom, ...callers]), first),
+    ...fromMirror(first, SSH_PORT),
+    ...hops.slice(1).flatMap((next, index) => connect(hops[index] ?? first, next, [SSH_PORT], 'ssh')),
+    ...connect(last, nodes, nodePorts, 'ssh'),
+    ...connect(last, nodes, hasWindows ? WINRM_PORTS : [], 'winrm'),
+    ...outwardPaths(environment, last, settings),
     ...[...hops, nodes].flatMap((party) => connect(party, { group: PROXY }, [PROXY_PORT], 'proxy')),
     ...connect(nodes, nodes, settings.internalPorts, 'internal'),
     ...connect(nodes, { service: 's3' }, s3Ports, 's3'),

@@ -11,7 +11,7 @@ export function tenantSlice(plan: Plan, tenant: string): Plan {
   const isOutsideOrOwn = (group: string | undefined): boolean => group === undefined || group in groups;
 
   return {
-    ...withoutJobs(plan),
+    ...forSetup(plan),
     subnets: own(plan.subnets),
     groups,
     hosts: own(plan.hosts),
@@ -22,7 +22,12 @@ export function tenantSlice(plan: Plan, tenant: string): Plan {
 
 /** What setting up the proxy needs: every tenant's ranges and domains, but no host besides itself. */
 export function proxySlice(plan: Plan): Plan {
-  return { ...withoutJobs(plan), subnets: {}, hosts: { [PROXY]: get(plan.hosts, PROXY) } };
+  return { ...forSetup(plan), subnets: {}, hosts: { [PROXY]: get(plan.hosts, PROXY) } };
+}
+
+/** What setting up the mirror needs: the way to every node. */
+export function mirrorSlice(plan: Plan): Plan {
+  return { ...forSetup(plan), existing: plan.existing, subnets: {} };
 }
 
 /** What calling Puppet and Octopus needs: the way to the proxy, and to any server inside the lab. */
@@ -34,7 +39,7 @@ export function serversSlice(plan: Plan, ...alsoTo: readonly string[]): Plan {
   const servers = [plan.puppet?.access.server, plan.puppet?.access.puppetdb, plan.octopus?.access.server];
   const ends = [PROXY, ...alsoTo, ...servers.map((server) => server?.via)];
   return {
-    ...withoutJobs(plan),
+    ...forSetup(plan),
     subnets: {},
     groups: {},
     paths: [],
@@ -50,6 +55,6 @@ export function nodeSlice(plan: Plan, node: Host): Plan {
 }
 
 /** No host is set up differently for these, so a change of them must not run the steps again. */
-function withoutJobs(plan: Plan): Plan {
-  return { ...plan, cluster: undefined, awx: undefined };
+function forSetup(plan: Plan): Plan {
+  return { ...plan, cluster: undefined, awx: undefined, kerberos: undefined, existing: {} };
 }

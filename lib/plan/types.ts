@@ -3,6 +3,8 @@ import type {
   ClusterSettings,
   DomainJoin,
   Endpoint,
+  ExistingSettings,
+  KerberosSettings,
   OctopusNode,
   OctopusSettings,
   PuppetNode,
@@ -23,12 +25,15 @@ export interface Plan {
   readonly proxy: ProxyPlan;
   readonly puppet?: PuppetPlan;
   readonly octopus?: OctopusPlan;
+  readonly kerberos?: KerberosSettings;
   readonly cluster?: ClusterSettings;
   readonly awx?: AwxPlan;
   readonly windowsConnection: 'winrm' | 'psrp';
   readonly subnets: Readonly<Record<string, Subnet>>;
   readonly groups: Readonly<Record<string, Group>>;
   readonly hosts: Readonly<Record<string, Host>>;
+  /** Kept apart, so that nothing that builds, sets up or destroys hosts can meet one. */
+  readonly existing: Readonly<Record<string, ExistingHost>>;
   readonly tenants: Readonly<Record<string, Tenant>>;
   /** Who may reach whom: the one source for security groups, squid, sshd and `verify`. */
   readonly paths: readonly Path[];
@@ -38,6 +43,8 @@ export interface ProxyPlan {
   readonly address: string;
   readonly port: number;
   readonly auth: boolean;
+  /** The lab's own domains. */
+  readonly allow: readonly string[];
   readonly connectPorts: readonly number[];
 }
 
@@ -94,9 +101,9 @@ export interface ImageFilter {
 }
 
 export interface Host {
-  /** `proxy`, `<tenant>/hop<n>` or `<tenant>/<node>`. */
+  /** `proxy`, `mirror`, `<tenant>/hop<n>` or `<tenant>/<node>`. */
   readonly id: string;
-  readonly role: 'proxy' | 'hop' | 'node';
+  readonly role: 'proxy' | 'mirror' | 'hop' | 'node';
   readonly os: 'linux' | 'windows';
   readonly tenant?: string;
   readonly fqdn: string;
@@ -104,7 +111,7 @@ export interface Host {
   readonly subnet: string;
   /** Left out for nodes, whose address AWS assigns. */
   readonly address?: string;
-  /** The hop that SSH passes last on its way here. Left out for public hosts. */
+  /** The lab's own hop that SSH passes last on its way here. Left out for public hosts. */
   readonly via?: string;
   readonly sshPort: number;
   readonly size: string;
@@ -114,6 +121,17 @@ export interface Host {
   readonly bootCommands: readonly string[];
   readonly puppet?: PuppetNode;
   readonly octopus?: OctopusNode;
+  /** Set if, and only if, Ansible logs in to it with Kerberos. */
+  readonly kerberosName?: string;
+}
+
+export interface ExistingHost extends ExistingSettings, Pick<Host, 'id' | 'os' | 'kerberosName'> {
+  readonly role: 'hop' | 'node';
+  readonly tenant: string;
+  /** What generated files call it. It is in no DNS. */
+  readonly fqdn: string;
+  /** The hop before it, of either kind. */
+  readonly via?: string;
 }
 
 export interface Tenant {
@@ -122,9 +140,12 @@ export interface Tenant {
   readonly cidr: string;
   /** Left out in a lab with no cluster. */
   readonly namespace?: string;
-  /** Host ids, from the public hop inwards. */
+  /** Ids of all its hops, from the outside in. */
+  readonly chain: readonly string[];
+  /** Ids of the hosts that the lab builds, from the public hop inwards. */
   readonly hops: readonly string[];
   readonly nodes: readonly string[];
+  readonly existingNodes: readonly string[];
   readonly user: string;
   readonly authorizedKeys: readonly string[];
   /** The lab's domains, the tenant's own, and those that its nodes' agents come from. */
@@ -149,5 +170,15 @@ export interface Path {
   /** Whether it is a CONNECT through squid. */
   readonly throughProxy?: boolean;
   readonly purpose:
-    'ssh' | 'winrm' | 'proxy' | 'web' | 's3' | 'internal' | 'puppet' | 'octopus' | 'domain' | 'cluster';
+    | 'ssh'
+    | 'winrm'
+    | 'proxy'
+    | 'web'
+    | 's3'
+    | 'internal'
+    | 'puppet'
+    | 'octopus'
+    | 'domain'
+    | 'cluster'
+    | 'kerberos';
 }

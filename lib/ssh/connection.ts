@@ -12,9 +12,14 @@ export interface SshTarget {
   readonly address: string;
   readonly port: number;
   readonly user: string;
-  readonly privateKey: string;
+  /** Unencrypted, in OpenSSH's format. They are tried in order. */
+  readonly privateKeys: readonly string[];
+  /** The socket of an ssh-agent, whose keys are tried after those. */
+  readonly agent?: string;
   /** The host must present one of these. There is no way to trust an unknown key. */
   readonly hostKeys: readonly string[];
+  /** Says how to trust the key that a host with no `hostKeys` presents, given as `type base64`. */
+  readonly trustAdvice?: (publicKey: string) => string;
 }
 
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -150,9 +155,11 @@ function logIn(target: SshTarget, socket: Duplex): Promise<Client> {
       .connect({
         sock: socket,
         username: target.user,
-        privateKey: target.privateKey,
         // Skips the usual attempt with no key, which costs a round trip on every hop.
-        authHandler: ['publickey'],
+        authHandler: [
+          ...target.privateKeys.map((key) => ({ type: 'publickey' as const, username: target.user, key })),
+          ...(target.agent ? [{ type: 'agent' as const, username: target.user, agent: target.agent }] : []),
+        ],
         readyTimeout: LOGIN_TIMEOUT_MS,
         keepaliveInterval: KEEPALIVE_MS,
         hostVerifier: (presented: Buffer): boolean => {

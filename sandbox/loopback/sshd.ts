@@ -95,7 +95,7 @@ export async function makeSshd(
       address: '127.0.0.1',
       port,
       user: userInfo().username,
-      privateKey: userKey.privateKey,
+      privateKeys: [userKey.privateKey],
       hostKeys: [hostKey.publicKey],
     },
     start: () =>

@@ -91,7 +91,7 @@ test('on a Unix socket, no port is open', async () => {
 
 test.each([
   ['a wrong host key', () => ({ hostKeys: node.route.hostKeys }), 'Host key verification failed.'],
-  ['a refused key', () => ({ privateKey: node.route.privateKey }), 'Permission denied'],
+  ['a refused key', () => ({ privateKeys: node.route.privateKeys }), 'Permission denied'],
 ])('%s on a hop fails the job with its name, in the form that AWX shows', async (_, changes, reason) => {
   const explanation = explanationOf(await job('echo ran', withHop(1, changes())));
   expect(explanation).toMatch(/^The tunnel could not log in to hop2 \(127\.0\.0\.1:\d+ from hop1\): /);

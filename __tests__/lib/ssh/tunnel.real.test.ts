@@ -51,7 +51,7 @@ test.each([
   ['hop1', 'refused', { stopped: ['hop1'] }],
   ['hop2', 'host key', { routes: { hop2: { hostKeys: [stranger.publicKey] } } }],
   ['hop2', 'host key', { routes: { hop2: { hostKeys: [] } } }],
-  ['hop2', 'login', { routes: { hop2: { privateKey: stranger.privateKey } } }],
+  ['hop2', 'login', { routes: { hop2: { privateKeys: [stranger.privateKey] } } }],
   ['hop2', 'forwarding denied', { settings: { hop2: ['PermitOpen none'] } }],
 ])('a failure names %s and the cause "%s"', async (host, failure, options) => {
   const { tunnel } = await chain(3, options);
@@ -79,7 +79,7 @@ test('a booting hop is waited for, without logging in again to the hops before i
 });
 
 test("retrying a login at first boot does not trip sshd's penalties, as hasty retries do", async () => {
-  const routes = { hop1: { privateKey: stranger.privateKey } };
+  const routes = { hop1: { privateKeys: [stranger.privateKey] } };
   const patient = await chain(1, { routes, firstBoot: true, waitMs: 26_000 });
   await expect(patient.tunnel.connect('hop1')).rejects.toMatchObject({ failure: 'login' });
   expect(count(patient.hops.hop1, /Connection from/g)).toBe(5);

@@ -4,7 +4,9 @@ import { bucketName, regionName, tagKey, tagValue, zoneName } from './aws';
 import { awxSection, clusterSection } from './cluster';
 import { domainName } from './domains';
 import { countOrList, list, named, oneOf, section, text } from './fields';
+import { kerberosSection } from './kerberos';
 import { defaultsSection } from './machine';
+import { mirrorSection, toMirror } from './mirror';
 import { plainName } from './names';
 import { octopusSection, toOctopus } from './octopus';
 import { proxySection, toProxy } from './proxy';
@@ -39,6 +41,10 @@ export const environmentSchema = section({
     .prefault({})
     .describe('The size and disk of every host, and the image of every node.'),
   proxy: proxySection.prefault({}).describe('The squid proxy, which denies whatever is not listed.'),
+  mirror: mirrorSection
+    .optional()
+    .describe("Adds a host from which the operator copies files to every tenant's nodes."),
+  kerberos: kerberosSection.optional().describe('Makes Ansible log in to Windows nodes with Kerberos.'),
   cluster: clusterSection.optional().describe('Gives each tenant a namespace in which AWX runs its jobs.'),
   awx: awxSection
     .optional()
@@ -55,13 +61,15 @@ export const environmentSchema = section({
 export type EnvironmentFile = z.output<typeof environmentSchema>;
 
 export function toEnvironment(name: string, file: EnvironmentFile): Environment {
-  const { defaults, proxy, tenants, operatorKeys, s3, puppet, octopus, ...unchanged } = file;
+  const { defaults, proxy, mirror, tenants, operatorKeys, s3, puppet, octopus, ...unchanged } = file;
+  const proxySettings = toProxy(proxy, defaults);
   return {
     name,
     ...unchanged,
     operatorKeys: [...new Set(operatorKeys)],
     s3: { buckets: [...new Set(s3.buckets)] },
-    proxy: toProxy(proxy, defaults),
+    proxy: proxySettings,
+    ...(mirror && { mirror: toMirror(mirror, defaults, proxySettings.machine) }),
     ...(puppet && { puppet: toPuppet(puppet) }),
     ...(octopus && { octopus: toOctopus(octopus) }),
     tenants: Object.fromEntries(

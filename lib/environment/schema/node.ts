@@ -1,5 +1,7 @@
 import type { z } from 'zod';
-import type { Machine, NodeSettings } from '../types';
+import type { ExistingNode, Machine, NodeSettings } from '../types';
+import { domainName } from './domains';
+import { existingKeys, toExisting } from './existing';
 import { freeText, list, matching, oneOf, port, section, text } from './fields';
 import { machineKeys, toMachine, toWindowsMachine } from './machine';
 import { nodeOctopus, type octopusSection, toOctopusNode } from './octopus';
@@ -12,10 +14,14 @@ const packageName = matching(
   'Give one name in each entry, with no options or version: [git, python3-venv].',
 );
 
+export const packageList = list(text(packageName))
+  .prefault([])
+  .describe('Packages to install through the proxy.');
+
 export const nodeSection = section({
   os: oneOf(['linux', 'windows']).prefault('linux').describe('The operating system.'),
   sshPort: port.prefault(22).describe('The port on which sshd listens.'),
-  packages: list(text(packageName)).prefault([]).describe('Packages to install through the proxy.'),
+  packages: packageList,
   bootCommands: list(text(freeText))
     .prefault([])
     .describe(
@@ -23,7 +29,12 @@ export const nodeSection = section({
     ),
   puppet: nodePuppet.prefault(true).describe("false, or settings to lay over the lab's puppet section."),
   octopus: nodeOctopus.prefault(true).describe("false, or settings to lay over the lab's octopus section."),
+  kerberosName: text(domainName).optional().describe("The name in a Windows node's service principal."),
   ...machineKeys,
+  ...existingKeys,
+  winrmPort: port
+    .optional()
+    .describe("An existing Windows node's WinRM port; 5985 if left out. 5986 means HTTPS."),
 });
 
 export type NodeSection = z.output<typeof nodeSection>;
@@ -44,7 +55,17 @@ export function toNode(node: NodeSection, fqdn: string, lab: Inherited): NodeSet
     sshPort: node.sshPort,
     packages: [...new Set(node.packages)],
     bootCommands: node.bootCommands,
+    ...(node.kerberosName && { kerberosName: node.kerberosName }),
     ...(puppet && { puppet }),
     ...(octopus && { octopus }),
+  };
+}
+
+export function toExistingNode(node: NodeSection, tenantUser: string): ExistingNode {
+  const { os, kerberosName, user = tenantUser, sshPort, winrmPort = 5985 } = node;
+  return {
+    ...toExisting(node, user, os === 'windows' ? winrmPort : sshPort),
+    os,
+    ...(kerberosName && { kerberosName }),
   };
 }

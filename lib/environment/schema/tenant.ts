@@ -2,10 +2,11 @@ import type { z } from 'zod';
 import type { TenantSettings } from '../types';
 import { organizationName } from './cluster';
 import { domainJoinSection } from './domain-join';
+import { type HopSection, hopSection, toExistingHop } from './existing';
 import { countOrList, integer, list, named, port, section, text } from './fields';
-import { machineKeys, toServiceMachine } from './machine';
+import { toServiceMachine } from './machine';
 import { nodeName, userName } from './names';
-import { type Inherited, nodeSection, toNode } from './node';
+import { type Inherited, nodeSection, toExistingNode, toNode } from './node';
 import { allowlist } from './proxy';
 import { publicKey } from './public-key';
 
@@ -14,9 +15,9 @@ const MAX_HOPS = 16;
 
 export const tenantSection = section({
   slot: integer(1, MAX_SLOT).describe("Fixes the tenant's addresses for life. No two tenants share one."),
-  jumphosts: countOrList(section(machineKeys), MAX_HOPS)
+  jumphosts: countOrList(hopSection, MAX_HOPS)
     .prefault(1)
-    .describe('The chain: a count, or a list of hops from the public one inwards.'),
+    .describe('The chain: a count, or a list of hops from the outside in.'),
   allow: allowlist.describe("Domains that this tenant may reach on top of the lab's."),
   user: text(userName).prefault('ansible').describe("The tenant's account on its nodes."),
   authorizedKeys: list(text(publicKey))
@@ -39,10 +40,19 @@ export function toTenant(
   lab: Inherited,
 ): TenantSettings {
   const { jumphosts, nodes, organization, domainJoin } = tenant;
-  const hops = typeof jumphosts === 'number' ? Array.from({ length: jumphosts }, () => ({})) : jumphosts;
+  const hops: HopSection[] =
+    typeof jumphosts === 'number' ? Array.from({ length: jumphosts }, () => ({})) : jumphosts;
+  const own = hops.filter(({ address }) => !address);
+  const firstOwn = own[0] ? hops.indexOf(own[0]) : hops.length;
+  const entries = Object.entries(nodes);
   return {
     slot: tenant.slot,
-    jumphosts: hops.map((hop) => ({ machine: toServiceMachine(hop, lab.defaults) })),
+    hopsBefore: hops.slice(0, firstOwn).map(toExistingHop),
+    jumphosts: own.map((hop) => ({ machine: toServiceMachine(hop, lab.defaults) })),
+    hopsAfter: hops
+      .slice(firstOwn)
+      .filter(({ address }) => address)
+      .map(toExistingHop),
     allow: [...new Set(tenant.allow)],
     user: tenant.user,
     authorizedKeys: [...new Set(tenant.authorizedKeys)],
@@ -50,7 +60,14 @@ export function toTenant(
     ...(organization && { organization }),
     ...(domainJoin && { domainJoin }),
     nodes: Object.fromEntries(
-      Object.entries(nodes).map(([name, node]) => [name, toNode(node, `${name}.${zone}`, lab)]),
+      entries
+        .filter(([, node]) => !node.address)
+        .map(([name, node]) => [name, toNode(node, `${name}.${zone}`, lab)]),
+    ),
+    existingNodes: Object.fromEntries(
+      entries
+        .filter(([, node]) => node.address)
+        .map(([name, node]) => [name, toExistingNode(node, tenant.user)]),
     ),
   };
 }

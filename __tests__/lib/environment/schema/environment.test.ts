@@ -21,6 +21,9 @@ test('fills in every default', () => {
     tenants: {
       a: {
         slot: 1,
+        hopsBefore: [],
+        hopsAfter: [],
+        existingNodes: {},
         jumphosts: [{ machine }],
         allow: [],
         user: 'ansible',

@@ -1,0 +1,79 @@
+/** The keys of a hop or node that is there already. It is one if it has an `address`. */
+import { isIP, isIPv4 } from 'node:net';
+import type { z } from 'zod';
+import type { ExistingHop, ExistingSettings, Source } from '../types';
+import { domainName } from './domains';
+import { list, matching, port, section, text } from './fields';
+import type { Rule } from './fields';
+import { machineKeys } from './machine';
+import { publicKey } from './public-key';
+import { overlap, sourceRange } from './ranges';
+import { secretSource, source } from './source';
+
+const PRIVATE_RANGES = ['10.0.0.0/8', '100.64.0.0/10', '127.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16'];
+
+export const hostAddress: Rule = (typed) => {
+  const address = typed.trim();
+  if (isIP(address) && !address.includes('%')) return address;
+  if (!/[@:]/.test(address)) return domainName(address);
+  return {
+    message: 'This takes a host alone.',
+    mend: 'Give the user and the port under their own keys.',
+    secret: address.includes('@'),
+  };
+};
+
+export const isPrivate = (address: string): boolean =>
+  isIPv4(address) && PRIVATE_RANGES.some((range) => overlap(`${address}/32`, range));
+
+/** A line of known_hosts, or of ssh-keyscan's output, has the host in front. */
+const hostKey: Rule = (typed) =>
+  publicKey(typed.trim().replace(/^[^\s@]+[ \t]+(?=(ssh|ecdsa)-\S+[ \t]+AAAA)/, ''));
+
+export const accountName = matching(
+  /^\w[\w.@-]{0,103}$/,
+  'Not a user name.',
+  'Use letters, digits and "_.@-". For a domain account, write user@domain.',
+);
+
+export const existingKeys = {
+  address: text(hostAddress)
+    .optional()
+    .describe('The address or name of an existing host, which hoplab never changes.'),
+  user: text(accountName).optional().describe('The account on an existing host.'),
+  hostKey: list(text(hostKey)).optional().describe("An existing host's public keys."),
+  key: source.optional().describe('The private key for an existing host; ssh-agent if left out.'),
+  passphrase: secretSource.optional().describe("Where that key's passphrase is kept."),
+};
+
+export const hopSection = section({
+  ...machineKeys,
+  ...existingKeys,
+  port: port.optional().describe("An existing hop's SSH port; 22 if left out."),
+  connectsFrom: list(text(sourceRange))
+    .optional()
+    .describe("The public addresses from which an existing hop reaches the lab's; its own if left out."),
+});
+
+export type HopSection = z.output<typeof hopSection>;
+
+interface ExistingKeys {
+  readonly address?: string;
+  readonly hostKey?: readonly string[];
+  readonly key?: Source;
+  readonly passphrase?: Source;
+}
+
+export function toExisting(
+  { address = '', hostKey = [], key, passphrase }: ExistingKeys,
+  user: string,
+  port: number,
+): ExistingSettings {
+  return { address, port, user, hostKeys: hostKey, ...(key && { key }), ...(passphrase && { passphrase }) };
+}
+
+export function toExistingHop(hop: HopSection): ExistingHop {
+  const { address = '', connectsFrom } = hop;
+  const own = isIPv4(address) && !isPrivate(address) ? [`${address}/32`] : [];
+  return { ...toExisting(hop, hop.user ?? '', hop.port ?? 22), connectsFrom: connectsFrom ?? own };
+}

@@ -1,0 +1,33 @@
+/** Looking at the lab's own hosts and existing ones alike. */
+import { get } from '../records';
+import type { ExistingHost, Host, Plan, Tenant } from './types';
+
+export type AnyHost = Host | ExistingHost;
+
+export function hostIn(plan: Plan, id: string): AnyHost {
+  return Object.hasOwn(plan.existing, id) ? get(plan.existing, id) : get(plan.hosts, id);
+}
+
+export function isExisting(host: AnyHost): host is ExistingHost {
+  return 'hostKeys' in host;
+}
+
+export function nodesOf(plan: Plan, { nodes, existingNodes }: Tenant): AnyHost[] {
+  return [...nodes, ...existingNodes].map((id) => hostIn(plan, id));
+}
+
+/** An existing Windows node is reached by WinRM alone. */
+export function hasSsh(host: AnyHost): boolean {
+  return !isExisting(host) || host.os === 'linux';
+}
+
+/** The shared hosts, then each tenant's from the outside in. Terraform's own order would put hop10 before hop2. */
+export function allHosts(plan: Plan): AnyHost[] {
+  return [
+    ...Object.values(plan.hosts).filter(({ tenant }) => tenant === undefined),
+    ...Object.values(plan.tenants).flatMap((tenant) => [
+      ...tenant.chain.map((id) => hostIn(plan, id)),
+      ...nodesOf(plan, tenant),
+    ]),
+  ];
+}
