@@ -1,8 +1,8 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import { SETUP_REVISION } from '../lib/configure/revision';
-import { keyIds, PROXY } from '../lib/plan/names';
-import { proxySlice, tenantSlice } from '../lib/plan/slices';
+import { keyIds, MIRROR, PROXY, tenantKeyIds } from '../lib/plan/names';
+import { mirrorSlice, proxySlice, tenantSlice } from '../lib/plan/slices';
 import type { Plan } from '../lib/plan/types';
 import { mapValues } from '../lib/records';
 import type { LabManifest } from './lab-manifest';
@@ -15,7 +15,7 @@ export interface HostSetupProps {
   readonly dependsOn: readonly ITerraformDependable[];
 }
 
-/** Pushes everything that may change over SSH: first squid, then each tenant's chain and nodes. */
+/** Pushes everything that may change over SSH: first squid, then each tenant's hosts and the mirror. */
 export class HostSetup extends Construct {
   readonly steps: readonly Step[];
 
@@ -38,6 +38,13 @@ export class HostSetup extends Construct {
       dependsOn: [proxy.resource],
       triggers,
     });
-    this.steps = [proxy, tenants];
+    const mirrorKeys = [...keysFor([MIRROR]), ...Object.keys(plan.tenants).flatMap(tenantKeyIds)];
+    const mirror = new Step(this, 'configure_mirror', {
+      step: 'configure-mirror',
+      inputs: MIRROR in plan.hosts ? { [MIRROR]: manifest.stepInput(mirrorSlice(plan), mirrorKeys) } : {},
+      dependsOn: [proxy.resource],
+      triggers,
+    });
+    this.steps = [proxy, tenants, mirror];
   }
 }

@@ -2,7 +2,7 @@ import { Password, type PasswordConfig } from '@cdktf/provider-random/lib/passwo
 import { PrivateKey } from '@cdktf/provider-tls/lib/private-key';
 import { Construct } from 'constructs';
 import { STATE_NAMES } from '../lib/manifest/state';
-import { keyIds } from '../lib/plan/names';
+import { keyIds, tenantKeyIds } from '../lib/plan/names';
 import type { Plan } from '../lib/plan/types';
 import { unique } from '../lib/records';
 import { addressOf, expr, forEach, type Hcl, idList, local, named } from './hcl';
@@ -61,7 +61,7 @@ export class LabSecrets extends Construct {
 export function keyIdsOf(plan: Plan): string[] {
   return [
     keyIds.operator,
-    ...Object.keys(plan.tenants).flatMap((tenant) => [keyIds.jump(tenant), keyIds.machine(tenant)]),
+    ...Object.keys(plan.tenants).flatMap(tenantKeyIds),
     ...Object.keys(plan.hosts).flatMap((host) => [keyIds.host(host), keyIds.firstBoot(host)]),
   ];
 }

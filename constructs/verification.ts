@@ -1,6 +1,6 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
-import { keyIds } from '../lib/plan/names';
+import { keyIds, tenantKeyIds } from '../lib/plan/names';
 import type { Plan } from '../lib/plan/types';
 import { addressOf, expr } from './hcl';
 import type { LabManifest } from './lab-manifest';
@@ -18,10 +18,7 @@ export interface VerificationProps {
 export class Verification extends Construct {
   constructor(scope: Construct, id: string, { plan, manifest, after, dependsOn }: VerificationProps) {
     super(scope, id);
-    const tenantKeys = Object.keys(plan.tenants).flatMap((tenant) => [
-      keyIds.jump(tenant),
-      keyIds.machine(tenant),
-    ]);
+    const tenantKeys = Object.keys(plan.tenants).flatMap(tenantKeyIds);
     const runs = after.map(({ resource }) => `values(${addressOf(resource)})[*].id`);
     new Step(this, 'verify', {
       step: 'verify',

@@ -55,7 +55,7 @@ export class LabStack extends BaseStack {
       .map(({ id }) => id);
     new TerraformOutput(this, 'vpc_id', { description: "The lab's VPC", value: network.vpc.id });
     new TerraformOutput(this, 'public_addresses', {
-      description: 'Of the proxy and of each first hop',
+      description: 'Of the proxy, the mirror and each public hop',
       value: expr(`{ for id in ${idList(entries)} : id => ${addressOf(hosts.instances)}[id].public_ip }`),
     });
   }

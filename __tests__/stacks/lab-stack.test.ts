@@ -25,6 +25,7 @@ test('the names of blocks are frozen, and a lab with nothing in it has the same 
     'random_password.proxy_passwords',
     'terraform_data.certificate_seeds',
     'terraform_data.check_servers',
+    'terraform_data.configure_mirror',
     'terraform_data.configure_proxy',
     'terraform_data.configure_tenant',
     'terraform_data.deregister',

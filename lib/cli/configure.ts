@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
+import { configureMirror } from '../configure/mirror-host';
 import { configureProxy } from '../configure/proxy';
 import { configureTenant } from '../configure/tenant';
 import { HoplabError, messageOf } from '../errors';
 import { readLab } from '../manifest/state';
+import { MIRROR } from '../plan/names';
 
 export function addCommand(program: Command): void {
   program
@@ -16,6 +18,8 @@ export function addCommand(program: Command): void {
       for (const tenant of Object.keys(lab.manifest.plan.tenants)) {
         await configureTenant(lab, tenant, console.error).catch((error) => failures.push(messageOf(error)));
       }
+      if (MIRROR in lab.manifest.plan.hosts)
+        await configureMirror(lab, console.error).catch((error) => failures.push(messageOf(error)));
       if (failures.length > 0) throw new HoplabError(failures.join('\n'));
     });
 }

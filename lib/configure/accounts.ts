@@ -3,7 +3,7 @@ import { HOST_KEY_FILE } from '../boot/cloud-config';
 import type { Lab, Manifest } from '../manifest/types';
 import { JUMP_USER, keyIds, OPERATOR_USER } from '../plan/names';
 import { groupOf, pathsFrom, pathsTo } from '../plan/paths';
-import type { Host } from '../plan/types';
+import type { Host, Party } from '../plan/types';
 import { get } from '../records';
 import { call, encoded, lines, put } from './script';
 
@@ -47,7 +47,7 @@ export function sshdSettings(manifest: Manifest, host: Host): string[] {
   ];
   if (host.role === 'node') return everywhere;
   const closed = [...everywhere, 'AllowAgentForwarding no', 'X11Forwarding no'];
-  if (host.role === 'proxy') return [...closed, `AllowUsers ${OPERATOR_USER}`];
+  if (host.role !== 'hop') return [...closed, `AllowUsers ${OPERATOR_USER}`];
   return [
     ...closed,
     `AllowUsers ${OPERATOR_USER} ${JUMP_USER}`,
@@ -62,13 +62,16 @@ export function sshdSettings(manifest: Manifest, host: Host): string[] {
 
 /** PermitOpen takes no ranges and resolves no names, so each host is listed both ways. */
 function forwardTargets({ plan, instances }: Manifest, hop: Host): string[] {
+  const namesOf = (to: Party): string[] => {
+    if ('cidr' in to) return [to.cidr.replace('/32', '')];
+    if ('domain' in to) return [to.domain];
+    return Object.values(plan.hosts)
+      .filter((host) => host.group === groupOf(to))
+      .flatMap(({ id, fqdn }) => [get(instances, id).address, fqdn]);
+  };
   return pathsFrom(plan, hop.group)
-    .filter((path) => path.purpose === 'ssh' || path.purpose === 'winrm')
-    .flatMap(({ to, port }) =>
-      Object.values(plan.hosts)
-        .filter((host) => host.group === groupOf(to))
-        .flatMap(({ id, fqdn }) => [`${get(instances, id).address}:${port}`, `${fqdn}:${port}`]),
-    );
+    .filter((path) => ['ssh', 'winrm', 'kerberos'].includes(path.purpose))
+    .flatMap(({ to, port }) => namesOf(to).map((name) => `${name}:${port}`));
 }
 
 function tenantAccountCommands({ manifest: { plan, publicKeys } }: Lab, host: Host): string[] {

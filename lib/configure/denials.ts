@@ -27,7 +27,7 @@ export async function explainingDenials<T>(
     const denied = await deniedDomains(await tunnel.connect(PROXY), address, (Date.now() - started) / 1000);
     const advice =
       denied.length > 0
-        ? `squid denied: ${denied.join(', ')}\n  Remedy: add those to tenants.${host.tenant}.allow and deploy again`
+        ? `squid denied: ${denied.join(', ')}\n  Remedy: add those to ${host.tenant === undefined ? 'proxy' : `tenants.${host.tenant}`}.allow and deploy again`
         : "squid denied nothing.\n  Remedy: check the packages' names and versions, and deploy again";
     throw new HoplabError(`${error.message}\n  ${advice}`);
   }

@@ -3,9 +3,10 @@ import type { Plan } from '../plan/types';
 import { credentialsOf } from '../squid/client';
 import { call, encoded, lines, put } from './script';
 
-export function proxyUrl(lab: Lab, tenant: string): string {
+/** With no tenant it is the mirror's, which needs no password. */
+export function proxyUrl(lab: Lab, tenant?: string): string {
   const { address, port } = lab.manifest.plan.proxy;
-  const credentials = credentialsOf(lab, tenant);
+  const credentials = tenant && credentialsOf(lab, tenant);
   return `http://${credentials ? `${credentials}@` : ''}${address}:${port}`;
 }
 
@@ -19,7 +20,7 @@ export function noProxy(plan: Plan): string[] {
 }
 
 /** Points a host's package manager and its login sessions at the proxy. */
-export function proxyClientCommands(lab: Lab, tenant: string): string[] {
+export function proxyClientCommands(lab: Lab, tenant?: string): string[] {
   const url = proxyUrl(lab, tenant);
   const variables = { http_proxy: url, https_proxy: url, no_proxy: noProxy(lab.manifest.plan).join(',') };
   const environment = Object.entries(variables).flatMap(([name, value]) => [

@@ -1,7 +1,7 @@
 import type { Lab } from '../manifest/types';
 import { PROXY } from '../plan/names';
 import { get } from '../records';
-import { CONFIG_FILE, PASSWORD_FILE, squidConfig } from '../squid/config';
+import { CONFIG_FILE, PASSWORD_FILE, SHARED_LIST, squidConfig } from '../squid/config';
 import { quote } from '../ssh/shell';
 import { accountCommands } from './accounts';
 import { mirrorsOf, seedMirrorCommands } from './mirrors';
@@ -20,7 +20,11 @@ export function configureProxy(lab: Lab, log: Log): Promise<void> {
     const mirrors = await mirrorsOf(proxy);
     const config = squidConfig(plan);
     await runScript(proxy, 'set up squid', [
-      ...seedMirrorCommands(Object.keys(plan.tenants), get(instances, PROXY).imageId, mirrors),
+      ...seedMirrorCommands(
+        [SHARED_LIST, ...Object.keys(plan.tenants)],
+        get(instances, PROXY).imageId,
+        mirrors,
+      ),
       ...passwordCommands(lab),
       // The package starts squid at once, which must not serve a moment on its stock settings.
       `[ -f ${CONFIG_FILE} ] || ${put(CONFIG_FILE, config)}`,

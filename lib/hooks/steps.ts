@@ -1,5 +1,6 @@
 import { json } from 'node:stream/consumers';
 import { checkAwx, removeFromAwx, syncAwx } from '../awx/steps';
+import { configureMirror } from '../configure/mirror-host';
 import { configureProxy } from '../configure/proxy';
 import { configureTenant } from '../configure/tenant';
 import { checkServers } from '../enrol/check-servers';
@@ -19,6 +20,7 @@ export const STEPS = {
     const lab = takeStepInput();
     for (const tenant of Object.keys(lab.manifest.plan.tenants)) await configureTenant(lab, tenant, log);
   },
+  'configure-mirror': (): Promise<void> => configureMirror(takeStepInput(), log),
   'check-servers': (): Promise<void> => checkServers(takeStepInput()),
   enrol: (): Promise<void> => enrol(takeStepInput(), log),
   verify: (): Promise<void> => runVerify(takeStepInput(), { format: 'plain', waitMs: VERIFY_WAIT_MS }),

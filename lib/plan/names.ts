@@ -48,5 +48,7 @@ export const keyIds = {
   firstBoot: (host: string): string => `first-boot/${host}`,
 };
 
+export const tenantKeyIds = (tenant: string): string[] => [keyIds.jump(tenant), keyIds.machine(tenant)];
+
 export const LAB_TAG = 'hoplab:lab';
 export const TENANT_TAG = 'hoplab:tenant';

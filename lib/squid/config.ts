@@ -1,6 +1,6 @@
 import { groupOf, HTTP_PORT, pathsTo } from '../plan/paths';
-import { PROXY } from '../plan/names';
-import type { Party, Path, Plan, Tenant } from '../plan/types';
+import { MIRROR, PROXY } from '../plan/names';
+import type { Group, Party, Path, Plan, Tenant } from '../plan/types';
 import { get } from '../records';
 import { withoutCovered } from './domains';
 
@@ -11,6 +11,9 @@ export const MIRRORS_FOLDER = '/etc/squid/mirrors';
 
 /** The package mirrors that a tenant's images name, which are known only once its hosts have booted. */
 export const mirrorsFile = (tenant: string): string => `${MIRRORS_FOLDER}/${tenant}.list`;
+
+/** Stands for a tenant's name in the list of the mirror, which is no tenant's. No name has an underscore. */
+export const SHARED_LIST = '_shared';
 
 /** Loopback, and the link-local ranges that hold instance metadata, in both address families. */
 const NEVER_REACHED = ['0.0.0.0/8', '127.0.0.0/8', '169.254.0.0/16', '::1', 'fe80::/10', 'fd00:ec2::/32'];
@@ -52,6 +55,9 @@ export function squidConfig(plan: Plan): string {
     'http_access deny CONNECT !connect_ports',
     'http_access deny !CONNECT !http_ports',
     ...tenants.flatMap((tenant) => tenantRules(plan, tenant)),
+    ...(MIRROR in plan.groups
+      ? clientRules('shared', SHARED_LIST, [get(plan.groups, MIRROR)], plan.proxy.allow, false)
+      : []),
     '',
     'http_access deny all',
     '',
@@ -73,13 +79,22 @@ function pathRules(plan: Plan, { from, to, port, purpose }: Path, acl: string): 
 }
 
 function tenantRules(plan: Plan, { name, slot, allow }: Tenant): string[] {
-  // By slot, because squid limits an ACL's name to 63 characters.
-  const acl = `slot${slot}`;
   const sources = pathsTo(plan, PROXY)
     .filter((path) => path.purpose === 'proxy')
     .flatMap((path) => groupOf(path.from) ?? [])
     .map((id) => get(plan.groups, id))
     .filter((group) => group.tenant === name);
+  // By slot, because squid limits an ACL's name to 63 characters.
+  return clientRules(`slot${slot}`, name, sources, allow, plan.proxy.auth);
+}
+
+function clientRules(
+  acl: string,
+  name: string,
+  sources: readonly Group[],
+  allow: readonly string[],
+  auth: boolean,
+): string[] {
   const lists = [`${acl}_mirrors`, ...(allow.length > 0 ? [`${acl}_sites`] : [])];
   return [
     '',
@@ -88,9 +103,7 @@ function tenantRules(plan: Plan, { name, slot, allow }: Tenant): string[] {
     // -n: an address must not pass by what its owner's reverse DNS claims.
     ...withoutCovered(allow).map((domain) => `acl ${acl}_sites dstdomain -n ${domain}`),
     `acl ${acl}_mirrors dstdomain -n "${mirrorsFile(name)}"`,
-    ...(plan.proxy.auth
-      ? [`acl ${acl}_user proxy_auth ${name}`, `http_access deny ${acl} !${acl}_user`]
-      : []),
+    ...(auth ? [`acl ${acl}_user proxy_auth ${name}`, `http_access deny ${acl} !${acl}_user`] : []),
     // The name is judged before the address, so that an unlisted name is never even looked up.
     ...lists.map((list) => `http_access allow ${acl} ${list} !inside`),
   ];

@@ -12,7 +12,7 @@ import { failed, passed, type Verdict } from './findings';
 const SILENCE_MS = 3000;
 const STALL_MS = 30_000;
 
-/** One host for each security group and port in a tenant, and on the proxy, that `source` must not reach. */
+/** One host for each security group and port in a tenant, and on the shared hosts, that `source` must not reach. */
 export function forbiddenInTenant(plan: Plan, source: Host): Host[] {
   return forbidden(plan, source, (host) => (host.tenant ?? source.tenant) === source.tenant);
 }
@@ -31,6 +31,11 @@ export function forbiddenInOtherTenants(plan: Plan, source: Host, tenant: string
     source,
     (host) => host.tenant !== tenant && (host.tenant === next || (triesEveryone && host.role === 'node')),
   );
+}
+
+/** The mirror enters a tenant only at its public hop. */
+export function forbiddenToMirror(plan: Plan, mirror: Host): Host[] {
+  return forbidden(plan, mirror, (host) => host.role !== 'hop');
 }
 
 export function sshPortsOf({ instances }: Manifest, hosts: readonly Host[]): Destination[] {

@@ -2,17 +2,19 @@ import { configureCommand, deployCommand, replaceAdvice } from '../access/remedi
 import { routeTo } from '../access/routes';
 import { readMirrorList } from '../configure/mirrors';
 import type { Lab } from '../manifest/types';
+import { type AnyHost, isExisting } from '../plan/hosts';
 import { PROXY } from '../plan/names';
 import type { Host, Plan } from '../plan/types';
 import { get } from '../records';
 import { CONFIG_FILE, squidConfig } from '../squid/config';
 import type { SshConnection } from '../ssh/connection';
-import { SshError } from '../ssh/errors';
 import { quote } from '../ssh/shell';
 import { Tunnel } from '../ssh/tunnel';
 import { systemOf } from '../systems';
+import { ChainChecks } from './chain-checks';
 import { expectClosed, forbiddenInOtherTenants, forbiddenInTenant, sshPortsOf } from './closed-paths';
 import { type Checks, failed, type Finding, passed, runChecks, type Verdict } from './findings';
+import { mirrorChecks } from './mirror-checks';
 import { ProxyChecks } from './proxy-checks';
 import { serverChecks } from './server-checks';
 
@@ -22,7 +24,7 @@ const COMMAND_TIMEOUT_MS = 30_000;
 export class HostChecks {
   private readonly plan: Plan;
   private readonly asOperator: Tunnel;
-  private readonly asTenant: Tunnel;
+  private readonly chain: ChainChecks;
   private readonly mirrors = new Map<string, Promise<string[]>>();
 
   constructor(
@@ -31,11 +33,11 @@ export class HostChecks {
   ) {
     this.plan = lab.manifest.plan;
     this.asOperator = new Tunnel((id) => routeTo(lab, id, 'operator'), { waitMs });
-    // It follows the operator, who has done the waiting.
-    this.asTenant = new Tunnel((id) => routeTo(lab, id, 'tenant'));
+    this.chain = new ChainChecks(lab, this.asOperator);
   }
 
-  async run(host: Host): Promise<Finding[]> {
+  async run(host: AnyHost): Promise<Finding[]> {
+    if (isExisting(host)) return runChecks(this.plan, host.id, this.chain.of(host));
     const login = await runChecks(this.plan, host.id, {
       login: () => this.asOperator.connect(host.id).then(() => passed()),
     });
@@ -45,13 +47,19 @@ export class HostChecks {
     const boot = await runChecks(this.plan, host.id, { boot: () => this.booted(host, connection) });
     const rest =
       host.tenant === undefined
-        ? { 'squid settings': () => this.squidSettings(connection) }
+        ? this.sharedChecks(host, connection)
         : await this.tenantChecks(host, host.tenant, connection);
     return [...login, ...boot, ...(await runChecks(this.plan, host.id, rest))];
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.asTenant.close(), this.asOperator.close()]);
+    await Promise.all([this.chain.close(), this.asOperator.close()]);
+  }
+
+  private sharedChecks(host: Host, connection: SshConnection): Checks {
+    return host.role === 'mirror'
+      ? mirrorChecks(this.lab, host, connection)
+      : { 'squid settings': () => this.squidSettings(connection) };
   }
 
   private async tenantChecks(host: Host, tenant: string, connection: SshConnection): Promise<Checks> {
@@ -60,9 +68,7 @@ export class HostChecks {
     const strangers = forbiddenInOtherTenants(this.plan, host, tenant);
     return {
       name: () => this.resolves(host),
-      ...(host.role === 'hop'
-        ? { 'jump account': () => this.jumpAccount(host, tenant) }
-        : { 'tenant login': () => this.tenantLogin(host) }),
+      ...this.chain.of(host),
       ...new ProxyChecks(this.lab, tenant, connection, await this.mirrorsOf(tenant)).all(),
       ...serverChecks(this.lab, host, connection),
       'no shortcut': () => closed(forbiddenInTenant(this.plan, host)),
@@ -96,46 +102,6 @@ export class HostChecks {
       : failed(
           `${fqdn} resolves to ${found}, not ${address}`,
           `${deployCommand(this.plan)} restores the record`,
-        );
-  }
-
-  /** A hop is to blame when it will not forward, though that shows only on the way to the next host. */
-  private async jumpAccount(hop: Host, tenant: string): Promise<Verdict> {
-    const connection = await this.asTenant.connect(hop.id);
-    const hasShell = await connection.exec('true', { timeoutMs: COMMAND_TIMEOUT_MS }).then(
-      ({ code }) => code === 0,
-      (error: unknown) => {
-        if (error instanceof SshError && error.failure === 'login') return false;
-        throw error;
-      },
-    );
-    if (hasShell) return failed('it can run commands', `${configureCommand(this.plan)} restores its limits`);
-
-    const { hops, nodes } = get(this.plan.tenants, tenant);
-    const behind = [...hops, ...nodes].filter((id) => get(this.plan.hosts, id).via === hop.id);
-    const reachBehind = async (id: string): Promise<void> => {
-      try {
-        await this.asOperator.connect(id);
-        await this.asTenant.connect(id);
-      } catch (error) {
-        if (!(error instanceof SshError) || error.host === hop.id) throw error;
-      }
-    };
-    await Promise.all(behind.map(reachBehind));
-    return passed('forwards, and has no shell');
-  }
-
-  private async tenantLogin(node: Host): Promise<Verdict> {
-    const connection = await this.asTenant.connect(node.id);
-    const { user } = connection.target;
-    const { code, stderr } = await connection.exec(systemOf(node).adminProbe, {
-      timeoutMs: COMMAND_TIMEOUT_MS,
-    });
-    return code === 0
-      ? passed(`${user}, an administrator`)
-      : failed(
-          `${user} is no administrator: ${stderr.trim()}`,
-          `${configureCommand(this.plan)} restores the account`,
         );
   }
 

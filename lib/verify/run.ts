@@ -1,8 +1,7 @@
 import pLimit from 'p-limit';
 import { HoplabError } from '../errors';
 import type { Lab } from '../manifest/types';
-import { PROXY } from '../plan/names';
-import { get } from '../records';
+import { allHosts } from '../plan/hosts';
 import { checkGroups } from './group-checks';
 import { HostChecks } from './host-checks';
 import { type PendingPlace, showProgress } from './progress';
@@ -24,10 +23,10 @@ export async function runVerify(lab: Lab, { format, waitMs }: VerifyOptions): Pr
   const limit = pLimit(HOSTS_AT_ONCE);
   const places: PendingPlace[] = [
     { section: 'security groups', findings: checkGroups(lab.manifest) },
-    // Terraform sorts the hosts by name, which would put hop10 before hop2.
-    ...[PROXY, ...Object.values(plan.tenants).flatMap(({ hops, nodes }) => [...hops, ...nodes])]
-      .map((id) => get(plan.hosts, id))
-      .map((host) => ({ section: host.tenant ?? host.id, findings: limit(() => hosts.run(host)) })),
+    ...allHosts(plan).map((host) => ({
+      section: host.tenant ?? host.id,
+      findings: limit(() => hosts.run(host)),
+    })),
   ];
 
   if (format === 'live') await showProgress(places);

@@ -1,0 +1,74 @@
+/** The mirror's own way to every node. `synchronize` runs rsync there, where no setting of the controller's holds. */
+import { placeOf, routeTo } from '../access/routes';
+import type { Lab } from '../manifest/types';
+import { type AnyHost, hasSsh, hostIn, isExisting, nodesOf } from '../plan/hosts';
+import { hostNames, OPERATOR_USER } from '../plan/names';
+import type { Plan, Tenant } from '../plan/types';
+import { get, unique } from '../records';
+import { call, lines, put } from './script';
+
+const KEYS_FOLDER = '/etc/hoplab/keys';
+
+/** synchronize says StrictHostKeyChecking=no, and ssh keeps the first value that it is given. */
+const STRICT_SSH = '#!/bin/sh\nexec /usr/bin/ssh -o StrictHostKeyChecking=yes "$@"\n';
+
+/**
+ * The hops and nodes of a tenant that the mirror reaches. Like the operator, it skips existing hops in
+ * front of the lab's own. It has no ssh-agent.
+ */
+export function hostsBehindMirror(plan: Plan, tenant: Tenant): AnyHost[] {
+  const { chain, hops } = tenant;
+  const way = chain.slice(hops[0] ? chain.indexOf(hops[0]) : 0).map((id) => hostIn(plan, id));
+  const hasKey = (host: AnyHost): boolean => !isExisting(host) || host.key !== undefined;
+  return way.every(hasKey)
+    ? [...way, ...nodesOf(plan, tenant).filter((node) => hasSsh(node) && hasKey(node))]
+    : [];
+}
+
+export function mirrorSshCommands(lab: Lab): string[] {
+  const { plan, instances } = lab.manifest;
+  const hosts = Object.values(plan.tenants).flatMap((tenant) => hostsBehindMirror(plan, tenant));
+  const keyOf = ({ id }: AnyHost): string => routeTo(lab, id, 'tenant').privateKeys.join('');
+  const keyFile = (host: AnyHost): string =>
+    `${KEYS_FOLDER}/${isExisting(host) ? host.fqdn : `${host.role}s.${host.tenant}`}`;
+
+  const block = (host: AnyHost): string[] => {
+    const { port, user } = placeOf(lab, host.id, 'tenant');
+    const address = isExisting(host) ? host.address : get(instances, host.id).address;
+    // Existing hosts of two tenants may have one address, so only the lab's own are known by theirs.
+    const aliases = [...hostNames(host).slice(0, 2), ...(isExisting(host) ? [] : [address])];
+    return [
+      `Host ${aliases.join(' ')}`,
+      `  HostName ${address}`,
+      `  Port ${port}`,
+      `  User ${user}`,
+      `  IdentityFile ${keyFile(host)}`,
+      '  IdentitiesOnly yes',
+      `  HostKeyAlias ${host.fqdn}`,
+      '  UpdateHostKeys no',
+      '  ConnectTimeout 30',
+      `  ProxyJump ${host.via === undefined ? 'none' : hostIn(plan, host.via).fqdn}`,
+    ];
+  };
+  const knownHosts = hosts.flatMap(({ id, fqdn }) =>
+    placeOf(lab, id, 'tenant').hostKeys.map((key) => `${fqdn} ${key.trim()}`),
+  );
+  const owners = unique(hosts, keyFile);
+
+  return [
+    call('install', '-d', '-m', '700', '-o', OPERATOR_USER, KEYS_FOLDER),
+    ...owners.map((host) => put(keyFile(host), keyOf(host), '600', `${OPERATOR_USER}:root`)),
+    // The keys of tenants that have left.
+    call(
+      'find',
+      KEYS_FOLDER,
+      '-type',
+      'f',
+      ...owners.flatMap((host) => ['!', '-path', keyFile(host)]),
+      '-delete',
+    ),
+    put('/etc/ssh/ssh_known_hosts', lines(knownHosts)),
+    put('/etc/ssh/ssh_config.d/01-hoplab.conf', lines(hosts.flatMap(block))),
+    put('/usr/local/bin/ssh', STRICT_SSH, '755'),
+  ];
+}
