@@ -5,6 +5,7 @@ import { runProgram } from '../lib/cli/run-program';
 const COMMANDS = new Map([
   ['check', '../lib/cli/check'],
   ['verify', '../lib/cli/verify'],
+  ['tunnel', '../lib/cli/tunnel'],
   ['ssh', '../lib/cli/ssh'],
   ['awx', '../lib/cli/awx'],
   ['configure', '../lib/cli/configure'],

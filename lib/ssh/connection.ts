@@ -1,10 +1,12 @@
 import { connect } from 'node:net';
 import type { Duplex } from 'node:stream';
 import pLimit from 'p-limit';
-import { Client, type ClientChannel } from 'ssh2';
+import type { Client, ClientChannel } from 'ssh2';
 import { connectFailure, SshError, type SshFailure } from './errors';
-import { fingerprint, keyBlob } from './keys';
+import { logIn, LOGIN_TIMEOUT_MS } from './login';
+import { FIRST_WINDOW, Meter, MeteredStream } from './metered-stream';
 import { collect, type ExecOptions, type ExecResult } from './output';
+import { takeOverWindow, withFirstWindow } from './window';
 
 export interface SshTarget {
   /** What messages call this host. */
@@ -23,8 +25,6 @@ export interface SshTarget {
 }
 
 const CONNECT_TIMEOUT_MS = 10_000;
-const LOGIN_TIMEOUT_MS = 30_000;
-const KEEPALIVE_MS = 15_000;
 /** sshd's MaxSessions is 10, and it counts a session for a moment after its end. */
 const SESSIONS_AT_ONCE = 6;
 /** SSH_OPEN_ADMINISTRATIVELY_PROHIBITED, RFC 4254 section 5.1. */
@@ -33,45 +33,75 @@ const PROHIBITED = 1;
 /** One login. Opening the next connection through this one is all it takes to make a chain. */
 export class SshConnection {
   private readonly sessions = pLimit(SESSIONS_AT_ONCE);
-  private closed = false;
+  private readonly meter: Meter;
+  private readonly watchers = new Set<(error: SshError) => void>();
+  private loss?: SshError;
 
   private constructor(
     readonly target: SshTarget,
     private readonly client: Client,
     private readonly socket: Duplex,
+    via?: SshConnection,
   ) {
-    client.on('close', () => (this.closed = true));
+    this.meter = new Meter(socket);
+    const lose = (detail: string): void => this.lose(new SshError(target.name, 'dropped', detail));
+    client.on('error', ({ message }) => lose(`the connection was lost (${message})`));
+    client.on('end', () => lose('the connection was lost'));
+    client.on('close', () => lose('the connection was lost'));
+    if (via) this.onLoss(via.onLoss((error) => this.lose(error)));
   }
 
   static async open(
     target: SshTarget,
     via?: SshConnection,
     timeoutMs = CONNECT_TIMEOUT_MS,
+    signal?: AbortSignal,
   ): Promise<SshConnection> {
-    const socket = await (via ? via.forward(target, timeoutMs) : dial(target, timeoutMs));
+    const socket = await (via ? via.forward(target, timeoutMs) : dial(target, timeoutMs, signal));
     try {
-      return new SshConnection(target, await logIn(target, socket), socket);
+      return new SshConnection(target, await logIn(target, socket), socket, via);
     } catch (error) {
       socket.destroy();
       throw error;
     }
   }
 
+  get isLost(): boolean {
+    return this.loss !== undefined;
+  }
+
+  /** Tells once that this login has ended, or one that carries it. Returns the way to stop watching. */
+  onLoss(watcher: (error: SshError) => void): () => void {
+    if (this.loss) watcher(this.loss);
+    else this.watchers.add(watcher);
+    return () => this.watchers.delete(watcher);
+  }
+
   /** A TCP connection made by this host. It resolves only once the far end has answered. */
   forward(to: Destination, timeoutMs = CONNECT_TIMEOUT_MS): Promise<Duplex> {
-    const route = `${to.address}:${to.port} from ${this.target.name}`;
-    return this.openChannel(
-      (done) => this.client.forwardOut('127.0.0.1', 0, to.address, to.port, done),
-      timeoutMs,
-      () => new SshError(to.name, 'timeout', `no answer at ${route}`),
-      (error) =>
-        error.reason === PROHIBITED
-          ? new SshError(
-              this.target.name,
-              'forwarding denied',
-              `${this.target.user} may not open ${to.address}:${to.port}`,
-            )
-          : new SshError(to.name, connectFailure(error.message), `${route}: ${lastClause(error.message)}`),
+    return this.openForward(to, timeoutMs, (done) =>
+      this.client.forwardOut('127.0.0.1', 0, to.address, to.port, done),
+    );
+  }
+
+  /** As `forward`, for many at once whose readers may stall. If the login is lost, it fails rather than ends. */
+  async stream(to: Destination, timeoutMs = CONNECT_TIMEOUT_MS): Promise<Duplex> {
+    const { client } = this;
+    let grant!: (bytes: number) => void;
+    const channel = await this.openForward(to, timeoutMs, (done) =>
+      withFirstWindow(client, FIRST_WINDOW, () =>
+        client.forwardOut('127.0.0.1', 0, to.address, to.port, (error, opened) => {
+          // Now, because data may follow in the same read.
+          if (!error) grant = takeOverWindow(client, opened);
+          done(error, opened);
+        }),
+      ),
+    );
+    if (this.loss) throw this.loss;
+    const stream = new MeteredStream(channel, grant, this.meter);
+    return stream.once(
+      'close',
+      this.onLoss((error) => stream.destroy(error)),
     );
   }
 
@@ -94,39 +124,74 @@ export class SshConnection {
     setTimeout(() => this.socket.destroy(), 1000).unref();
   }
 
+  private lose(error: SshError): void {
+    if (this.loss) return;
+    this.loss = error;
+    for (const watcher of this.watchers) watcher(error);
+    this.watchers.clear();
+    this.socket.destroy();
+  }
+
+  private openForward(to: Destination, timeoutMs: number, request: ChannelRequest): Promise<ClientChannel> {
+    const { name, user } = this.target;
+    const route = `${to.address}:${to.port} from ${name}`;
+    return this.openChannel(
+      request,
+      timeoutMs,
+      () => new SshError(to.name, 'timeout', `no answer at ${route}`),
+      (error) =>
+        error.reason === PROHIBITED
+          ? new SshError(name, 'forwarding denied', `${user} may not open ${to.address}:${to.port}`)
+          : new SshError(to.name, connectFailure(error.message), `${route}: ${lastClause(error.message)}`),
+    );
+  }
+
   private openChannel(
-    request: (done: (error: Error | undefined, channel: ClientChannel) => void) => void,
+    request: ChannelRequest,
     timeoutMs: number,
     onTimeout: () => SshError,
     onRefusal: (error: Error & { reason?: unknown }) => SshError,
   ): Promise<ClientChannel> {
     return new Promise((resolve, reject) => {
-      const lost = (): void => reject(new SshError(this.target.name, 'dropped', 'the connection was lost'));
-      let late = false;
-      const timer = setTimeout(() => {
-        late = true;
-        reject(onTimeout());
-      }, timeoutMs);
+      const lost = (): SshError => new SshError(this.target.name, 'dropped', 'the connection was lost');
+      if (this.loss) return reject(lost());
+      let waiting = true;
+      const stopWaiting = (): void => {
+        waiting = false;
+        clearTimeout(timer);
+        stopWatching();
+      };
+      const fail = (error: SshError): void => {
+        stopWaiting();
+        reject(error);
+      };
+      const timer = setTimeout(() => fail(onTimeout()), timeoutMs);
+      const stopWatching = this.onLoss(() => fail(lost()));
       try {
         request((error, channel) => {
-          clearTimeout(timer);
-          if (error) return this.closed ? lost() : reject(onRefusal(error));
-          if (late) channel.destroy();
-          else resolve(channel);
+          if (error) return fail(onRefusal(error));
+          if (!waiting) return void channel.destroy();
+          stopWaiting();
+          resolve(channel);
         });
       } catch {
-        clearTimeout(timer);
-        lost();
+        fail(lost());
       }
     });
   }
 }
 
+type ChannelRequest = (done: (error: Error | undefined, channel: ClientChannel) => void) => void;
+
 export type Destination = Pick<SshTarget, 'name' | 'address' | 'port'>;
 
-function dial({ name, address, port }: Destination, timeoutMs: number): Promise<Duplex> {
+function dial(
+  { name, address, port }: Destination,
+  timeoutMs: number,
+  signal?: AbortSignal,
+): Promise<Duplex> {
   return new Promise((resolve, reject) => {
-    const socket = connect({ host: address, port, noDelay: true, timeout: timeoutMs });
+    const socket = connect({ host: address, port, noDelay: true, timeout: timeoutMs, signal });
     const fail = (failure: SshFailure, detail: string): void => {
       socket.destroy();
       reject(new SshError(name, failure, detail));
@@ -134,43 +199,6 @@ function dial({ name, address, port }: Destination, timeoutMs: number): Promise<
     socket.once('timeout', () => fail('timeout', `no answer at ${address}:${port}`));
     socket.once('error', (error) => fail(connectFailure(error.message), error.message));
     socket.once('connect', () => resolve(socket.setTimeout(0)));
-  });
-}
-
-function logIn(target: SshTarget, socket: Duplex): Promise<Client> {
-  const pinned = target.hostKeys.map(keyBlob);
-  return new Promise((resolve, reject) => {
-    const fail = (failure: SshFailure, detail: string): void =>
-      reject(new SshError(target.name, failure, detail));
-    new Client()
-      .on('ready', function (this: Client) {
-        resolve(this);
-      })
-      .on('error', ({ level, message }) => {
-        if (level === 'client-authentication') fail('login', `the key for ${target.user} was not accepted`);
-        else if (level === 'client-timeout') fail('timeout', 'the port is open, but SSH does not answer');
-        else fail('dropped', message);
-      })
-      .on('close', () => fail('dropped', 'the host hung up before the login'))
-      .connect({
-        sock: socket,
-        username: target.user,
-        // Skips the usual attempt with no key, which costs a round trip on every hop.
-        authHandler: [
-          ...target.privateKeys.map((key) => ({ type: 'publickey' as const, username: target.user, key })),
-          ...(target.agent ? [{ type: 'agent' as const, username: target.user, agent: target.agent }] : []),
-        ],
-        readyTimeout: LOGIN_TIMEOUT_MS,
-        keepaliveInterval: KEEPALIVE_MS,
-        hostVerifier: (presented: Buffer): boolean => {
-          if (pinned.some((key) => key.equals(presented))) return true;
-          fail(
-            'host key',
-            `it presented ${fingerprint(presented)}, not ${pinned.map(fingerprint).join(' or ')}`,
-          );
-          return false;
-        },
-      });
   });
 }
 

@@ -9,3 +9,13 @@ export function keyBlob(publicKey: string): Buffer {
 export function fingerprint(blob: Buffer): string {
   return `SHA256:${createHash('sha256').update(blob).digest('base64').replace(/=+$/, '')}`;
 }
+
+/** Such as `ssh-ed25519`. A blob starts with it, behind four bytes of length. */
+export function keyType(blob: Buffer): string {
+  return blob.length < 4 ? '' : blob.toString('latin1', 4, 4 + blob.readUInt32BE());
+}
+
+/** The way back from `keyBlob`. */
+export function keyLine(blob: Buffer): string {
+  return `${keyType(blob)} ${blob.toString('base64')}`;
+}

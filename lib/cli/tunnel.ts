@@ -1,0 +1,87 @@
+/* eslint-disable @typescript-eslint/no-require-imports -- only the reader that is asked for is loaded */
+import type { Command } from 'commander';
+import { InputError, messageOf } from '../errors';
+import { loopback, parseForward, parseListenAddress } from '../tunnel/addresses';
+import { runTunnel } from '../tunnel/run-tunnel';
+import type { TunnelSpec } from '../tunnel/types';
+
+interface Options {
+  readonly sshConfig?: string;
+  readonly envFile?: string;
+  readonly socks?: string;
+  readonly forward?: readonly string[];
+  readonly asOperator?: boolean;
+}
+
+type SshConfig = typeof import('../chains/ssh-config');
+type EnvFile = typeof import('../chains/env-file');
+type State = typeof import('../manifest/state');
+type LabSpec = typeof import('../tunnel/lab-spec');
+
+const DEFAULT_SOCKS = '127.0.0.1:1234';
+const FORMS = '(<env> <tenant> | -F <ssh_config> <host> | --env-file <file>) [options] [-- <command>]';
+
+export function addCommand(program: Command): void {
+  program
+    .command('tunnel')
+    .description('serve SOCKS and local forwards through a chain of jumphosts')
+    .usage(FORMS)
+    .argument('[words...]')
+    .option('-F, --ssh-config <file>', 'take the chain to <host> from an ssh_config')
+    .option('--env-file <file>', 'take the chain from jh1_ip, jh2_ip and so on')
+    .option('--socks <address>', 'a loopback host:port, a port, or the path of a Unix socket')
+    .option(
+      '-L, --forward <[bind:]port:host:port>',
+      'forward a local port; may be repeated',
+      (text: string, earlier: string[] = []) => [...earlier, text],
+    )
+    .option('--as-operator', "use the operator's key, from the lab's first own hop on")
+    .action(async (words: string[], options: Options) => {
+      const { names, command } = splitAtDashes(words);
+      const socks = options.socks === undefined ? undefined : parseListenAddress(options.socks);
+      const forwards = (options.forward ?? []).map(parseForward);
+      const spec = readSpec(names, options);
+      process.exitCode = await runTunnel(
+        { ...spec, socks: socks ?? spec.socks, forwards: [...spec.forwards, ...forwards] },
+        command,
+      );
+    });
+}
+
+/** Commander drops the `--`, and without it a stray word would be run as a command. */
+function splitAtDashes(words: readonly string[]): { names: string[]; command: string[] } {
+  const dashes = process.argv.indexOf('--');
+  const command = dashes < 0 ? [] : process.argv.slice(dashes + 1);
+  if (dashes >= 0 && command.length === 0) throw new InputError('Name a command after --, or leave it out.');
+  return { names: words.slice(0, words.length - command.length), command };
+}
+
+function readSpec(names: readonly string[], options: Options): TunnelSpec {
+  const { sshConfig, envFile, asOperator = false } = options;
+  const [first = '', second = ''] = names;
+  const files = [sshConfig, envFile].filter((file) => file !== undefined).length;
+  if (files > 0 && asOperator) throw new InputError('--as-operator is for a lab, not for -F or --env-file.');
+  if (files === 0 && names.length === 2) {
+    const lab = (require('../manifest/state') as State).readLab(first);
+    return (require('../tunnel/lab-spec') as LabSpec).labSpec(lab, second, asOperator);
+  }
+  if (files === 1 && sshConfig !== undefined && names.length === 1)
+    return fileSpec(
+      (require('../chains/ssh-config') as SshConfig).chainFromSshConfig(sshConfig, first),
+      options,
+    );
+  if (files === 1 && envFile !== undefined && names.length === 0)
+    return fileSpec((require('../chains/env-file') as EnvFile).chainFromEnvFile(envFile), options);
+  throw new InputError(`Name one chain: hoplab tunnel ${FORMS}`);
+}
+
+function fileSpec(chain: ReturnType<SshConfig['chainFromSshConfig']>, { socks }: Options): TunnelSpec {
+  for (const warning of chain.warnings) console.error(`Warning: ${warning}`);
+  return {
+    hops: chain.routes,
+    socks: parseListenAddress(socks ?? chain.socks ?? DEFAULT_SOCKS),
+    forwards: chain.forwards.map(({ bind, port, to }) => ({ from: loopback(bind, port), to })),
+    env: {},
+    explain: messageOf,
+  };
+}

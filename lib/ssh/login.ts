@@ -1,0 +1,81 @@
+import type { Duplex } from 'node:stream';
+import { Client, type ServerHostKeyAlgorithm } from 'ssh2';
+import type { SshTarget } from './connection';
+import { SshError, type SshFailure } from './errors';
+import { fingerprint, keyBlob, keyLine, keyType } from './keys';
+
+export const LOGIN_TIMEOUT_MS = 30_000;
+const KEEPALIVE_MS = 15_000;
+const HOST_KEY_ALGORITHMS: readonly ServerHostKeyAlgorithm[] = [
+  'ssh-ed25519',
+  'ecdsa-sha2-nistp256',
+  'ecdsa-sha2-nistp384',
+  'ecdsa-sha2-nistp521',
+  'rsa-sha2-512',
+  'rsa-sha2-256',
+  'ssh-rsa',
+];
+
+/** Checks the host's key, and then offers ours. */
+export function logIn(target: SshTarget, socket: Duplex): Promise<Client> {
+  const { name, user: username, privateKeys, agent } = target;
+  const pinned = target.hostKeys.map(keyBlob);
+  return new Promise((resolve, reject) => {
+    const fail = (failure: SshFailure, detail: string): void => reject(new SshError(name, failure, detail));
+    let agentFault: string | undefined;
+    const client = new Client();
+    client
+      .on('ready', () => resolve(client))
+      .on('error', ({ level, message }) => {
+        // ssh2 goes on to the next key after this, so it is not yet the outcome.
+        if (level === 'agent') agentFault = message;
+        else if (level === 'client-authentication') fail('login', whyNoLogin(target, agentFault));
+        else if (level === 'client-timeout') fail('timeout', 'the port is open, but SSH does not answer');
+        else fail('dropped', message);
+      })
+      .on('end', () => fail('dropped', 'the host hung up before the login'))
+      .on('close', () => fail('dropped', 'the host hung up before the login'))
+      .connect({
+        sock: socket,
+        username,
+        // Skips the usual attempt with no key, which costs a round trip on every hop.
+        authHandler: [
+          ...privateKeys.map((key) => ({ type: 'publickey' as const, username, key })),
+          ...(agent ? [{ type: 'agent' as const, username, agent }] : []),
+        ],
+        algorithms: { serverHostKey: pinnedFirst(pinned) },
+        readyTimeout: LOGIN_TIMEOUT_MS,
+        keepaliveInterval: KEEPALIVE_MS,
+        hostVerifier: (presented: Buffer): boolean => {
+          if (pinned.some((key) => key.equals(presented))) return true;
+          fail('host key', whyNoTrust(target, presented, pinned));
+          return false;
+        },
+      });
+  });
+}
+
+/** A host with several keys presents the first kind that we ask for. */
+function pinnedFirst(pinned: readonly Buffer[]): ServerHostKeyAlgorithm[] {
+  const types = new Set(pinned.map(keyType));
+  const isPinned = (algorithm: string): number =>
+    Number(types.has(algorithm.startsWith('rsa-') ? 'ssh-rsa' : algorithm));
+  return HOST_KEY_ALGORITHMS.toSorted((a, b) => isPinned(b) - isPinned(a));
+}
+
+function whyNoTrust({ trustAdvice }: SshTarget, presented: Buffer, pinned: readonly Buffer[]): string {
+  const seen = `it presented ${fingerprint(presented)}`;
+  if (pinned.length > 0) return `${seen}, not ${pinned.map(fingerprint).join(' or ')}`;
+  const advice = trustAdvice ? `. ${trustAdvice(keyLine(presented))}` : '';
+  return `${seen}, and no key is known for it${advice}`;
+}
+
+function whyNoLogin({ user, privateKeys, agent }: SshTarget, agentFault: string | undefined): string {
+  const agentNote = agentFault && `the ssh-agent at ${agent} failed (${agentFault})`;
+  if (privateKeys.length > 0)
+    return `the key for ${user} was not accepted${agentNote ? `, and ${agentNote}` : ''}`;
+  if (agentNote) return `there is no key file for ${user}, and ${agentNote}`;
+  return agent
+    ? `no key in the ssh-agent was accepted for ${user}; ssh-add -l lists them`
+    : `there is no key for ${user} and no ssh-agent. Name a key file, or set SSH_AUTH_SOCK`;
+}

@@ -1,0 +1,34 @@
+/**
+ * ssh2 lets the far end send 2 MiB to each channel, read or not, and has no setting for it.
+ * This is the one place that reaches into ssh2 to decide that ourselves.
+ */
+import type { Client, ClientChannel } from 'ssh2';
+
+interface Protocol {
+  directTcpip: (id: number, window: number, packetSize: number, options: unknown) => void;
+  channelWindowAdjust: (id: number, bytes: number) => void;
+}
+
+const protocolOf = (client: Client): Protocol => (client as unknown as { _protocol: Protocol })._protocol;
+
+/** The channel that `open` asks for starts with a window of `bytes`. */
+export function withFirstWindow(client: Client, bytes: number, open: () => void): void {
+  const protocol = protocolOf(client);
+  const original = protocol.directTcpip;
+  protocol.directTcpip = (id, _window, ...rest) => original.call(protocol, id, bytes, ...rest);
+  try {
+    open();
+  } finally {
+    protocol.directTcpip = original;
+  }
+}
+
+/** Stops ssh2 from widening a channel's window, and returns the way to do it. */
+export function takeOverWindow(client: Client, channel: ClientChannel): (bytes: number) => void {
+  const outgoing = channel.outgoing as { id: number; state: string };
+  (channel.incoming as { window: number }).window = Infinity;
+  return (bytes) => {
+    if (outgoing.state === 'open' || outgoing.state === 'eof')
+      protocolOf(client).channelWindowAdjust(outgoing.id, bytes);
+  };
+}

@@ -1,0 +1,58 @@
+import { setMaxListeners } from 'node:events';
+import { HoplabError, messageOf } from '../errors';
+import { formatAddress, type ListenAddress } from './addresses';
+import { Chain } from './chain';
+import { type Listener, listenOn } from './listener';
+import { cutOff, type Dial, relay } from './relay';
+import { serveSocks } from './socks';
+import type { TunnelSpec } from './types';
+
+export interface OpenTunnel {
+  readonly socks: ListenAddress;
+  /** One line that says what listens where. */
+  readonly summary: string;
+}
+
+/** Opens a tunnel that lasts until `stop`, which also tidies up after a failure to open it. */
+export async function openTunnel(
+  spec: TunnelSpec,
+  stop: AbortSignal,
+  log: (line: string) => void,
+): Promise<OpenTunnel> {
+  setMaxListeners(0, stop);
+  const chain = new Chain(spec.hops, {
+    onFault: (error) => log(`Reconnecting: ${spec.explain(error)}`),
+    onMended: () => log('Reconnected.'),
+  });
+  const closeOnStop = <T extends Chain | Listener>(part: T): T => {
+    if (stop.aborted) part.close();
+    else stop.addEventListener('abort', () => part.close());
+    return part;
+  };
+  // A reply code says little, and a forward has none, so the reason goes to the log.
+  const dial: Dial = (to) =>
+    chain.dial(to).catch((error: unknown) => {
+      if (!stop.aborted) log(`Cannot reach ${formatAddress(to)}: ${messageOf(error)}`);
+      throw error;
+    });
+
+  // Listening comes first, so that a port in use costs no login.
+  const socks = closeOnStop(await listenOn(spec.socks, (client) => serveSocks(client, dial))).address;
+  const parts = [`SOCKS on ${formatAddress(socks)}`];
+  for (const { from, to } of spec.forwards) {
+    const listener = await listenOn(from, (client) => {
+      dial(to).then(
+        (target) => relay(client, target),
+        () => cutOff(client),
+      );
+    });
+    parts.push(`${formatAddress(closeOnStop(listener).address)} to ${formatAddress(to)}`);
+  }
+  await closeOnStop(chain)
+    .open()
+    .catch((error: unknown) => {
+      throw new HoplabError(`Cannot open the chain: ${spec.explain(error)}`);
+    });
+  const path = spec.hops.map(({ name }) => name).join(' > ');
+  return { socks, summary: `Ready: ${parts.join(', ')}, through ${path}` };
+}

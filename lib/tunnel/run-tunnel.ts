@@ -1,0 +1,57 @@
+import { spawn } from 'node:child_process';
+import { constants } from 'node:os';
+import { isatty } from 'node:tty';
+import { HoplabError } from '../errors';
+import { quote } from '../ssh/shell';
+import { formatAddress, type ListenAddress } from './addresses';
+import { openTunnel } from './open-tunnel';
+import type { TunnelSpec } from './types';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** Keeps a tunnel up until a signal, or until the command ends if there is one. Returns the exit code. */
+export async function runTunnel(spec: TunnelSpec, [program, ...args]: readonly string[]): Promise<number> {
+  const stop = new AbortController();
+  let onSignal: (signal: NodeJS.Signals) => void;
+  const signalled = new Promise<NodeJS.Signals>((resolve) => (onSignal = resolve));
+  for (const signal of SIGNALS) process.on(signal, () => onSignal(signal));
+  try {
+    const tunnel = await Promise.race([openTunnel(spec, stop.signal, console.error), signalled]);
+    // A command that never ran has not succeeded.
+    if (typeof tunnel === 'string') return program === undefined ? 0 : codeFor(tunnel);
+
+    if (program === undefined) {
+      for (const [name, value] of Object.entries(spec.env)) console.error(`export ${name}=${quote(value)}`);
+      console.log(tunnel.summary);
+      await signalled;
+      return 0;
+    }
+
+    console.error(tunnel.summary);
+    const env = { ...process.env, ...spec.env, ...socksVariables(tunnel.socks) };
+    const child = spawn(program, args, { stdio: 'inherit', env });
+    onSignal = (signal) => {
+      // A terminal sends Ctrl-C to the command too, and Terraform takes a second one as an order to drop everything.
+      if (signal !== 'SIGINT' || ![0, 1, 2].some(isatty)) child.kill(signal);
+    };
+    return await new Promise((resolve, reject) => {
+      child.on('exit', (code, signal) => resolve(signal ? codeFor(signal) : (code ?? 1)));
+      child.on('error', ({ message }) =>
+        reject(new HoplabError(`Cannot start ${program} (${message}). Check its name and your PATH.`)),
+      );
+    });
+  } finally {
+    stop.abort();
+  }
+}
+
+/** Not ALL_PROXY or HTTPS_PROXY, which would send calls to AWS through the chain as well. */
+function socksVariables(socks: ListenAddress): Record<string, string> {
+  const address = formatAddress(socks);
+  return { HOPLAB_SOCKS: address, ...('port' in socks && { KUBE_PROXY_URL: `socks5://${address}` }) };
+}
+
+/** As a shell reports it. */
+function codeFor(signal: NodeJS.Signals): number {
+  return 128 + constants.signals[signal];
+}
