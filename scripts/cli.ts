@@ -7,6 +7,8 @@ const COMMANDS = new Map([
   ['verify', '../lib/cli/verify'],
   ['tunnel', '../lib/cli/tunnel'],
   ['ssh', '../lib/cli/ssh'],
+  ['ssh-config', '../lib/cli/ssh-config'],
+  ['inventory', '../lib/cli/inventory'],
   ['awx', '../lib/cli/awx'],
   ['configure', '../lib/cli/configure'],
   ['password', '../lib/cli/password'],

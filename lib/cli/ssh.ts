@@ -1,25 +1,29 @@
 import { spawnSync } from 'node:child_process';
-import { relative } from 'node:path';
 import type { Command } from 'commander';
 import { writeSshConfig } from '../access/ssh-config';
 import { HoplabError, InputError } from '../errors';
 import { readLab } from '../manifest/state';
-import type { Host, Plan } from '../plan/types';
+import { allHosts, type AnyHost, hasSsh } from '../plan/hosts';
+import type { Plan } from '../plan/types';
 
 export function addCommand(program: Command): void {
   program
     .command('ssh')
     .description("log in to a host with OpenSSH, as the lab's operator")
     .argument('<env>', 'the lab')
-    .argument('<host>', 'proxy, <tenant>/hop<n> or <tenant>/<node>')
+    .argument('<host>', 'proxy, mirror, <tenant>/hop<n> or <tenant>/<node>')
     .argument('[command...]', 'what to run there, after --')
     .option('--as-tenant', "use the tenant's keys and accounts")
     .action((name: string, hostName: string, command: string[], { asTenant }: { asTenant?: boolean }) => {
       const lab = readLab(name);
-      const { fqdn } = findHost(lab.manifest.plan, hostName);
-      // Relative, because ProxyJump pastes this path into a shell command unquoted.
-      const config = relative('.', writeSshConfig(lab, asTenant ? 'tenant' : 'operator'));
-      const { status, error } = spawnSync('ssh', ['-F', config, '--', fqdn, ...command], {
+      const host = findHost(lab.manifest.plan, hostName);
+      if (!hasSsh(host))
+        throw new InputError(`${host.id} is an existing Windows node, which has WinRM alone.`);
+      const { file, hosts, problems } = writeSshConfig(lab, asTenant ? 'tenant' : 'operator');
+      const hops = hosts.get(host.id)?.hops ?? [];
+      for (const { id } of [...hops.map((hop) => hop.host), host])
+        if (problems.has(id)) throw new HoplabError(`Cannot reach ${host.id}. ${problems.get(id)}`);
+      const { status, error } = spawnSync('ssh', ['-F', file, '--', host.fqdn, ...command], {
         stdio: 'inherit',
       });
       if (error) throw new HoplabError(`Cannot start ssh (${error.message}). Install the OpenSSH client.`);
@@ -28,8 +32,8 @@ export function addCommand(program: Command): void {
 }
 
 /** By id, by DNS name, or by its last part where only one host has that. */
-function findHost(plan: Plan, name: string): Host {
-  const hosts = Object.values(plan.hosts);
+function findHost(plan: Plan, name: string): AnyHost {
+  const hosts = allHosts(plan);
   const exact = hosts.filter(({ id, fqdn }) => name === id || name === fqdn);
   const matches = exact.length > 0 ? exact : hosts.filter(({ id }) => id.endsWith(`/${name}`));
   if (matches.length === 1 && matches[0]) return matches[0];

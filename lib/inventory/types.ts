@@ -1,4 +1,4 @@
-export type Variables = Readonly<Record<string, string | number | boolean>>;
+export type Variables = Readonly<Record<string, string | number | boolean | readonly string[]>>;
 
 /** An Ansible inventory with one level of groups. */
 export interface Inventory {

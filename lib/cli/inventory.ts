@@ -1,0 +1,17 @@
+import type { Command } from 'commander';
+import { writeInventory } from '../inventory/workstation';
+import { readLab } from '../manifest/state';
+
+export function addCommand(program: Command): void {
+  program
+    .command('inventory')
+    .description('print an Ansible inventory for use on this machine')
+    .argument('<env>', 'the lab')
+    .argument('[tenant]', 'all if left out')
+    .option('--path', 'print the path of the written file, not its content')
+    .action((name: string, tenant: string | undefined, { path }: { path?: boolean }) => {
+      const { file, content, notes } = writeInventory(readLab(name), tenant);
+      for (const note of notes) console.error(note);
+      process.stdout.write(path ? `${file}\n` : content);
+    });
+}
