@@ -1,0 +1,21 @@
+import type { Route } from '../ssh/tunnel';
+
+export interface Forward {
+  readonly bind: string;
+  readonly port: number;
+  readonly to: { readonly host: string; readonly port: number };
+}
+
+/** A chain that hoplab did not build, as read from a file. */
+export interface Chain {
+  /** From the outside in, each with `via` naming the one before. Names are unique. */
+  readonly routes: Route[];
+  readonly forwards: Forward[];
+  /** Where the file wants a SOCKS proxy, as `address:port`. */
+  readonly socks?: string;
+  /** What the file asks for that is not honoured. */
+  readonly warnings: string[];
+}
+
+/** Takes one line for `Chain.warnings`. */
+export type Warn = (message: string) => void;
