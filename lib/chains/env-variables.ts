@@ -1,6 +1,6 @@
 import { InputError } from '../errors';
 import { readFile } from './files';
-import { ShellReader, type Word } from './shell-reader';
+import { ShellReader } from './shell-reader';
 
 export interface Variable {
   readonly name: string;
@@ -12,6 +12,7 @@ export interface Variable {
 }
 
 const ASSIGNMENT = /^([a-z_]\w*)=([^]*)$/i;
+const COMMANDS = ['export', 'unset', 'set'];
 const NAME = /^[a-z_]\w*$/i;
 
 /** The variables that sourcing a file would set, found without running it. */
@@ -21,30 +22,37 @@ export function readVariables(file: string): Map<string, Variable> {
   const where = (line: number): string => `${file}:${line}`;
   const valueOf = (name: string): string | undefined => variables.get(name)?.value ?? inherited[name];
 
-  const apply = (command: string | undefined, { text, line, incomplete }: Word): void => {
-    const [, name, value = ''] = ASSIGNMENT.exec(text) ?? [];
-    if (name !== undefined) {
-      variables.set(name, { name, value, where: where(line), incomplete });
-    } else if (command === 'unset' && NAME.test(text)) {
-      variables.delete(text);
-      delete inherited[text];
-    } else if (command === 'export' && NAME.test(text) && valueOf(text) !== undefined) {
-      if (!variables.has(text)) apply(command, { text: `${text}=${valueOf(text)}`, line, incomplete });
-    } else if (command !== 'set') {
-      throw new InputError(
-        `${where(line)}: This is not an assignment, and hoplab runs no commands. ` +
-          'Write name=value with no space around the =, and quote a value that has spaces.',
-      );
-    }
-  };
-
   const reader = new ShellReader(readFile(file), { where, variable: valueOf });
   while (!reader.done) {
     let command: string | undefined;
-    for (const word of reader.command()) {
-      if (command === undefined && ['export', 'unset', 'set'].includes(word.text)) command = word.text;
-      else apply(command, word);
+    let assigned = false;
+    for (const { text, line, incomplete } of reader.command()) {
+      const [, name, value = ''] = ASSIGNMENT.exec(text) ?? [];
+      if (name !== undefined) {
+        variables.set(name, { name, value, where: where(line), incomplete });
+        assigned = true;
+      } else if (assigned) {
+        // After `export a=b`, a bare word is far more often the rest of an unquoted value than a name.
+        throw notAnAssignment(where(line));
+      } else if (command === undefined && COMMANDS.includes(text)) {
+        command = text;
+      } else if (command === 'unset' && NAME.test(text)) {
+        variables.delete(text);
+        delete inherited[text];
+      } else if (command === 'export' && NAME.test(text)) {
+        const passedOn = variables.has(text) ? undefined : inherited[text];
+        if (passedOn) variables.set(text, { name: text, value: passedOn, where: where(line), incomplete });
+      } else if (command !== 'set') {
+        throw notAnAssignment(where(line));
+      }
     }
   }
   return variables;
+}
+
+function notAnAssignment(where: string): InputError {
+  return new InputError(
+    `${where}: This is not an assignment, and hoplab runs no commands. ` +
+      'Write name=value with no space around the =, and quote a value that has spaces.',
+  );
 }
