@@ -33,6 +33,10 @@ export class JobFiles extends Construct {
         ...namespaces.inEach(OBJECT_NAMES.chain),
         data: asMap(`${lab.secrets}.chains[each.key]`),
       }),
+      new SecretV1(this, 'node_keys', {
+        ...namespaces.inEach(OBJECT_NAMES.nodeKeys),
+        data: asMap(`${lab.secrets}.nodeKeys[each.key]`),
+      }),
       new SecretV1(this, 'pull_secrets', {
         ...namespaces.inEach(OBJECT_NAMES.pullSecret),
         ...(!plan.cluster?.pullSecrets.length && { forEach: forEach('{}') }),

@@ -46,6 +46,7 @@ test('the names of blocks are frozen, and a lab with nothing in it has the same 
     'kubernetes_role_binding_v1.bindings',
     'kubernetes_role_v1.roles',
     'kubernetes_secret_v1.chains',
+    'kubernetes_secret_v1.node_keys',
     'kubernetes_secret_v1.pull_secrets',
     'kubernetes_secret_v1.tokens',
     'kubernetes_service_account_v1.accounts',

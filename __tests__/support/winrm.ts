@@ -32,6 +32,8 @@ export interface LoggedCommand {
 
 export interface Winrm {
   readonly port: number;
+  /** In PEM, if it serves HTTPS. */
+  readonly certificate?: string;
   commands(): LoggedCommand[];
   /** All that the listener has printed, which includes its reason for each refusal. */
   output(): string;
@@ -69,14 +71,15 @@ export async function startWinrm(parent: string, options: WinrmOptions): Promise
   const { name, user, password, keytab, https, listen = '127.0.0.1:0' } = options;
   const command = ['python3', LISTENER, '--name', name, '--listen', listen, '--user', user, '--log', log];
   if (keytab) command.push('--keytab', keytab);
-  if (https) {
-    const { key, cert } = localCertificate();
-    writeFileSync(certificate, key + cert, { mode: 0o600 });
+  const tls = https ? localCertificate(listen.split(':')[0]) : undefined;
+  if (tls) {
+    writeFileSync(certificate, tls.key + tls.cert, { mode: 0o600 });
     command.push('--certificate', certificate);
   }
   const server = await serveInJobImage(command, { WINRM_PASSWORD: password }, /^listening on .*:(\d+)\n/m);
   return {
     port: Number(server.match[1]),
+    certificate: tls?.cert,
     commands: () =>
       readFileSync(log, 'utf8')
         .split('\n')

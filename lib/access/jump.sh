@@ -35,8 +35,10 @@ drop_lock_of() {
 
 log_in() {
   rm -f "$socket" "$socket.failed"
+  # Out of this process group, or Ctrl-C on the command that opened the chain would cut all who share it.
+  apart=$(command -v setsid >/dev/null && echo setsid || echo "perl -e 'setpgrp; exec @ARGV' --")
   # Should the hop before be gone, "false" keeps ssh from trying a way of its own.
-  way=${before:+"ssh -F /dev/null -S $before -o ProxyCommand=false -W '[%h]:%p' hop"}
+  way=${before:+"$apart ssh -F /dev/null -S $before -o ProxyCommand=false -W '[%h]:%p' hop"}
   ssh -F "$config" -fNM -S "$socket" -o ControlPersist=60 -o BatchMode=yes -o "ProxyCommand=${way:-none}" \
     -- "$hop" </dev/null >/dev/null 2>"$socket.log" && rm -f "$socket.log" && return
   mv "$socket.log" "$socket.failed"

@@ -1,3 +1,4 @@
+import { kerberosOf } from '../access/kerberos';
 import { InputError } from '../errors';
 import { tenantInventory } from '../inventory/tenant';
 import { serverOf } from '../jobs/kubeconfig';
@@ -6,7 +7,7 @@ import type { Lab } from '../manifest/types';
 import { keyIds, labMark, namespaceName } from '../plan/names';
 import type { Plan } from '../plan/types';
 import { get } from '../records';
-import { readPem } from '../sources';
+import { readPem, readSecret } from '../sources';
 import type { AwxTenant } from './types';
 
 /** From the Secret of a tenant's service account. */
@@ -31,6 +32,11 @@ export function awxTenant(
   const { socks } = plan.cluster.tunnel;
   const organization = plan.awx ? get(plan.awx.organizations, tenant) : tenant;
   const members = Object.values(plan.awx?.organizations ?? {}).filter((each) => each === organization);
+  const source = kerberosOf(plan, tenant)?.password;
+  const adminPassword = Object.hasOwn(secrets.adminPasswords, tenant)
+    ? secrets.adminPasswords[tenant]
+    : undefined;
+  const password = source ? readSecret(source, 'The Kerberos password') : adminPassword;
   return {
     name,
     mark: labMark(plan, manifest.accountId),
@@ -41,7 +47,7 @@ export function awxTenant(
     machine: {
       username: get(plan.tenants, tenant).user,
       privateKey: get(secrets.privateKeys, keyIds.machine(tenant)),
-      ...(Object.hasOwn(secrets.adminPasswords, tenant) && { password: secrets.adminPasswords[tenant] }),
+      ...(password !== undefined && { password }),
     },
     inventory: tenantInventory(plan, tenant, typeof socks === 'number' ? socks : undefined),
   };

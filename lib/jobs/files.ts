@@ -1,6 +1,8 @@
 /** What a job pod mounts, as file contents by name. */
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { krb5Conf } from '../access/kerberos';
+import type { Endpoint } from '../environment/types';
 import type { SshTarget } from '../ssh/connection';
 
 export type Files = Readonly<Record<string, string>>;
@@ -8,6 +10,15 @@ export type Files = Readonly<Record<string, string>>;
 /** A node with every name by which an inventory may call it. The first is its full name. */
 export interface NamedNode extends Pick<SshTarget, 'address' | 'port' | 'user' | 'hostKeys'> {
   readonly names: readonly string[];
+  /** For a node that does not take the machine credential's key. */
+  readonly ownKey?: string;
+}
+
+export interface PodContents {
+  readonly hops: readonly SshTarget[];
+  readonly nodes: readonly NamedNode[];
+  /** `port` is the pod's own, which leads to the KDC. */
+  readonly kerberos?: { readonly realm: string; readonly kdc: Endpoint; readonly port: number };
 }
 
 const SCRIPTS = join(__dirname, 'pod');
@@ -35,15 +46,47 @@ export function chainFiles(hops: readonly SshTarget[]): Files {
   };
 }
 
-/** For the playbook's container. They hold no secret. */
-export function nodeFiles(nodes: readonly NamedNode[]): Files {
-  const block = ({ names, address, port, user }: NamedNode): string =>
-    `Host ${names.join(' ')} ${address}\n  HostName ${address}\n  Port ${port}\n  User ${user}\n  HostKeyAlias ${names[0]}\n`;
-  // A job that brings an ssh_config of its own has no alias, and looks a node up by name and port.
-  const spellings = ({ names, address, port }: NamedNode): string[] =>
-    [...names, address].flatMap((name) => (port === 22 ? [name] : [name, `[${name}]:${port}`]));
+/** For both containers. They hold no secret. */
+export function jobFiles({ nodes, kerberos }: PodContents): Files {
   return {
-    ssh_config: nodes.map(block).join(''),
+    ...nodeFiles(nodes),
+    ...(kerberos && {
+      'krb5.conf': krb5Conf(kerberos.realm, kerberos.port),
+      'kdc.json': JSON.stringify({ port: kerberos.port, to: kerberos.kdc }),
+    }),
+  };
+}
+
+/** For the playbook's container alone. */
+export function nodeKeyFiles(nodes: readonly NamedNode[]): Files {
+  return Object.fromEntries(nodes.flatMap((node) => (node.ownKey ? [[keyName(node), node.ownKey]] : [])));
+}
+
+const keyName = ({ names }: NamedNode): string => `${names[0]}.key`;
+
+function nodeFiles(nodes: readonly NamedNode[]): Files {
+  // An address names a node only if no other has it, as its address or as a name.
+  const namesOf = (node: NamedNode): string[] =>
+    nodes.some((other) => other !== node && [other.address, ...other.names].includes(node.address))
+      ? [...node.names]
+      : [...node.names, node.address];
+  const block = (node: NamedNode): string =>
+    [
+      `Host ${namesOf(node).join(' ')}`,
+      `HostName ${node.address}`,
+      `Port ${node.port}`,
+      `User ${node.user}`,
+      `HostKeyAlias ${node.names[0]}`,
+      // wrappers.py fills in the folder.
+      ...(node.ownKey ? [`IdentityFile {keys}/${keyName(node)}`, 'IdentitiesOnly yes'] : []),
+    ].join('\n  ');
+  // A job that brings an ssh_config of its own has no alias, and looks a node up by name and port.
+  const spellings = (node: NamedNode): string[] =>
+    node.port === 22
+      ? [...node.names, node.address]
+      : [...namesOf(node), ...[...node.names, node.address].map((name) => `[${name}]:${node.port}`)];
+  return {
+    ssh_config: nodes.map((node) => `${block(node)}\n`).join(''),
     known_hosts: nodes.map((node) => knownHost(spellings(node), node.hostKeys)).join(''),
   };
 }

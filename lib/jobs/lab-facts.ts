@@ -1,18 +1,20 @@
 /** The `external` program through which the cluster stack reads the lab. An absent lab gives empty facts. */
 import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
+import { isIP } from 'node:net';
 import { join } from 'node:path';
-import { routeTo } from '../access/routes';
+import { placeOf } from '../access/routes';
 import { awxTenant } from '../awx/tenant';
 import type { Source } from '../environment/types';
 import { HoplabError } from '../errors';
 import { findLab } from '../manifest/state';
 import type { Lab } from '../manifest/types';
-import { hostNames, labMark, PROXY } from '../plan/names';
+import { labMark, PROXY } from '../plan/names';
 import type { Tenant } from '../plan/types';
 import { privatePath, writePrivateFile } from '../private-files';
 import { get } from '../records';
-import { chainFiles, type Files, nodeFiles } from './files';
+import { podContents } from './contents';
+import { chainFiles, type Files, jobFiles, nodeKeyFiles } from './files';
 import { mergePullSecrets } from './pull-secrets';
 
 export interface FactsQuery {
@@ -23,7 +25,7 @@ export interface FactsQuery {
 
 interface TenantFacts {
   readonly files: Files;
-  /** None or one. */
+  /** The ranges that may hold the first hop. None while the lab is absent. */
   readonly firstHops: readonly { readonly cidr: string; readonly port: number }[];
   /** Changes with whatever AWX should hold for the tenant. */
   readonly digest: string;
@@ -41,10 +43,11 @@ export interface Facts {
 
 export interface SecretFacts {
   readonly chains: Readonly<Record<string, Files>>;
+  readonly nodeKeys: Readonly<Record<string, Files>>;
   readonly pullSecret: string;
 }
 
-const NOT_DEPLOYED: TenantFacts = { files: nodeFiles([]), firstHops: [], digest: '' };
+const NOT_DEPLOYED: TenantFacts = { files: jobFiles({ hops: [], nodes: [] }), firstHops: [], digest: '' };
 const SECRETS_FILE = 'cluster.json';
 
 export const factsFolder = (lab: string): string => privatePath('access', lab);
@@ -70,7 +73,8 @@ export function labFacts(query: FactsQuery): Facts {
     );
 
   const secrets: SecretFacts = {
-    chains: eachTenant(chainOf, chainFiles([])),
+    chains: eachTenant((lab, tenant) => chainFiles(podContents(lab, tenant).hops), chainFiles([])),
+    nodeKeys: eachTenant((lab, tenant) => nodeKeyFiles(podContents(lab, tenant).nodes), {}),
     pullSecret: attempt(() => mergePullSecrets(query.pullSecrets), mergePullSecrets([])),
   };
   const file = join(factsFolder(query.lab), SECRETS_FILE);
@@ -85,21 +89,21 @@ export function labFacts(query: FactsQuery): Facts {
   };
 }
 
-function chainOf(lab: Lab, { hops }: Tenant): Files {
-  return chainFiles(hops.map((hop) => routeTo(lab, hop, 'tenant')));
+/** A NetworkPolicy knows no names, so for one it can only limit the port. */
+function rangesOf(address: string): string[] {
+  if (!isIP(address)) return ['0.0.0.0/0', '::/0'];
+  return [`${address}/${isIP(address) === 6 ? 128 : 32}`];
 }
 
-function tenantFacts(lab: Lab, { name, hops, nodes }: Tenant): TenantFacts {
+function tenantFacts(lab: Lab, tenant: Tenant): TenantFacts {
   const { plan } = lab.manifest;
-  const wanted = plan.awx && awxTenant(lab, name, { url: '', token: '', ca: '' });
+  const wanted = plan.awx && awxTenant(lab, tenant.name, { url: '', token: '', ca: '' });
   return {
-    files: nodeFiles(
-      nodes.map((id) => ({ ...routeTo(lab, id, 'tenant'), names: hostNames(get(plan.hosts, id)) })),
-    ),
-    firstHops: hops
+    files: jobFiles(podContents(lab, tenant)),
+    firstHops: tenant.chain
       .slice(0, 1)
-      .map((id) => routeTo(lab, id, 'tenant'))
-      .map(({ address, port }) => ({ cidr: `${address}/32`, port })),
+      .map((id) => placeOf(lab, id, 'tenant'))
+      .flatMap(({ address, port }) => rangesOf(address).map((cidr) => ({ cidr, port }))),
     digest: createHash('sha256')
       .update(JSON.stringify([wanted, plan.awx?.clusterUrl, plan.awx?.clusterCa, plan.cluster?.api]))
       .digest('hex'),

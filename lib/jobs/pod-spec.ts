@@ -5,6 +5,7 @@ export const OBJECT_NAMES = {
   account: 'awx',
   token: 'awx-token',
   chain: 'hoplab-chain',
+  nodeKeys: 'hoplab-node-keys',
   files: 'hoplab-job',
   pullSecret: 'hoplab-pull',
 };
@@ -49,7 +50,7 @@ export function podOverride({ tunnel, pullSecrets }: ClusterSettings, namespace:
       terminationGracePeriodSeconds: 5,
       ...(pullSecrets.length > 0 && { imagePullSecrets: [{ name: OBJECT_NAMES.pullSecret }] }),
       containers: [
-        container('worker', 'entry.py', { cpu: '250m', memory: '100Mi' }, ['files', 'run']),
+        container('worker', 'entry.py', { cpu: '250m', memory: '100Mi' }, ['files', 'run', 'keys']),
         container('tunnel', 'tunnel.py', { cpu: '50m', memory: '64Mi' }, [
           'files',
           'run',
@@ -61,6 +62,7 @@ export function podOverride({ tunnel, pullSecrets }: ClusterSettings, namespace:
         { name: 'files', configMap: { name: OBJECT_NAMES.files } },
         // Any UID can read it, and ssh objects to that only in a file of its own user.
         { name: 'chain', secret: { secretName: OBJECT_NAMES.chain, defaultMode: 0o444 } },
+        { name: 'keys', secret: { secretName: OBJECT_NAMES.nodeKeys, defaultMode: 0o444 } },
         { name: 'run', emptyDir: {} },
         { name: 'private', emptyDir: {} },
       ],

@@ -4,8 +4,7 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { chainFiles, type NamedNode, nodeFiles, podScripts } from '../../lib/jobs/files';
-import type { SshTarget } from '../../lib/ssh/connection';
+import { chainFiles, jobFiles, nodeKeyFiles, type PodContents, podScripts } from '../../lib/jobs/files';
 import { toolPath } from '../toolchain';
 import { OWN_PROCESSES } from './sshd';
 
@@ -15,9 +14,7 @@ export interface Outcome {
   readonly stderr: string;
 }
 
-export interface PodOptions {
-  readonly hops: readonly SshTarget[];
-  readonly nodes: readonly NamedNode[];
+export interface PodOptions extends PodContents {
   readonly socks: string;
 }
 
@@ -39,13 +36,14 @@ export async function inJobImage(command: readonly string[], env: NodeJS.Process
 /** Runs a command as the worker, and returns once the tunnel has ended too. */
 export async function runInPod(
   parent: string,
-  { hops, nodes, socks }: PodOptions,
+  { socks, ...contents }: PodOptions,
   command: readonly string[],
 ): Promise<Outcome & { readonly tunnelLog: string }> {
   const root = mkdtempSync(join(parent, 'pod-'));
   const volumes = {
-    files: { ...podScripts(), ...nodeFiles(nodes) },
-    chain: chainFiles(hops),
+    files: { ...podScripts(), ...jobFiles(contents) },
+    chain: chainFiles(contents.hops),
+    keys: nodeKeyFiles(contents.nodes),
     run: {},
     private: {},
   };

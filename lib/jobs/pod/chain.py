@@ -8,10 +8,11 @@ import time
 from pathlib import Path
 from typing import Callable, List
 
-from pod import CHAIN, PRIVATE, PodError
+from pod import CHAIN, PRIVATE, PodError, read_kdc
 
 # Where the last hop's ssh serves SOCKS.
 INNER_SOCKET = PRIVATE / "socks.sock"
+KDC_SOCKET = PRIVATE / "kdc.sock"
 LOGIN_SECONDS = 15
 OPTIONS = [
     "BatchMode=yes",
@@ -96,7 +97,7 @@ class Chain:
         return [
             *["ssh", "-F", "/dev/null", "-N", "-M", "-S", str(control_socket(index))],
             *[word for option in options for word in ("-o", option)],
-            *(["-D", str(INNER_SOCKET)] if index == len(self.hops) - 1 else []),
+            *(forwards() if index == len(self.hops) - 1 else []),
             *["-i", str(CHAIN / hop["key"]), "-l", hop["user"], "-p", str(hop["port"]), "--", hop["address"]],
         ]
 
@@ -104,6 +105,12 @@ class Chain:
         hop = self.hops[index]
         source = self.hops[index - 1]["name"] if index > 0 else "the pod"
         return f"The tunnel could not log in to {hop['name']} ({hop['address']}:{hop['port']} from {source})"
+
+
+def forwards() -> List[str]:
+    kdc = read_kdc()
+    to_kdc = ["-L", f"{KDC_SOCKET}:{kdc['to']['host']}:{kdc['to']['port']}"] if kdc else []
+    return ["-D", str(INNER_SOCKET), *to_kdc]
 
 
 def control_socket(index: int) -> Path:

@@ -14,7 +14,7 @@ import sys
 import time
 
 import wrappers
-from pod import FAILED, RUN, SOCKS_SOCKET, UP, WORKER_LOCK, PodError, ensure_account, read_status
+from pod import FAILED, FILES, RUN, SOCKS_SOCKET, UP, WORKER_LOCK, PodError, ensure_account, read_kdc, read_status
 
 TUNNEL_SECONDS = 50
 # The tunnel's image may still have to be pulled.
@@ -39,6 +39,8 @@ def prepare() -> None:
     os.environ["HOME"] = next(home for home in homes if os.access(home, os.W_OK))
     ensure_account(os.environ["HOME"])
     wrappers.install()
+    if read_kdc():
+        os.environ["KRB5_CONFIG"] = str(FILES / "krb5.conf")
     socks = os.environ["HOPLAB_SOCKS"]
     if socks.startswith("/"):
         try:

@@ -5,13 +5,15 @@ import os
 import pwd
 import sys
 from pathlib import Path
-from typing import Tuple
+from typing import Optional, Tuple
 
 # Not __file__, which has followed the links inside the ConfigMap's volume.
 FILES = Path(sys.argv[0]).parent
 # The tunnel's container alone mounts these two.
 CHAIN = FILES.with_name("chain")
 PRIVATE = FILES.with_name("private")
+# The worker alone mounts this one.
+KEYS = FILES.with_name("keys")
 RUN = FILES.with_name("run")
 
 SOCKS_SOCKET = RUN / "socks.sock"
@@ -37,6 +39,12 @@ def read_status() -> Tuple[str, str]:
         return state, detail
     except FileNotFoundError:
         return OPENING, "starting its container"
+
+
+def read_kdc() -> Optional[dict]:
+    """The pod's port for the KDC and where it leads, if the tenant has Kerberos hosts."""
+    file = FILES / "kdc.json"
+    return json.loads(file.read_text()) if file.exists() else None
 
 
 def ensure_account(home: str) -> None:

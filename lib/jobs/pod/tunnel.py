@@ -8,8 +8,9 @@ import sys
 import time
 
 import relay
-from chain import Chain, HopError
-from pod import FAILED, OPENING, PRIVATE, SOCKS_SOCKET, UP, WORKER_LOCK, PodError, ensure_account, write_status
+from chain import INNER_SOCKET, KDC_SOCKET, Chain, HopError
+from pod import FAILED, OPENING, PRIVATE, SOCKS_SOCKET, UP, WORKER_LOCK, PodError
+from pod import ensure_account, read_kdc, write_status
 
 # With one more attempt on top, a broken chain is still reported well within a minute.
 START_SECONDS = 15
@@ -63,11 +64,14 @@ def serve() -> None:
     if not shutil.which("ssh"):
         raise PodError("The tunnel's image has no ssh. Set cluster.tunnel.image to one that has.")
     ensure_account(str(PRIVATE))
-    relay.listen(str(SOCKS_SOCKET))
+    relay.listen(str(SOCKS_SOCKET), INNER_SOCKET)
     socks = os.environ["HOPLAB_SOCKS"]
     if not socks.startswith("/"):
         host, port = socks.split(":")
-        relay.listen((host, int(port)))
+        relay.listen((host, int(port)), INNER_SOCKET)
+    kdc = read_kdc()
+    if kdc:
+        relay.listen(("127.0.0.1", kdc["port"]), KDC_SOCKET)
 
     chain = Chain()
     try:

@@ -5,7 +5,7 @@ import shutil
 import sys
 from shlex import quote
 
-from pod import FILES, RUN, SOCKS_SOCKET, STATUS, PodError
+from pod import FILES, KEYS, RUN, SOCKS_SOCKET, STATUS, PodError
 
 BIN = RUN / "bin"
 CONFIG = RUN / "ssh_config"
@@ -39,7 +39,8 @@ def install() -> None:
         raise PodError("The execution environment has no ssh. Use one that has the OpenSSH client.")
     words = (sys.executable, "-IS", FILES / "connect.py", SOCKS_SOCKET, STATUS)
     connect = " ".join(quote(str(word)) for word in words)
-    CONFIG.write_text((FILES / "ssh_config").read_text() + EVERY_HOST.format(connect=connect))
+    nodes = (FILES / "ssh_config").read_text().replace("{keys}", str(KEYS))
+    CONFIG.write_text(nodes + EVERY_HOST.format(connect=connect))
 
     BIN.mkdir()
     write_script("ssh", SSH.format(ssh=quote(ssh), config=quote(str(CONFIG)), checks=HOST_KEY_CHECKS))

@@ -1,0 +1,27 @@
+import { kerberosOf } from '../access/kerberos';
+import { placeOf, routeTo } from '../access/routes';
+import type { Lab } from '../manifest/types';
+import { hasSsh, isExisting, nodesOf } from '../plan/hosts';
+import { hostNames } from '../plan/names';
+import type { Tenant } from '../plan/types';
+import type { PodContents } from './files';
+
+const KDC_PORT = 8800;
+
+/** What a tenant's job pods are given. This reads the keys of its existing hosts. */
+export function podContents(lab: Lab, tenant: Tenant): PodContents {
+  const { plan } = lab.manifest;
+  const kerberos = kerberosOf(plan, tenant.name);
+  const port = plan.cluster?.tunnel.socks === KDC_PORT ? KDC_PORT + 1 : KDC_PORT;
+  return {
+    hops: tenant.chain.map((id) => routeTo(lab, id, 'tenant')),
+    nodes: nodesOf(plan, tenant)
+      .filter(hasSsh)
+      .map((node) => ({
+        ...placeOf(lab, node.id, 'tenant'),
+        names: hostNames(node),
+        ...(isExisting(node) && node.key && { ownKey: routeTo(lab, node.id, 'tenant').privateKeys.join('') }),
+      })),
+    ...(kerberos && { kerberos: { realm: kerberos.realm, kdc: kerberos.kdc, port } }),
+  };
+}
