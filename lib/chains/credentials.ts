@@ -1,4 +1,5 @@
 /** What an ssh_config says that a host is trusted by, and logged in to with. */
+import { existsSync } from 'node:fs';
 import type { SshTarget } from '../ssh/connection';
 import type { HostOptions } from './host-options';
 import { keyFile, type Keyring } from './keyring';
@@ -22,7 +23,7 @@ export function loginOf(
               const file = options.expandPath(value, where);
               return keyFile(file, `${where}: The key ${file}`);
             }),
-    agent: agentOf(options),
+    agent: agentOf(options, warn),
     onlyTheseKeys: options.isOn('identitiesonly'),
     unusable: options
       .all('certificatefile')
@@ -56,10 +57,12 @@ export function trustOf(options: HostOptions, warn: Warn): Pick<SshTarget, 'host
   return trustFor(name, [...own, ...(filesIn('globalknownhostsfile') ?? GLOBAL_KNOWN_HOSTS)]);
 }
 
-function agentOf(options: HostOptions): string | undefined {
+function agentOf(options: HostOptions, warn: Warn): string | undefined {
   const line = options.get('identityagent');
   if (line === undefined || line.value === 'SSH_AUTH_SOCK') return process.env.SSH_AUTH_SOCK;
   if (line.value === 'none') return undefined;
   if (/^\$\w+$/.test(line.value)) return process.env[line.value.slice(1)];
-  return options.expandPath(line.value, line.where);
+  const socket = options.expandPath(line.value, line.where);
+  if (!existsSync(socket)) warn(`${line.where}: IdentityAgent is not used: there is no socket at ${socket}.`);
+  return socket;
 }

@@ -193,6 +193,7 @@ describe('what is not honoured', () => {
     'CertificateFile ~/cert',
     'LocalForward ~/socket a:1',
     'Include absent/*',
+    'IdentityAgent ~/absent',
     'Ciphers aes256-ctr',
     'Match exec true\nForwardAgent yes',
   ])('%j is a warning', (line) => {
