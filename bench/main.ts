@@ -3,11 +3,13 @@ import { benchCertificates } from './certificates';
 import { type Comparison, formatComparison } from './compare';
 import { benchJobs } from './jobs';
 import { benchPlan } from './plan';
+import { benchTunnel } from './tunnel';
 
 const BENCHMARKS = new Map<string, () => Promise<Comparison | Comparison[]>>([
   ['certificates', benchCertificates],
   ['plan', benchPlan],
   ['jobs', benchJobs],
+  ['tunnel', benchTunnel],
 ]);
 
 async function main(names: readonly string[]): Promise<void> {

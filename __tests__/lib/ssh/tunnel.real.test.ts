@@ -1,8 +1,12 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { SshConnection } from '../../../lib/ssh/connection';
 import { quote } from '../../../lib/ssh/shell';
 import { Tunnel } from '../../../lib/ssh/tunnel';
 import { scratchFolder } from '../../support/folders';
+import { toolPath } from '../../../sandbox/toolchain';
 import { freePort, listen, makeKey, makeSshd } from '../../../sandbox/loopback/sshd';
 
 const folder = scratchFolder();
@@ -65,6 +69,51 @@ test('a host with the wrong key is offered no login', async () => {
   });
   await expect(tunnel.connect('hop1')).rejects.toThrow(/presented SHA256:\S+, not SHA256:/);
   expect([count(hops.hop1, /Connection from/g), count(hops.hop1, /publickey/g)]).toEqual([1, 0]);
+});
+
+test.each(['ecdsa', 'rsa'])('a host with several keys passes when its %s key is pinned', async (type) => {
+  const file = join(folder, type);
+  execFileSync(toolPath('ssh-keygen'), [
+    '-q',
+    '-t',
+    type,
+    '-b',
+    type === 'rsa' ? '2048' : '256',
+    '-N',
+    '',
+    '-f',
+    file,
+  ]);
+  const { tunnel } = await chain(1, {
+    settings: { hop1: [`HostKey ${file}`] },
+    routes: { hop1: { hostKeys: [readFileSync(`${file}.pub`, 'utf8')] } },
+  });
+  expect((await tunnel.connect('hop1')).isLost).toBe(false);
+});
+
+test('an unknown host is refused with its fingerprint and the way to trust it', async () => {
+  const { route } = (await chain(1)).hops.hop1;
+  const key = route.hostKeys[0].split(' ', 2).join(' ');
+  const unknown = { ...route, hostKeys: [], trustAdvice: (presented) => `Add ${presented}` };
+  const { message } = await SshConnection.open(unknown).catch((error) => error);
+  expect(message.replace(/SHA256:\S{43}/, '#')).toBe(
+    `hop1: host key: it presented #, and no key is known for it. Add ${key}`,
+  );
+});
+
+test.each([
+  [/login: there is no key for \S+ and no ssh-agent/, { privateKeys: [] }],
+  [
+    /login: there is no key file .* ssh-agent at \S+ failed/,
+    { privateKeys: [], agent: join(folder, 'gone') },
+  ],
+  [
+    /login: .* not accepted, and the ssh-agent/,
+    { privateKeys: [stranger.privateKey], agent: join(folder, 'gone') },
+  ],
+])('a failed login says why: %s', async (message, hop1) => {
+  const { tunnel } = await chain(1, { routes: { hop1 } });
+  await expect(tunnel.connect('hop1')).rejects.toThrow(message);
 });
 
 test('a booting hop is waited for, without logging in again to the hops before it', async () => {
