@@ -106,10 +106,11 @@ async function withHoplab(config: string, { port, bytes }: Download): Promise<nu
 async function withOpenSsh(config: string, { port, bytes }: Download): Promise<number> {
   const started = performance.now();
   const args = ['-F', config, '-W', `127.0.0.1:${port}`, 'hop5'];
-  const child = spawn(toolPath('ssh'), args, { ...CHILD, stdio: ['ignore', 'pipe', 'inherit'] });
+  const child = spawn(toolPath('ssh'), args, { ...CHILD, stdio: ['pipe', 'pipe', 'inherit'] });
   const ended = once(child, 'close');
   await receive(child.stdout, bytes);
   const seconds = (performance.now() - started) / 1000;
+  child.stdin.end();
   await ended;
   return seconds;
 }

@@ -1,5 +1,5 @@
 import type { Duplex } from 'node:stream';
-import { Client, type ServerHostKeyAlgorithm } from 'ssh2';
+import { type AnyAuthMethod, Client, type ServerHostKeyAlgorithm } from 'ssh2';
 import type { SshTarget } from './connection';
 import { SshError, type SshFailure } from './errors';
 import { fingerprint, keyBlob, keyLine, keyType } from './keys';
@@ -20,6 +20,10 @@ const HOST_KEY_ALGORITHMS: readonly ServerHostKeyAlgorithm[] = [
 export function logIn(target: SshTarget, socket: Duplex): Promise<Client> {
   const { name, user: username, privateKeys, agent } = target;
   const pinned = target.hostKeys.map(keyBlob);
+  const methods: AnyAuthMethod[] = [
+    ...privateKeys.map((key) => ({ type: 'publickey' as const, username, key })),
+    ...(agent ? [{ type: 'agent' as const, username, agent }] : []),
+  ];
   return new Promise((resolve, reject) => {
     const fail = (failure: SshFailure, detail: string): void => reject(new SshError(name, failure, detail));
     let agentFault: string | undefined;
@@ -39,10 +43,7 @@ export function logIn(target: SshTarget, socket: Duplex): Promise<Client> {
         sock: socket,
         username,
         // Skips the usual attempt with no key, which costs a round trip on every hop.
-        authHandler: [
-          ...privateKeys.map((key) => ({ type: 'publickey' as const, username, key })),
-          ...(agent ? [{ type: 'agent' as const, username, agent }] : []),
-        ],
+        authHandler: methods,
         algorithms: { serverHostKey: pinnedFirst(pinned) },
         readyTimeout: LOGIN_TIMEOUT_MS,
         keepaliveInterval: KEEPALIVE_MS,
