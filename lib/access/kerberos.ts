@@ -40,7 +40,7 @@ export function krb5Conf(realm: string, port: number): string {
 export function kerberosForward({ manifest: { plan } }: Lab, tenant: string): KerberosForward | undefined {
   const kerberos = kerberosOf(plan, tenant);
   if (!kerberos) return undefined;
-  const port = tenantPorts(get(plan.tenants, tenant)).kdc;
+  const port = tenantPorts(plan, get(plan.tenants, tenant)).kdc;
   const file = privatePath('access', plan.lab, 'kerberos', `${tenant}.conf`);
   writePrivateFile(file, krb5Conf(kerberos.realm, port));
   return { forward: { port, to: kerberos.kdc }, env: { KRB5_CONFIG: file } };

@@ -1,5 +1,6 @@
 /** Checks that existing hosts are described in full, and that each can be reached from the hop before it. */
 import { isIPv4, isIPv6 } from 'node:net';
+import { SSH_PORT } from '../plan/paths';
 import type { IsIntact } from './check-shape';
 import type { EnvironmentFile } from './schema/environment';
 import { type HopSection, isPrivate, toExistingHop } from './schema/existing';
@@ -9,6 +10,8 @@ import type { Path } from './source/source-tree';
 import type { Problem } from './types';
 
 type Entry = Partial<HopSection & NodeSection>;
+/** `zone` holds the names of the lab's own hosts. */
+type Lab = EnvironmentFile & { readonly zone: string };
 type Tenant = EnvironmentFile['tenants'][string];
 
 const ONLY_EXISTING = ['user', 'hostKey', 'key', 'passphrase', 'port', 'winrmPort', 'connectsFrom'] as const;
@@ -16,7 +19,8 @@ const ONLY_BUILT = ['size', 'image', 'diskGb', 'packages', 'bootCommands', 'pupp
 const ONLY_SSH = ['hostKey', 'key', 'passphrase'] as const;
 const ONLY_WINDOWS = ['winrmPort', 'kerberosName'] as const;
 
-export function* checkExisting(file: EnvironmentFile, isIntact: IsIntact): Iterable<Problem> {
+export function* checkExisting(file: EnvironmentFile, zone: string, isIntact: IsIntact): Iterable<Problem> {
+  const lab = { ...file, zone };
   for (const [name, tenant] of Object.entries(file.tenants)) {
     const path = ['tenants', name];
     const hops = hopsOf(tenant);
@@ -27,8 +31,8 @@ export function* checkExisting(file: EnvironmentFile, isIntact: IsIntact): Itera
     // With a faulty value gone, an entry may only seem to be of the other kind, and a list has shifted.
     if (!isIntact(...path, 'jumphosts')) continue;
     for (const [entry, at] of entries) if (isIntact(...at)) yield* checkKeys(entry, at);
-    yield* checkChain(file, hops, [...path, 'jumphosts']);
-    if (isIntact(...path, 'nodes')) yield* checkBehindChain(file, tenant, path, isIntact);
+    yield* checkChain(lab, hops, [...path, 'jumphosts']);
+    if (isIntact(...path, 'nodes')) yield* checkBehindChain(lab, tenant, path, isIntact);
   }
 }
 
@@ -62,6 +66,8 @@ function* checkKeys(entry: Entry, path: Path): Iterable<Problem> {
   );
   if (entry.os === 'windows') {
     yield* refuse(ONLY_SSH, 'An existing Windows node is reached by WinRM alone.', 'Remove this key.');
+    if (entry.sshPort !== SSH_PORT)
+      yield* refuse(['sshPort'], 'An existing Windows node is reached by WinRM alone.', 'Write winrmPort.');
     return;
   }
   if (isHop && !entry.user) yield lacks('user', 'Add a line such as "user: jump".');
@@ -70,11 +76,8 @@ function* checkKeys(entry: Entry, path: Path): Iterable<Problem> {
   if (!entry.key) yield* refuse(['passphrase'], 'There is no key to unlock.', 'Add "key: <file>".');
 }
 
-function* checkChain(
-  { cluster, cidr }: EnvironmentFile,
-  hops: readonly HopSection[],
-  path: Path,
-): Iterable<Problem> {
+function* checkChain(lab: Lab, hops: readonly HopSection[], path: Path): Iterable<Problem> {
+  const { cluster, cidr, mirror } = lab;
   for (const [index, hop] of hops.entries()) {
     const [at, next] = [[...path, index], hops[index + 1]];
     const builtBefore = hops.slice(0, index).filter(({ address }) => !address).length;
@@ -86,8 +89,16 @@ function* checkChain(
         mend: 'Add "key: <file>", or take out the cluster section.',
       };
     }
+    // With no built hop, the mirror calls this one itself.
+    if (index === 0 && mirror && hops.every(({ address }) => address) && isIPv6(hop.address)) {
+      yield {
+        path: [...at, 'address'],
+        message: 'The mirror has no IPv6.',
+        mend: 'Give an IPv4 address or a name.',
+      };
+    }
     if (index > 0 && !hops[index - 1]?.address)
-      yield* checkRoute(hop.address, builtBefore, [...at, 'address']);
+      yield* checkRoute(lab, hop.address, builtBefore, [...at, 'address']);
     if (!next || next.address) continue;
     const { connectsFrom } = toExistingHop(hop);
     if (builtBefore > 0) {
@@ -112,18 +123,14 @@ function* checkChain(
   }
 }
 
-function* checkBehindChain(
-  { kerberos }: EnvironmentFile,
-  tenant: Tenant,
-  path: Path,
-  isIntact: IsIntact,
-): Iterable<Problem> {
+function* checkBehindChain(lab: Lab, tenant: Tenant, path: Path, isIntact: IsIntact): Iterable<Problem> {
+  const { kerberos } = lab;
   const hops = hopsOf(tenant);
   const built = hops.filter(({ address }) => !address).length;
   const endsOutside = Boolean(hops.at(-1)?.address);
   for (const [name, node] of Object.entries(tenant.nodes)) {
     const at = [...path, 'nodes', name];
-    if (node.address && !endsOutside) yield* checkRoute(node.address, built, [...at, 'address']);
+    if (node.address && !endsOutside) yield* checkRoute(lab, node.address, built, [...at, 'address']);
     if (!node.address && endsOutside) {
       yield {
         path: at,
@@ -137,13 +144,19 @@ function* checkBehindChain(
     ({ os, address }) => os === 'windows' && (address ?? tenant.domainJoin),
   );
   if (kerberos && needsKdc && !endsOutside && isIntact('kerberos'))
-    yield* checkRoute(kerberos.kdc.host, built, ['kerberos', 'kdc']);
+    yield* checkRoute(lab, kerberos.kdc.host, built, ['kerberos', 'kdc']);
 }
 
 /** From the last of `built` hops. Only the first has a route to the internet; the user may route private ranges. */
-function* checkRoute(address: string, built: number, path: Path): Iterable<Problem> {
+function* checkRoute({ cidr, zone }: Lab, address: string, built: number, path: Path): Iterable<Problem> {
   if (isIPv6(address)) {
     yield { path, message: "The lab's hops have no IPv6.", mend: 'Give an IPv4 address or a name.' };
+  } else if (isIPv4(address) ? overlap(`${address}/32`, cidr) : address.endsWith(`.${zone}`)) {
+    yield {
+      path,
+      message: `From the lab's hop, this leads into the lab itself (${cidr}, ${zone}).`,
+      mend: 'Give the lab another cidr or domain, or reach this host through an existing hop.',
+    };
   } else if (built > 1 && !isPrivate(address)) {
     yield {
       path,

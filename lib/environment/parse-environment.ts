@@ -1,4 +1,5 @@
 import { checkLimits } from '../plan/limits';
+import { dnsZoneOf } from '../plan/names';
 import { checkShape } from './check-shape';
 import { checkCluster } from './cluster-checks';
 import { crossCheck } from './cross-checks';
@@ -21,7 +22,7 @@ export function parseEnvironment(name: string, text: string, file = `${name}.yam
     ...crossCheck(contents, (key) => !unsound.has(key)),
     ...checkEnrolment(contents, environment, isIntact),
     ...checkCluster(contents, isIntact),
-    ...checkExisting(contents, isIntact),
+    ...checkExisting(contents, dnsZoneOf(environment), isIntact),
     ...checkWindows(contents, isIntact),
     ...checkLimits(environment),
   ];

@@ -1,6 +1,6 @@
 /** How Ansible reaches Windows nodes. Both plugins are set up, so that a play can switch. */
 import type { KerberosSettings } from '../environment/types';
-import { type AnyHost, isExisting, nodesOf } from '../plan/hosts';
+import { type AnyHost, isExisting } from '../plan/hosts';
 import { WINRM_HTTP_PORT } from '../plan/paths';
 import type { Plan, Tenant } from '../plan/types';
 import type { Variables } from './types';
@@ -40,20 +40,20 @@ export function proxyVariables(socksPort: number): Variables {
 export function windowsHostVariables(plan: Plan, tenant: Tenant, node: AnyHost): Variables {
   const [port, user] = isExisting(node) ? [node.port, node.user] : [WINRM_HTTP_PORT, tenant.user];
   return {
-    ...addressVariables(node, nodesOf(plan, tenant)),
+    ...addressVariables(plan, node),
     ansible_port: port,
     ...(port === WINRM_HTTPS_PORT && HTTPS),
     ...(plan.kerberos && node.kerberosName && kerberosVariables(plan.kerberos, node.kerberosName, user)),
   };
 }
 
-function addressVariables(node: AnyHost, neighbours: readonly AnyHost[]): Variables {
+function addressVariables(plan: Plan, node: AnyHost): Variables {
   if (!isExisting(node)) return { ansible_host: node.fqdn };
   const { address, fqdn } = node;
-  const sharers = neighbours.filter(
-    (each) => isExisting(each) && each.os === 'windows' && each.address === address,
+  const sharers = Object.values(plan.existing).filter(
+    (each) => each.os === 'windows' && each.address === address,
   );
-  // A loop keeps its connection for as long as ansible_host stays the same, even if the port changes.
+  // A loop keeps its connection for as long as ansible_host stays the same, even if the port or the proxy changes.
   return sharers.length > 1
     ? { ansible_host: fqdn, ansible_winrm_host: address, ansible_psrp_host: address }
     : { ansible_host: address };

@@ -61,7 +61,7 @@ export function writeInventory(lab: Lab, only?: string): WrittenInventory {
     if (hasWindows) notes.add(tunnelAdvice(lab, tenant));
     groups[groupName(tenant.name)] = {
       hosts: nodes.map(inventoryName),
-      vars: hasWindows ? proxyVariables(tenantPorts(tenant).socks) : {},
+      vars: hasWindows ? proxyVariables(tenantPorts(plan, tenant).socks) : {},
     };
   }
 

@@ -21,7 +21,7 @@ export function labSpec(lab: Lab, name: string, asOperator: boolean): TunnelSpec
   const kerberos = kerberosForward(lab, name);
   return {
     hops: tenant.chain.slice(first).map((id) => routeTo(lab, id, asOperator ? 'operator' : 'tenant')),
-    socks: loopback(undefined, tenantPorts(tenant).socks),
+    socks: loopback(undefined, tenantPorts(lab.manifest.plan, tenant).socks),
     forwards: kerberos ? [{ from: loopback(undefined, kerberos.forward.port), to: kerberos.forward.to }] : [],
     env: kerberos?.env ?? {},
     explain: (error) => explainFailure(plan, error),

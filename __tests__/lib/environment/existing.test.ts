@@ -33,9 +33,13 @@ test.each([
   [{ jumphosts: 2, nodes: { n: at('db.example.com') } }, 'nodes.n.address', 'no route'],
   [{ nodes: { n: at('192.0.2.1', { packages: 'git' }) } }, 'nodes.n.packages', 'never changes'],
   [{ nodes: { n: { address: '192.0.2.1', os: 'windows', key: 'id' } } }, 'nodes.n.key', 'WinRM alone'],
+  [{ nodes: { n: { address: '192.0.2.1', os: 'windows', sshPort: 5986 } } }, 'nodes.n.sshPort', 'winrmPort'],
+  [{ nodes: { n: at('10.0.0.5') } }, 'nodes.n.address', 'into the lab itself'],
+  [{ nodes: { n: at('db.b.lab.lab.internal') } }, 'nodes.n.address', 'into the lab itself'],
+  [{ jumphosts: [at('2001:db8::1')] }, 'jumphosts[0].address', 'mirror has no IPv6'],
 ])('the tenant %j is refused', (tenant, path, words) =>
   expectOneProblem(
-    `${MINIMAL}cluster: {}\ntenants: ${JSON.stringify(tenants(tenant).tenants)}`,
+    `${MINIMAL}cluster: {}\nmirror: {}\ntenants: ${JSON.stringify(tenants(tenant).tenants)}`,
     `tenants.a.${path}`,
     words,
   ),

@@ -23,7 +23,7 @@ test('each tenant has a group with its own SOCKS port, and the mirror is in none
     ['a', ['web1.a', 'win1.a']],
     ['b_2', ['web1.b-2', 'win1.b-2']],
   ]);
-  expect(children.b_2.vars.ansible_winrm_proxy).toBe('socks5h://127.0.0.1:1235');
+  expect(children.b_2.vars.ansible_winrm_proxy).toBe('socks5h://127.0.0.1:28702');
   expect(hosts.mirror).toMatchObject({ ansible_host: 'mirror.dev.lab.internal', ansible_user: 'hoplab' });
 });
 

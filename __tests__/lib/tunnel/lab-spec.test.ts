@@ -24,7 +24,7 @@ test("a tenant passes its whole chain, and the operator starts at the lab's own 
 
 test("it listens on the tenant's port, and knows remedies", () => {
   const { socks, explain } = labSpec(lab, 'org1', false);
-  expect(socks).toEqual({ host: '127.0.0.1', port: 1234 });
+  expect(socks).toEqual({ host: '127.0.0.1', port: 28701 });
   expect(explain(new SshError('org1/hop2', 'refused', 'no'))).toMatch(/Remedy: sshd is not listening/);
 });
 
