@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { krb5Conf } from '../../lib/access/kerberos';
 import { run } from '../../sandbox/run';
 import { toolPath } from '../../sandbox/toolchain';
 import { freePort } from '../../sandbox/loopback/sshd';
@@ -16,23 +17,6 @@ export interface Kdc {
   /** Creates principals such as `HTTP/win1.lab.test`, and returns the path of one keytab with their keys. */
   addServiceKeytab(...principals: string[]): Promise<string>;
   stop(): Promise<void>;
-}
-
-/** A krb5.conf that uses only TCP and never asks DNS, as a client behind a forwarded port must. */
-export function clientConfig(realm: string, port: number): string {
-  return `[libdefaults]
-  default_realm = ${realm}
-  udp_preference_limit = 1
-  dns_lookup_kdc = false
-  dns_lookup_realm = false
-  dns_canonicalize_hostname = false
-  rdns = false
-
-[realms]
-  ${realm} = {
-    kdc = 127.0.0.1:${port}
-  }
-`;
 }
 
 function serverConfig(realm: string, port: number, folder: string): string {
@@ -57,7 +41,7 @@ export async function startKdc(parent: string, realm = 'LAB.TEST'): Promise<Kdc>
   const folder = mkdtempSync(join(parent, 'kdc-'));
   const port = await freePort();
   const env = { KRB5_CONFIG: join(folder, 'krb5.conf'), KRB5_KDC_PROFILE: join(folder, 'kdc.conf') };
-  writeFileSync(env.KRB5_CONFIG, clientConfig(realm, port));
+  writeFileSync(env.KRB5_CONFIG, krb5Conf(realm, port));
   writeFileSync(env.KRB5_KDC_PROFILE, serverConfig(realm, port, folder));
 
   // The tools ask for a password twice. Typing it keeps it out of their command lines.

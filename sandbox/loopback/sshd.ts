@@ -55,7 +55,7 @@ export async function freePort(): Promise<number> {
 export const OWN_PROCESSES = ['unshare', '--pid', '--fork', '--kill-child'] as const;
 
 /** As root, sshd wants an account and a folder of its own. It gets them in a private mount namespace. */
-function spawnSshd(folder: string): ChildProcessWithoutNullStreams {
+export function spawnSshd(folder: string): ChildProcessWithoutNullStreams {
   const [sshd, ...args] = [toolPath('sshd'), '-D', '-e', '-f', join(folder, 'sshd_config')];
   if (process.getuid?.() !== 0) return spawn(sshd, args);
   const passwd = join(folder, 'passwd');

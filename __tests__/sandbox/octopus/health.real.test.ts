@@ -5,13 +5,8 @@ import { type AddressInfo, connect } from 'node:net';
 import { pipeline } from 'node:stream';
 import { waitFor } from '../../../sandbox/run';
 import { scratchFolder } from '../../support/folders';
-import {
-  localCertificate,
-  type LocalOctopus,
-  machineNamed,
-  POLLING_ENDPOINT,
-  startLocalOctopus,
-} from './support';
+import { localCertificate } from '../../support/https';
+import { type LocalOctopus, machineNamed, POLLING_ENDPOINT, startLocalOctopus } from './support';
 import { LocalTentacle, unpackTentacle } from './tentacle';
 
 const SPACE = '/api/Spaces-1';

@@ -1,5 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import type { RecordedRequest } from '../../../sandbox/octopus/server';
 
 interface Schema {
@@ -18,10 +17,8 @@ interface Swagger {
   readonly definitions: Record<string, Schema>;
 }
 
-const FILE =
-  process.env.OCTOPUS_SWAGGER ??
-  join(__dirname, '../../..', '../shared/contracts/octopus/swagger-2020.5.json');
-const swagger = existsSync(FILE) ? (JSON.parse(readFileSync(FILE, 'utf8')) as Swagger) : undefined;
+const FILE = process.env.OCTOPUS_SWAGGER;
+const swagger = FILE ? (JSON.parse(readFileSync(FILE, 'utf8')) as Swagger) : undefined;
 
 export const HAS_SWAGGER = swagger !== undefined;
 
