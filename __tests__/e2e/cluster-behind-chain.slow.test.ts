@@ -1,16 +1,18 @@
 import { join } from 'node:path';
 import { writeJumpConfig } from '../../bench/jobs';
 import { makeSshd } from '../../sandbox/loopback/sshd';
+import { scratchFolder } from '../support/folders';
 import { makeProject, MINUTES, ROOT, startInSandbox, succeeds, useSandbox } from '../support/project';
 
 jest.setTimeout(5 * MINUTES);
 useSandbox('--no-puppet', '--no-pods');
 
 const project = makeProject('dev');
+const folder = scratchFolder();
 
 /** Deploys the cluster stack through one hop, which runs on the operator's own network. */
 async function deployThrough(name, settings) {
-  const hop = await makeSshd(project.cwd, name, settings);
+  const hop = await makeSshd(folder, name, settings);
   const start = `const sshd = require(process.argv[1]).spawnSshd(process.argv[2]);
     sshd.stderr.pipe(process.stdout);
     process.on('SIGTERM', () => sshd.kill('SIGKILL'));`;
@@ -22,7 +24,7 @@ async function deployThrough(name, settings) {
     '-e',
     start,
     join(ROOT, 'sandbox/loopback/sshd.ts'),
-    join(project.cwd, name),
+    join(folder, name),
   ]);
   const deploy = [
     'node_modules/.bin/cdktf',
@@ -31,14 +33,7 @@ async function deployThrough(name, settings) {
     '--auto-approve',
     '--ignore-missing-stack-dependencies',
   ];
-  const result = project.hoplab(
-    'tunnel',
-    '-F',
-    writeJumpConfig(project.cwd, [hop], []),
-    name,
-    '--',
-    ...deploy,
-  );
+  const result = project.hoplab('tunnel', '-F', writeJumpConfig(folder, [hop], []), name, '--', ...deploy);
   server.kill();
   return result;
 }
