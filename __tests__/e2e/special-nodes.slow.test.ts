@@ -22,7 +22,7 @@ test('a Windows node is created with its bootstrap, is reported as not booted, a
   deployed = { ...lab, octopus: { ...lab.octopus, certificate: { keyFile: 'octopus.key' } } };
   project.write(deployed);
   const { status, output } = project.deploy({ stacks: 'dev_lab', env: { HOPLAB_BOOT_TIMEOUT: '30' } });
-  expect(output).toMatch(/a\/web1: set up[^]*a\/win1: (timeout|unreachable)/);
+  expect(output).toMatch(/a\/web1: set up[^]*a\/win1: refused/);
   expect(status).not.toBe(0);
 
   const { manifest, secrets } = project.lab();
