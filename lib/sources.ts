@@ -14,24 +14,24 @@ export function readSecret(source: Source, what: string): string {
   throw new InputError(`${what} is missing: set ${describeSource(source)}, then run this again.`);
 }
 
-/** Reads PEM text. A variable may hold the text itself, or the path of a file. */
-export function readPem(source: Source, what: string): string {
+/** A variable may hold the text itself, which `isContent` tells, or the path of a file. */
+function readContent(source: Source, what: string, isContent: (value: string) => boolean): string {
   const value = readSecret(source, what);
-  const pem = isPem(value) || 'file' in source ? value : readText(value, source, what);
+  return 'file' in source || isContent(value) ? value : readText(value, source, what);
+}
+
+export function readPem(source: Source, what: string): string {
+  const pem = readContent(source, what, isPem);
   if (isPem(pem)) return `${pem.trim()}\n`;
   throw new InputError(`${what} must be in PEM form, and ${describeSource(source)} gives something else.`);
 }
 
-/** Reads a private key's text. A variable may hold the text itself, or the path of a file. */
 export function readKeyText(source: Source, what: string): string {
-  const value = readSecret(source, what);
-  return 'file' in source || value.includes('\n') ? value : readText(value, source, what);
+  return readContent(source, what, (value) => value.includes('\n'));
 }
 
-/** Reads a JSON document's text. A variable may hold the text itself, or the path of a file. */
 export function readJsonText(source: Source, what: string): string {
-  const value = readSecret(source, what);
-  return 'file' in source || value.trimStart().startsWith('{') ? value : readText(value, source, what);
+  return readContent(source, what, (value) => value.trimStart().startsWith('{'));
 }
 
 function isPem(text: string): boolean {

@@ -12,9 +12,9 @@ import type { Lab } from '../manifest/types';
 import { labMark, PROXY } from '../plan/names';
 import type { Tenant } from '../plan/types';
 import { privatePath, writePrivateFile } from '../private-files';
-import { get } from '../records';
+import { get, mapValues } from '../records';
 import { podContents } from './contents';
-import { chainFiles, type Files, jobFiles, nodeKeyFiles } from './files';
+import { chainFiles, type Files, jobFiles, nodeKeyFiles, type PodContents } from './files';
 import { mergePullSecrets } from './pull-secrets';
 
 export interface FactsQuery {
@@ -47,7 +47,8 @@ export interface SecretFacts {
   readonly pullSecret: string;
 }
 
-const NOT_DEPLOYED: TenantFacts = { files: jobFiles({ hops: [], nodes: [] }), firstHops: [], digest: '' };
+const EMPTY_POD: PodContents = { hops: [], nodes: [] };
+const NOT_DEPLOYED: TenantFacts = { files: jobFiles(EMPTY_POD), firstHops: [], digest: '' };
 const SECRETS_FILE = 'cluster.json';
 
 export const factsFolder = (lab: string): string => privatePath('access', lab);
@@ -72,9 +73,11 @@ export function labFacts(query: FactsQuery): Facts {
       }),
     );
 
+  // Once, because unlocking a key is slow by design.
+  const pods = eachTenant(podContents, EMPTY_POD);
   const secrets: SecretFacts = {
-    chains: eachTenant((lab, tenant) => chainFiles(podContents(lab, tenant).hops), chainFiles([])),
-    nodeKeys: eachTenant((lab, tenant) => nodeKeyFiles(podContents(lab, tenant).nodes), {}),
+    chains: mapValues(pods, ({ hops }) => chainFiles(hops)),
+    nodeKeys: mapValues(pods, ({ nodes }) => nodeKeyFiles(nodes)),
     pullSecret: attempt(() => mergePullSecrets(query.pullSecrets), mergePullSecrets([])),
   };
   const file = join(factsFolder(query.lab), SECRETS_FILE);
@@ -83,7 +86,7 @@ export function labFacts(query: FactsQuery): Facts {
   return {
     proxyAddress: lab ? get(lab.manifest.instances, PROXY).publicAddress : '',
     mark: lab ? labMark(lab.manifest.plan, lab.manifest.accountId) : '',
-    tenants: eachTenant(tenantFacts, NOT_DEPLOYED),
+    tenants: eachTenant((lab, tenant) => tenantFacts(lab, tenant, get(pods, tenant.name)), NOT_DEPLOYED),
     problem: problems[0] ?? '',
     secretsFile: SECRETS_FILE,
   };
@@ -95,11 +98,11 @@ function rangesOf(address: string): string[] {
   return [`${address}/${isIP(address) === 6 ? 128 : 32}`];
 }
 
-function tenantFacts(lab: Lab, tenant: Tenant): TenantFacts {
+function tenantFacts(lab: Lab, tenant: Tenant, pod: PodContents): TenantFacts {
   const { plan } = lab.manifest;
   const wanted = plan.awx && awxTenant(lab, tenant.name, { url: '', token: '', ca: '' });
   return {
-    files: jobFiles(podContents(lab, tenant)),
+    files: jobFiles(pod),
     firstHops: tenant.chain
       .slice(0, 1)
       .map((id) => placeOf(lab, id, 'tenant'))
