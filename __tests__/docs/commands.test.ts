@@ -1,6 +1,11 @@
+import { spawnSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
+import { scratchFolder } from '../support/folders';
 import { blocksOf, commandsIn, PAGES, read, ROOT, spansOf } from './pages';
+
+const folder = scratchFolder();
 
 /** Flags of cdktf, Ansible and the Tentacle, which the docs name without their program. */
 const OTHERS_FLAGS = ['--migrate-state', '--ask-pass', '--force'];
@@ -83,6 +88,18 @@ test('docs/commands.md has a row for every command of the CLI, and for no other'
   const firstCells = table.match(/^\|[^|]*/gm).join('');
   const listed = [...firstCells.matchAll(/`([a-z][a-z-]*(?: [a-z][a-z-]*)?)[^`]*`/g)].map(([, name]) => name);
   expect(listed.sort()).toEqual(PUBLIC.map(nameOf).sort());
+});
+
+test('Node takes no flag of the CLI for its own', () => {
+  // Node looks for a few of its options even behind the script's name.
+  const script = join(folder, 'arguments.js');
+  writeFileSync(script, 'console.log(JSON.stringify([process.execArgv, process.argv.slice(2)]))');
+  const flags = [...new Set(withDescendants(program).flatMap(flagsOf))].filter(Boolean);
+  const words = flags.flatMap((flag) => [flag, 'absent']);
+  const { stdout, stderr } = spawnSync('node', [script, ...words], { encoding: 'utf8' });
+  expect([stderr, stdout.trim()]).toEqual(['', JSON.stringify([[], words])]);
+  // Later versions of Node do the same with these.
+  expect(flags.filter((flag) => /^--(env-file|experimental-)/.test(flag))).toEqual([]);
 });
 
 test('every flag of the CLI is on some page', () => {

@@ -8,14 +8,14 @@ import type { TunnelSpec } from '../tunnel/types';
 
 interface Options {
   readonly sshConfig?: string;
-  readonly envFile?: string;
+  readonly hopsFile?: string;
   readonly socks?: string;
   readonly forward?: readonly string[];
   readonly asOperator?: boolean;
 }
 
 const DEFAULT_SOCKS = '127.0.0.1:1234';
-const FORMS = '(<env> <tenant> | -F <ssh_config> <host> | --env-file <file>) [options] [-- <command>]';
+const FORMS = '(<env> <tenant> | -F <ssh_config> <host> | --hops-file <file>) [options] [-- <command>]';
 
 export function addCommand(program: Command): void {
   program
@@ -24,7 +24,7 @@ export function addCommand(program: Command): void {
     .usage(FORMS)
     .argument('[words...]', 'the lab and its tenant, or the host of -F; then the command')
     .option('-F, --ssh-config <file>', 'take the chain to <host> from an ssh_config')
-    .option('--env-file <file>', 'take the chain from jh1_ip, jh2_ip and so on')
+    .option('--hops-file <file>', 'take the chain from jh1_ip, jh2_ip and so on')
     .option('--socks <address>', 'a loopback host:port, a port, or the path of a Unix socket')
     .option(
       '-L, --forward <[bind:]port:host:port>',
@@ -59,18 +59,18 @@ async function readSpec(
   names: readonly string[],
   options: Options,
 ): Promise<{ spec: TunnelSpec; lab?: Lab }> {
-  const { sshConfig, envFile, asOperator = false } = options;
+  const { sshConfig, hopsFile, asOperator = false } = options;
   const [first = '', second = ''] = names;
-  const files = [sshConfig, envFile].filter((file) => file !== undefined).length;
-  if (files > 0 && asOperator) throw new InputError('--as-operator is for a lab, not for -F or --env-file.');
+  const files = [sshConfig, hopsFile].filter((file) => file !== undefined).length;
+  if (files > 0 && asOperator) throw new InputError('--as-operator is for a lab, not for -F or --hops-file.');
   if (files === 0 && names.length === 2) {
     const lab = await (await import('../manifest/state')).openLab(first);
     return { lab, spec: (await import('../tunnel/lab-spec')).labSpec(lab, second, asOperator) };
   }
   if (files === 1 && sshConfig !== undefined && names.length === 1)
     return fileSpec((await import('../chains/ssh-config')).chainFromSshConfig(sshConfig, first), options);
-  if (files === 1 && envFile !== undefined && names.length === 0)
-    return fileSpec((await import('../chains/env-file')).chainFromEnvFile(envFile), options);
+  if (files === 1 && hopsFile !== undefined && names.length === 0)
+    return fileSpec((await import('../chains/env-file')).chainFromEnvFile(hopsFile), options);
   throw new InputError(`Name one chain: hoplab tunnel ${FORMS}`);
 }
 

@@ -220,7 +220,7 @@ test('a chain from a file of variables is refused while its host key is unknown'
   };
   const lines = Object.entries(settings).map(([name, value]) => `export jh1_${name}=${value}\n`);
   writeFileSync(join(folder, 'chain.env'), lines.join(''));
-  const tunnel = startTunnel(['--env-file', join(folder, 'chain.env'), '--socks', '0', '--', 'true'], {
+  const tunnel = startTunnel(['--hops-file', join(folder, 'chain.env'), '--socks', '0', '--', 'true'], {
     env: { ...process.env, HOME: folder },
   });
   expect([await tunnel.ended, tunnel.stderr]).toEqual([
