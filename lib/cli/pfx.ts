@@ -1,8 +1,21 @@
-import { buffer } from 'node:stream/consumers';
 import { isatty } from 'node:tty';
 import type { Command } from 'commander';
 import { InputError } from '../errors';
 import { answerQuery } from '../pfx';
+import {
+  MAX_ID_LENGTH,
+  MAX_KEY_BITS,
+  MAX_LENGTHS,
+  MAX_DAYS,
+  MAX_NODES,
+  MAX_QUERY_MEGABYTES,
+  MAX_VALUE_LENGTHS,
+} from '../pfx/limits';
+import { MEGABYTE } from '../text-file';
+
+const LENGTHS = Object.entries({ ...MAX_LENGTHS, ...MAX_VALUE_LENGTHS })
+  .filter(([key]) => key !== 'CN')
+  .map(([key, length]) => `  ${key.padEnd(19)}${length} characters`);
 
 const HELP = `
 stdin is one JSON object of strings. An empty string counts as left out.
@@ -17,6 +30,13 @@ stdin is one JSON object of strings. An empty string counts as left out.
                      serial and not_before
 
 stdout has pfx_base64 and thumbprint, or <id>:pfx_base64 and <id>:thumbprint.
+
+The most that it takes:
+  stdin              ${MAX_QUERY_MEGABYTES} MB
+  nodes              ${MAX_NODES}, with ids of ${MAX_ID_LENGTH} characters
+  days               ${MAX_DAYS}
+  a key              ${MAX_KEY_BITS} bits, in a file of 1 MB
+${LENGTHS.join('\n')}
 
 Example:
   echo '{"fqdn": "web1.example.com"}' | hoplab pfx`;
@@ -33,9 +53,18 @@ async function readStdin(): Promise<string> {
   if (isatty(0)) {
     throw new InputError(`Pipe a JSON object in, such as: echo '{"fqdn": "web1.example.com"}' | hoplab pfx`);
   }
-  const bytes = await buffer(process.stdin);
+  const chunks: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    length += chunk.length;
+    if (length > MAX_QUERY_MEGABYTES * MEGABYTE)
+      throw new InputError(
+        `stdin is over ${MAX_QUERY_MEGABYTES} MB. Shorten its values, or split the batch.`,
+      );
+    chunks.push(chunk);
+  }
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
   } catch {
     throw new InputError('stdin is not UTF-8.');
   }

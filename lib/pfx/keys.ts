@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import { InputError, messageOf } from '../errors';
 import { tidyPem } from '../sources';
 import { readTextFile } from '../text-file';
+import { MAX_KEY_BITS } from './limits';
 
 const BITS = 2048;
 
@@ -27,6 +28,8 @@ export function parseKey(pem: string, name: string): KeyObject {
   }
   const bits = key.asymmetricKeyDetails?.modulusLength ?? 0;
   if (bits < BITS) throw new InputError(`${name} has ${bits} bits, and needs at least ${BITS}.`);
+  if (bits > MAX_KEY_BITS)
+    throw new InputError(`${name} has ${bits} bits, and may have at most ${MAX_KEY_BITS}.`);
   return key;
 }
 

@@ -4,8 +4,8 @@ import type { Subject } from '../environment/types';
 import { InputError } from '../errors';
 import { type CertificateSettings, DAY_MS } from './certificate';
 import { parseKey, readKey } from './keys';
-import { DEFAULT_DAYS, MAX_LENGTHS } from './limits';
-import { parseCountry, parseDays, parseSerial, parseText, parseTime } from './values';
+import { DEFAULT_DAYS, MAX_ID_LENGTH, MAX_LENGTHS, MAX_NODES, MAX_VALUE_LENGTHS } from './limits';
+import { checkLength, parseCountry, parseDays, parseSerial, parseText, parseTime } from './values';
 
 export interface Request extends CertificateSettings {
   /** Left out in the single form. */
@@ -17,7 +17,6 @@ export interface Request extends CertificateSettings {
 
 type Fields = Readonly<Partial<Record<string, string>>>;
 
-const MAX_FQDN_LENGTH = 253;
 const SHARED_KEYS = ['C', 'ST', 'L', 'O', 'OU', 'days', 'key_pem', 'key_file', 'seal_key'];
 const OWN_KEYS = ['fqdn', 'serial', 'not_before'];
 
@@ -33,9 +32,13 @@ export function parseQuery(json: string): Request[] {
   if (fields.key_pem && fields.key_file) throw new InputError('Give key_pem or key_file, not both.');
   if (!isBatch) return [{ ...shared, ...identityOf(fields, ''), key: keyOf(fields, '') }];
 
+  const nodes = Object.entries(parseObject(fields.nodes ?? '', 'nodes'));
+  if (nodes.length > MAX_NODES)
+    throw new InputError(`nodes has ${nodes.length} entries. Split it into batches of at most ${MAX_NODES}.`);
   // Read only if a node needs it, so that a lab with no nodes left can do without the file.
   let sharedKey: KeyObject | undefined;
-  return Object.entries(parseObject(fields.nodes ?? '', 'nodes')).map(([id, node]) => {
+  return nodes.map(([id, node]) => {
+    checkLength(id, MAX_ID_LENGTH, 'An id in nodes');
     const name = `nodes[${quoted(id)}]`;
     const prefix = `${name}.`;
     const own = fieldsOf(asObject(node, name), [...OWN_KEYS, 'key_pem'], prefix);
@@ -67,7 +70,10 @@ function fieldsOf(object: object, known: readonly string[], prefix: string): Fie
     }
     if (typeof value !== 'string') throw new InputError(`${prefix}${key} must be a string.`);
   }
-  return object as Fields;
+  const fields = object as Fields;
+  for (const [key, maxLength] of Object.entries(MAX_VALUE_LENGTHS))
+    checkLength(fields[key] ?? '', maxLength, `${prefix}${key}`);
+  return fields;
 }
 
 /** A key of the input, unless it could be a line of a PEM file or break the message's one line. */
@@ -86,7 +92,7 @@ function subjectOf(fields: Fields): Subject {
 function identityOf(fields: Fields, prefix: string): Pick<Request, 'fqdn' | 'serial' | 'notBefore'> {
   if (!fields.fqdn?.trim()) throw new InputError(`${prefix}fqdn is required.`);
   return {
-    fqdn: parseText(fields.fqdn, MAX_FQDN_LENGTH, `${prefix}fqdn`),
+    fqdn: parseText(fields.fqdn, MAX_VALUE_LENGTHS.fqdn, `${prefix}fqdn`),
     serial: parseSerial(fields.serial || randomUUID(), `${prefix}serial`),
     // Yesterday, in case the reader's clock is behind.
     notBefore: fields.not_before

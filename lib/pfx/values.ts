@@ -14,8 +14,14 @@ export function parseText(text: string, maxLength: number, name: string): string
   if (/[\p{Cc}\p{Cs}]/u.test(text)) {
     throw new InputError(`${name} holds a control character or broken Unicode.`);
   }
-  if ([...text].length > maxLength) throw new InputError(`${name} is over ${maxLength} characters long.`);
+  checkLength(text, maxLength, name);
   return text;
+}
+
+export function checkLength(text: string, maxLength: number, name: string): void {
+  // A character is at most two code units, so a huge text is never taken apart.
+  if (text.length > 2 * maxLength || [...text].length > maxLength)
+    throw new InputError(`${name} is over ${maxLength} characters long.`);
 }
 
 export function parseCountry(text: string): string {

@@ -30,3 +30,10 @@ test('does not wait for a terminal', () => {
   const { status, stdout } = spawnSync('script', ['-qec', command, '/dev/null'], { env, encoding: 'utf8' });
   expect([status, stdout]).toEqual([2, expect.stringMatching(/^Pipe a JSON object in.*\r\n$/)]);
 });
+
+test('a subject of 100 MB is refused before it has all been read', () => {
+  const script = `{ printf '{"fqdn": "a", "O": "'; head -c 100000000 /dev/zero | tr '\\0' x && echo 'read it all' >&2; } | "$0" "$1" pfx`;
+  const { status, stderr } = spawnSync('sh', ['-c', script, process.execPath, HOPLAB], { encoding: 'utf8' });
+  expect([status, stderr]).toEqual([2, expect.stringContaining('stdin is over 8 MB.')]);
+  expect(stderr).not.toContain('read it all');
+});

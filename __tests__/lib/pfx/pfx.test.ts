@@ -1,4 +1,4 @@
-import { generateKeyPairSync } from 'node:crypto';
+import { createPrivateKey, generateKeyPairSync } from 'node:crypto';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -39,11 +39,14 @@ test.each([
 });
 
 test('by default the key is new, and the certificate lasts 3650 days from a day ago', async () => {
-  const certificate = certificateIn((await ask({ fqdn: 'a.example', key_pem: '', O: '' })).pfx_base64);
+  const clock = jest.spyOn(Date, 'now').mockReturnValue(Date.parse('2030-05-02T10:00:00Z'));
+  const certificate = certificateIn(
+    (await ask({ fqdn: 'a.example', key_pem: '', O: '' }).finally(() => clock.mockRestore())).pfx_base64,
+  );
   const [from, to] = [certificate.validFrom, certificate.validTo].map(Date.parse);
   expect(certificate.subject).toBe('CN=a.example');
   expect(certificate.publicKey.asymmetricKeyDetails?.modulusLength).toBe(2048);
-  expect(Math.abs(Date.now() - DAY_MS - from)).toBeLessThan(60_000);
+  expect(from).toBe(Date.parse('2030-05-01T10:00:00Z'));
   expect(to - from).toBe(3650 * DAY_MS);
 });
 
@@ -87,6 +90,10 @@ test.each([
 
 const encrypted = (type: 'pkcs1' | 'pkcs8'): string =>
   key.export({ type, format: 'pem', cipher: 'aes-128-cbc', passphrase: 'secret' }).toString();
+const hugeKey = createPrivateKey({
+  format: 'jwk',
+  key: { ...key.export({ format: 'jwk' }), n: Buffer.alloc(2049, 255).toString('base64url') },
+});
 const keyLine = key_pem.split('\n')[2];
 const single = (change: object): object => ({ ...identity, key_pem, ...change });
 
@@ -97,9 +104,17 @@ test.each<[string, unknown]>([
   ['days must be a string', single({ days: 1 })],
   ['days must be a whole number', single({ days: '0' })],
   ['fqdn is required', {}],
-  ['fqdn holds a control character', single({ fqdn: key_pem })],
+  ['fqdn holds a control character', single({ fqdn: `${keyLine}\n` })],
   ['two letters', single({ C: 'USA' })],
   ['O is over 64', single({ O: 'x'.repeat(65) })],
+  ['serial is over 256', single({ serial: 'a'.repeat(257) })],
+  ['not_before is over 64', single({ not_before: `2026-01-02T03:04:05.${'0'.repeat(64)}Z` })],
+  ['seal_key is over 4096', single({ seal_key: 'x'.repeat(4097) })],
+  ['key_file is over 4096', { ...identity, key_file: 'x'.repeat(4097) }],
+  ['key_pem is over 65536', single({ key_pem: key_pem.padEnd(65_537) })],
+  ['at most 16384', single({ key_pem: pemOf(hugeKey) })],
+  ['An id in nodes is over 253', batch({ ['x'.repeat(254)]: identity }, { key_pem })],
+  ['nodes has 1001 entries', batch({ ...Array(1001).fill({}) })],
   ['hex digits or a UUID', single({ serial: '-1' })],
   ['RFC 3339', single({ not_before: '2026-02-30T00:00:00Z' })],
   ['RFC 3339', single({ not_before: '2026-02-03' })],
