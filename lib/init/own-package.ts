@@ -26,7 +26,9 @@ export function readPackageJson(folder: string): PackageJson | undefined {
   const file = join(folder, 'package.json');
   if (!existsSync(file)) return undefined;
   try {
-    const json = JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, '')) as PackageJson;
+    const json = JSON.parse(
+      new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file)),
+    ) as PackageJson;
     if (!isObject(json)) throw new Error('it is not a JSON object');
     const faulty = SECTIONS.find((key) => key in json && !isObject(json[key]));
     if (faulty) throw new Error(`${faulty} is not a JSON object`);

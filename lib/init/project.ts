@@ -8,8 +8,8 @@ import { asJson, cdktfJson, ENVIRONMENT, IGNORED, MAIN, readme, TSCONFIG } from 
 export interface Project {
   /** What package.json has for hoplab. */
   readonly spec: string;
-  /** The whole text of each file that is new or added to. */
-  readonly files: Readonly<Record<string, string>>;
+  /** The whole content of each file that is new or added to. */
+  readonly files: Readonly<Record<string, string | Buffer>>;
 }
 
 const MUST_BE_NEW = ['cdktf.json', 'main.ts', 'environments/dev.yaml', 'environments/dev.yml'];
@@ -18,7 +18,7 @@ const MUST_BE_NEW = ['cdktf.json', 'main.ts', 'environments/dev.yaml', 'environm
 export function planProject(folder: string, own: string, typedSpec?: string): Project {
   const has = (path: string): boolean =>
     lstatSync(join(folder, path), { throwIfNoEntry: false }) !== undefined;
-  const textOf = (path: string): string => (has(path) ? readFileSync(join(folder, path), 'utf8') : '');
+  const bytesOf = (path: string): Buffer => (has(path) ? readFileSync(join(folder, path)) : Buffer.alloc(0));
   for (const path of [folder, join(folder, 'environments')]) {
     if (existsSync(path) && !isFolder(path, folder))
       throw new InputError(`${path} is not a folder. Name another.`);
@@ -44,17 +44,19 @@ export function planProject(folder: string, own: string, typedSpec?: string): Pr
     spec,
   );
   const files = {
-    'package.json': asJson(merged, /^[ \t]+(?=")/m.exec(textOf('package.json'))?.[0]),
+    'package.json': inStyleOf(bytesOf('package.json').toString(), merged),
     'cdktf.json': cdktfJson(name, theirs?.type === 'module'),
     'main.ts': MAIN,
     'environments/dev.yaml': ENVIRONMENT,
     'tsconfig.json': has('tsconfig.json') ? undefined : TSCONFIG,
     'README.md': has('README.md') ? undefined : readme(name),
-    '.gitignore': withLines(textOf('.gitignore'), IGNORED),
+    '.gitignore': withLines(bytesOf('.gitignore'), IGNORED),
     // A linked folder would bring its own cdktf, and CDKTF cannot work with two.
-    '.npmrc': isFolder(spec, folder) ? withLines(textOf('.npmrc'), ['install-links=true']) : undefined,
+    '.npmrc': isFolder(spec, folder) ? withLines(bytesOf('.npmrc'), ['install-links=true']) : undefined,
   };
-  const wanted = Object.entries(files).filter((file): file is [string, string] => file[1] !== undefined);
+  const wanted = Object.entries(files).filter(
+    (file): file is [string, string | Buffer] => file[1] !== undefined,
+  );
   return { spec, files: Object.fromEntries(wanted) };
 }
 
@@ -84,8 +86,19 @@ function withHoplab(theirs: PackageJson, own: PackageJson, spec: string): Packag
   };
 }
 
-function withLines(text: string, lines: readonly string[]): string | undefined {
-  const missing = lines.filter((line) => !text.split(/\r?\n/).includes(line));
+/** With the indentation, line ends and byte order mark of the user's file. */
+function inStyleOf(original: string, json: PackageJson): string {
+  const text = asJson(json, /^[ \t]+(?=")/m.exec(original)?.[0]);
+  const mark = original.startsWith('\uFEFF') ? '\uFEFF' : '';
+  return mark + (original.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text);
+}
+
+/** Appends the missing lines in ASCII, whatever the file's encoding is, because git matches bytes and reads no UTF-16. */
+function withLines(bytes: Buffer, lines: readonly string[]): Buffer | undefined {
+  const present = bytes.toString('latin1').split(/\r?\n/);
+  // A later line that starts with ! may undo an earlier one.
+  const inForce = present.slice(present.findLastIndex((line) => line.startsWith('!')) + 1);
+  const missing = lines.filter((line) => !inForce.includes(line));
   if (missing.length === 0) return undefined;
-  return `${text}${text === '' || text.endsWith('\n') ? '' : '\n'}${missing.join('\n')}\n`;
+  return Buffer.concat([bytes, Buffer.from(`${present.at(-1) === '' ? '' : '\n'}${missing.join('\n')}\n`)]);
 }

@@ -3,10 +3,10 @@ import { dirname, join } from 'node:path';
 import { HoplabError, messageOf } from '../errors';
 
 /** Writes all of the files or none. Returns a line about each. */
-export function writeFiles(folder: string, files: Readonly<Record<string, string>>): string[] {
+export function writeFiles(folder: string, files: Readonly<Record<string, string | Buffer>>): string[] {
   const undo: (() => void)[] = [];
   try {
-    return Object.entries(files).map(([name, text]) => {
+    return Object.entries(files).map(([name, content]) => {
       const path = join(folder, name);
       const made = mkdirSync(dirname(path), { recursive: true });
       if (made) undo.push(() => rmSync(made, { recursive: true }));
@@ -15,7 +15,7 @@ export function writeFiles(folder: string, files: Readonly<Record<string, string
         if (!before) rmSync(path, { force: true });
         else if (!before.equals(readFileSync(path))) writeFileSync(path, before);
       });
-      writeFileSync(path, text);
+      writeFileSync(path, content);
       return `${before ? 'added to' : 'wrote'} ${name}`;
     });
   } catch (error) {

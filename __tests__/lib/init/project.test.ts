@@ -43,7 +43,7 @@ test('a checkout is depended on as a folder, which npm is told to copy', () => {
   const { spec, files } = planProject(folder, ROOT);
   expect(resolve(folder, spec.replace('file:', ''))).toBe(ROOT);
   expect(JSON.parse(files['package.json']).dependencies.hoplab).toBe(spec);
-  expect(files['.npmrc']).toBe('install-links=true\n');
+  expect(String(files['.npmrc'])).toBe('install-links=true\n');
 });
 
 test('a tarball is found again from the new folder', () => {
@@ -86,7 +86,7 @@ test("the user's files are added to or left alone", () => {
   const { files } = planProject(folder, ROOT);
   expect(JSON.parse(files['package.json'])).toMatchObject(theirs);
   expect(JSON.parse(files['package.json']).dependencies).toEqual({});
-  expect(files['.gitignore']).toMatch(/^node_modules\/\nlog\ncdktf.out\/\n.hoplab\//);
+  expect(String(files['.gitignore'])).toMatch(/^node_modules\/\nlog\ncdktf.out\/\n.hoplab\//);
   expect(JSON.parse(files['cdktf.json']).app).toBe('node --import tsx main.ts');
   expect(Object.keys(files).filter((name) => /README|tsconfig/.test(name))).toEqual([]);
 });
