@@ -1,10 +1,10 @@
 import { type Command, CommanderError } from 'commander';
 import { reportError } from '../errors';
+import { guardOutput } from './output';
 
 /** Runs the command line. Exit 0 is success, 1 a failed check or operation, 2 bad usage or input. */
 export async function runProgram(program: Command): Promise<void> {
-  // A reader such as `head` may leave early.
-  process.stdout.on('error', () => process.exit());
+  guardOutput();
   try {
     await program.parseAsync();
   } catch (error) {

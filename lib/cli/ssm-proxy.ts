@@ -19,7 +19,7 @@ export function addCommand(program: Command): void {
       const stop = new AbortController();
       // ssh ends its ProxyCommand with SIGHUP, and the session has yet to be terminated.
       for (const signal of ['SIGHUP', 'SIGINT', 'SIGTERM']) process.on(signal, () => stop.abort());
-      process.stdout.removeAllListeners('error').on('error', () => stop.abort());
+      process.stdout.on('error', () => stop.abort());
       try {
         const session = await openSession(
           { name: instanceId, port, session: { region, role, instanceId } },
