@@ -1,6 +1,12 @@
+import { redact } from './secrets';
+
 /** A failure that the user can act on. It is shown as its message alone, with no stack trace. */
 export class HoplabError extends Error {
   readonly exitCode: number = 1;
+
+  constructor(message = '', options?: ErrorOptions) {
+    super(redact(message), options);
+  }
 }
 
 /** Bad usage or bad input. */
@@ -9,9 +15,9 @@ export class InputError extends HoplabError {
 }
 
 export function messageOf(error: unknown): string {
-  return typeof error === 'object' && error !== null && 'message' in error
-    ? String(error.message)
-    : String(error);
+  return redact(
+    String(typeof error === 'object' && error !== null && 'message' in error ? error.message : error),
+  );
 }
 
 /** Prints an error the way every entry point does, and returns the exit code that goes with it. */

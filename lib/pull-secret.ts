@@ -1,6 +1,7 @@
 /** Registry logins in Docker's JSON format. No message quotes the file. */
 import type { Source } from './environment/types';
 import { InputError } from './errors';
+import { holdSecret } from './secrets';
 import { describeSource, readContent } from './sources';
 
 export type Login = Readonly<Record<string, unknown>>;
@@ -27,7 +28,18 @@ export function readLogins(source: Source, what: string): Record<string, Login> 
       : [],
   );
   if (logins.length === 0) refuse('holds no login');
+  for (const [, login] of logins) holdLogin(login);
   return Object.fromEntries(logins);
+}
+
+function holdLogin(login: Login): void {
+  for (const key of SECRETS) if (typeof login[key] === 'string') holdSecret(login[key]);
+  if (typeof login.auth === 'string')
+    holdSecret(
+      Buffer.from(login.auth, 'base64')
+        .toString()
+        .replace(/^[^:]*:/, ''),
+    );
 }
 
 /** For a registry that is in several, the last one counts. */

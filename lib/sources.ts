@@ -1,5 +1,6 @@
 import type { Source } from './environment/types';
 import { InputError, messageOf } from './errors';
+import { holdKeysIn, holdSecret } from './secrets';
 import { plainText, readTextFile } from './text-file';
 
 export function describeSource(source: Source): string {
@@ -9,6 +10,7 @@ export function describeSource(source: Source): string {
 /** Reads a password. `what` names it in errors, which never show its value. */
 export function readSecret(source: Source, what: string): string {
   const secret = readValue(source, what);
+  holdSecret(secret);
   const doubt = 'file' in source ? doubtAbout(secret) : undefined;
   if (doubt) throw new InputError(`${what} in ${describeSource(source)} ${doubt}`);
   return secret;
@@ -17,6 +19,7 @@ export function readSecret(source: Source, what: string): string {
 /** An API key or the like, of which no space can be a part. */
 export function readToken(source: Source, what: string): string {
   const token = readValue(source, what).trim();
+  holdSecret(token);
   if (/^[!-~]+$/.test(token)) return token;
   throw new InputError(`${what} in ${describeSource(source)} is not one word of ASCII. Put it there alone.`);
 }
@@ -24,7 +27,9 @@ export function readToken(source: Source, what: string): string {
 /** A variable may hold the text itself, which `isContent` tells, or the path of a file. */
 export function readContent(source: Source, what: string, isContent: (value: string) => boolean): string {
   const value = readValue(source, what);
-  return 'file' in source || isContent(value) ? value : readText(value, source, what);
+  const content = 'file' in source || isContent(value) ? value : readText(value, source, what);
+  holdKeysIn(content);
+  return content;
 }
 
 export function readPem(source: Source, what: string): string {

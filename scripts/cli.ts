@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { runProgram } from '../lib/cli/run-program';
+import { keepSecretsOutOfLogs } from '../lib/log';
 
 type Load = () => Promise<{ addCommand: (program: Command) => void }>;
 
@@ -41,6 +42,7 @@ const HIDDEN: Record<string, Load> = {
 };
 
 async function main(words: readonly string[]): Promise<void> {
+  keepSecretsOutOfLogs();
   const program = new Command('hoplab')
     .description('Private AWS labs from one YAML file. Deploy and destroy them with cdktf.')
     .enablePositionalOptions()

@@ -1,8 +1,9 @@
-import type { Instance, Lab } from '../manifest/types';
+import type { Instance, Lab, Secrets } from '../manifest/types';
 import { type AnyHost, hostIn, isExisting } from '../plan/hosts';
 import { JUMP_USER, keyIds, OPERATOR_USER } from '../plan/names';
 import type { Host, Plan, Tenant } from '../plan/types';
 import { get } from '../records';
+import { holdKeysIn, holdSecret } from '../secrets';
 import { readKeyText, readSecret } from '../sources';
 import { SshError } from '../ssh/errors';
 import { unlockKey } from '../ssh/private-key';
@@ -74,6 +75,7 @@ export function chainTo(lab: Lab, { chain }: Tenant, persona: Persona, origin: O
 
 /** How to reach a host and log in. An existing host's key is read now, from where the environment file said. */
 export function routeTo(lab: Lab, id: string, persona: Persona, origin: Origin = 'outside'): Route {
+  holdSecretsOf(lab);
   const host = hostIn(lab.manifest.plan, id);
   const place = placeOf(lab, id, persona, origin);
   if (!isExisting(host)) {
@@ -86,6 +88,19 @@ export function routeTo(lab: Lab, id: string, persona: Persona, origin: Origin =
   const what = `The key for ${id}`;
   const passphrase = host.passphrase && readSecret(host.passphrase, `The passphrase for ${id}`);
   return { ...place, privateKeys: [unlockKey(readKeyText(host.key, what), passphrase, what)] };
+}
+
+const heldSecrets = new WeakSet<Secrets>();
+
+/** Any of them may be sent to a host or a server, which may quote it back. */
+export function holdSecretsOf({ secrets }: Lab): void {
+  if (heldSecrets.has(secrets)) return;
+  heldSecrets.add(secrets);
+  const { privateKeys, registryKey = '', ...passwords } = secrets;
+  [...Object.values(privateKeys), registryKey].forEach(holdKeysIn);
+  Object.values(passwords)
+    .flatMap((byUser) => Object.values(byUser))
+    .forEach(holdSecret);
 }
 
 function hopBefore(plan: Plan, { id, tenant = '' }: AnyHost): string | undefined {

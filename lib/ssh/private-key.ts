@@ -1,6 +1,7 @@
 import { createPrivateKey, type KeyObject } from 'node:crypto';
 import type * as Sshpk from 'sshpk';
 import { InputError } from '../errors';
+import { holdKeysIn, holdSecret } from '../secrets';
 
 /** A key whose private half cannot be had from its file, but which an ssh-agent may hold. */
 export class LockedKeyError extends InputError {}
@@ -22,6 +23,13 @@ const sshpk = (): typeof Sshpk => require('sshpk') as typeof Sshpk;
 
 /** A private key as people keep it, made into what `SshTarget` takes. `what` names it in errors. */
 export function unlockKey(text: string, passphrase: string | undefined, what: string): string {
+  holdSecret(passphrase);
+  const key = openKey(text, passphrase, what);
+  holdKeysIn(key);
+  return key;
+}
+
+function openKey(text: string, passphrase: string | undefined, what: string): string {
   const [, label, body] = ARMOUR.exec(text) ?? [];
   if (label === undefined || body === undefined) throw notPrivateKey(text, what);
   const pem = rewrap(label, body);

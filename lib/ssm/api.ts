@@ -2,6 +2,7 @@
 import type { SSMClient } from '@aws-sdk/client-ssm';
 import { type AwsAccess, clientSettings } from '../aws/client';
 import { messageOf } from '../errors';
+import { holdSecret } from '../secrets';
 import { SshError, type SshFailure } from '../ssh/errors';
 import type { SessionTarget, StartedSession } from './types';
 
@@ -24,6 +25,7 @@ export async function startSession(target: SessionTarget, signal: AbortSignal): 
       client.send(new sdk.StartSessionCommand(request), { abortSignal: signal }),
     );
     if (!SessionId || !TokenValue || !StreamUrl) throw new Error('its answer names no session');
+    holdSecret(TokenValue);
     return { request, response: { SessionId, TokenValue, StreamUrl } };
   } catch (error) {
     if (signal.aborted) throw new SshError(name, 'timeout', 'Session Manager does not answer');
