@@ -1,3 +1,5 @@
+import { limitPages } from '../http/pages';
+
 interface Page {
   readonly $metadata: unknown;
   readonly NextToken?: string;
@@ -13,7 +15,9 @@ export async function allPages<P extends Page, T>(
 ): Promise<T[]> {
   const found: T[] = [];
   let token: string | undefined;
+  let count = 0;
   do {
+    limitPages(++count, 'A listing from AWS');
     const page = await call(token);
     found.push(...(items(page) ?? []));
     token = page.NextToken ?? page.NextMarker ?? (page.IsTruncated ? page.Marker : undefined);

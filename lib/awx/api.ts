@@ -1,5 +1,6 @@
 import { HoplabError, messageOf } from '../errors';
-import { type Answer, ApiClient } from '../http/client';
+import { type Answer, ApiClient, jsonIn } from '../http/client';
+import { limitPages } from '../http/pages';
 import { describeSource, readPem, readToken } from '../sources';
 import type { AwxAccess } from './types';
 
@@ -17,6 +18,7 @@ export interface AwxObject {
 export type Filter = Readonly<Record<string, string | number>>;
 
 interface User {
+  readonly id: number;
   readonly username: string;
   readonly is_superuser: boolean;
 }
@@ -55,14 +57,18 @@ export class Awx {
     });
     for (const prefix of PREFIXES) {
       // Whatever answers here may not be AWX, and may quote the token.
-      const answer = await api.call('GET', `${prefix}me/`, undefined, [404]).catch(throwWithoutBody);
-      const user = bodyOf<Page<User>>(answer).results?.[0];
+      const answer = await api.probe('GET', `${prefix}me/`, undefined, [404]).catch(throwWithoutBody);
+      const user = jsonIn<Page<User>>(answer)?.results?.[0];
       if (user) return new Awx(api, prefix, user, ifRefused);
     }
     throw new HoplabError(
       `${access.url} has no AWX API at ${PREFIXES.join(' or ')}.\n` +
         "  Remedy: give the address of AWX's web page, with no path. From AAP 2.5 on, that is the gateway's",
     );
+  }
+
+  get userId(): number {
+    return this.user.id;
   }
 
   requireSuperuser(): void {
@@ -80,9 +86,9 @@ export class Awx {
 
   /** Creates or changes an object. If it has a credential's `inputs`, no error quotes AWX's answer. */
   async write(method: 'POST' | 'PATCH', path: string, fields: object): Promise<AwxObject> {
-    if (!('inputs' in fields)) return this.api.parse(await this.call(method, path, fields));
+    if (!('inputs' in fields)) return this.api.parse(await this.call(method, path, fields), hasId);
     const answer = await this.call(method, path, fields, [400]).catch(throwWithoutBody);
-    if (answer.status !== 400) return this.api.parse(answer);
+    if (answer.status !== 400) return this.api.parse(answer, hasId);
     const sent = Object.keys({ ...fields, ...(fields.inputs as object), ssh_key_unlock: '' });
     const faulty = sent.filter((field) => answer.body.includes(`"${field}":`)).join(': ') || 'its fields';
     throw new HoplabError(
@@ -96,9 +102,11 @@ export class Awx {
   async list(path: string, filter: Filter = {}): Promise<AwxObject[]> {
     const objects: AwxObject[] = [];
     for (let page = 1; ; page++) {
+      limitPages(page, `AWX's list at ${this.prefix}${path}`);
       const query = new URLSearchParams({ ...filter, order_by: 'id', page_size: PAGE_SIZE, page: `${page}` });
       const { results, next } = this.api.parse<Page<AwxObject>>(
         await this.call('GET', `${path}?${query.toString()}`),
+        (answer) => Array.isArray(answer.results),
       );
       objects.push(...results);
       if (!next || results.length === 0) return objects;
@@ -110,18 +118,14 @@ export class Awx {
     return (await this.list(`${collection}/`, { ...filter, name })).filter((object) => object.name === name);
   }
 
-  async exists(path: string): Promise<boolean> {
-    return (await this.call('GET', path, undefined, [404])).status !== 404;
+  /** By a listing, since a 404 for the object itself could be a proxy's. */
+  async exists(collection: string, id: number): Promise<boolean> {
+    return (await this.list(`${collection}/`, { id })).some((object) => object.id === id);
   }
 }
 
-/** For answers that need not be JSON, such as a proxy's error page. */
-export function bodyOf<T>({ body }: Answer): Partial<T> {
-  try {
-    return (JSON.parse(body) as Partial<T> | null) ?? {};
-  } catch {
-    return {};
-  }
+function hasId({ id }: Partial<AwxObject>): boolean {
+  return typeof id === 'number';
 }
 
 /** ApiClient quotes an answer from its status to the end of the line. A secret in it may be cut or escaped. */

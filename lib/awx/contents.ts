@@ -71,7 +71,7 @@ async function deleteGroupAlone(awx: Awx, inventory: number, { id }: AwxObject):
   try {
     await awx.call('POST', `inventories/${inventory}/groups/`, { id, disassociate: true });
   } catch (error) {
-    if (await awx.exists(`groups/${id}/`)) throw error;
+    if (await awx.exists('groups', id)) throw error;
   }
 }
 

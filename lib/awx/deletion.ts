@@ -1,9 +1,9 @@
 // AWX refuses to delete what a job uses, and deletes inventories in the background.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HoplabError } from '../errors';
-import { type Answer, apiDeadlineMs } from '../http/client';
+import { type Answer, apiDeadlineMs, jsonIn } from '../http/client';
 import type { Log } from '../log';
-import { type Awx, type AwxObject, bodyOf } from './api';
+import type { Awx, AwxObject } from './api';
 import { describe, type Kind } from './objects';
 
 interface Objection {
@@ -20,29 +20,34 @@ export async function deleteObject(awx: Awx, kind: Kind, object: AwxObject, log:
   const what = describe(kind, object);
   const remedy = 'let the job end, or cancel it in AWX, then run this again';
   await waitOut(`delete ${what}`, remedy, log, async () => {
-    const answer = await awx.call('DELETE', pathOf(kind, object), undefined, [400, 403, 404, 409]);
+    const answer = await awx.call(
+      'DELETE',
+      `${kind.collection}/${object.id}/`,
+      undefined,
+      [400, 403, 404, 409],
+    );
     return obstacleIn(awx, answer, what);
   });
-  if (kind.collection === 'inventories') await waitUntilGone(awx, kind, object, log);
+  if (kind.collection === 'inventories') return waitUntilGone(awx, kind, object, log);
+  if (!(await awx.exists(kind.collection, object.id))) return;
+  throw new HoplabError(
+    `AWX still lists ${what} after it was deleted.\n  Remedy: check that no proxy answers DELETE in its place`,
+  );
 }
 
 /** Until then, an inventory that is pending deletion keeps its name. */
 export function waitUntilGone(awx: Awx, kind: Kind, object: AwxObject, log: Log): Promise<void> {
   const remedy = "check that AWX's task workers are running, then run this again";
   return waitOut(`finish deleting ${describe(kind, object)}`, remedy, log, async () =>
-    (await awx.exists(pathOf(kind, object))) ? 'it is pending deletion' : undefined,
+    (await awx.exists(kind.collection, object.id)) ? 'it is pending deletion' : undefined,
   );
-}
-
-function pathOf({ collection }: Kind, { id }: AwxObject): string {
-  return `${collection}/${id}/`;
 }
 
 /** Why a DELETE must be tried again, if it must. Throws if waiting would not help. */
 function obstacleIn(awx: Awx, answer: Answer, what: string): string | undefined {
   const { status } = answer;
   if (status < 300 || status === 404) return undefined;
-  const { detail, error, active_jobs: jobs = [] } = bodyOf<Objection>(answer);
+  const { detail, error, active_jobs: jobs = [] } = jsonIn<Objection>(answer) ?? {};
   const reason = detail ?? error ?? 'no reason given';
   if (status === 409) {
     return `it is in use by ${jobs.map(({ type, id }) => `${type} ${id}`).join(', ') || 'a job'}`;

@@ -1,5 +1,6 @@
 import type { ContextEntry, EvaluationResult, IAM } from '@aws-sdk/client-iam';
 import { clientSettings, using, withEc2 } from '../aws/client';
+import { allPages } from '../aws/pages';
 import { messageOf } from '../errors';
 import type { Plan } from '../plan/types';
 import { unique } from '../records';
@@ -47,7 +48,6 @@ export async function checkPermissions(plan: Plan, caller: Caller): Promise<Verd
 }
 
 async function simulate(iam: IAM, plan: Plan, caller: Caller): Promise<EvaluationResult[]> {
-  const { paginateSimulatePrincipalPolicy } = await import('@aws-sdk/client-iam');
   const PolicySourceArn = plan.role ?? (await principalOf(iam, caller));
   const context = { 'aws:RequestedRegion': plan.region, 'iam:PermissionsBoundary': plan.permissionsBoundary };
   const ContextEntries = Object.entries(context).flatMap(([ContextKeyName, value]): ContextEntry[] =>
@@ -56,8 +56,12 @@ async function simulate(iam: IAM, plan: Plan, caller: Caller): Promise<Evaluatio
   const results: EvaluationResult[] = [];
   for (const { actions, resource } of neededBy(plan, caller.account)) {
     const input = { PolicySourceArn, ActionNames: [...actions], ResourceArns: [resource], ContextEntries };
-    for await (const page of paginateSimulatePrincipalPolicy({ client: iam }, input))
-      results.push(...(page.EvaluationResults ?? []));
+    results.push(
+      ...(await allPages(
+        (Marker) => iam.simulatePrincipalPolicy({ ...input, Marker }),
+        (page) => page.EvaluationResults,
+      )),
+    );
   }
   return results;
 }

@@ -8,6 +8,7 @@ import { connect, type SecureContextOptions } from 'node:tls';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { getProxyForUrl } from 'proxy-from-env';
 import { HoplabError, messageOf } from '../errors';
+import { redact } from '../secrets';
 
 /** Opens a TCP connection to the server some other way than directly, such as through a chain. */
 export type Dial = () => Promise<Duplex>;
@@ -31,8 +32,12 @@ export interface Answer {
   readonly body: string;
 }
 
+/** Whether parsed JSON is what the real server sends. Any field may be missing, or of another type. */
+export type Recognises<T> = (value: Partial<T>) => boolean;
+
 const DEFAULT_DEADLINE_SECONDS = 120;
 const ATTEMPT_TIMEOUT_MS = 30_000;
+const LONGEST_BODY_READ = 100_000;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 5000;
 const PASSING_FAULT =
@@ -50,8 +55,22 @@ export class ApiClient {
 
   constructor(private readonly options: ApiOptions) {}
 
-  /** Throws unless the answer has a 2xx status or one of `accepted`. */
+  /** Throws unless the answer has a 2xx status or one of `accepted`, and is no web page, which no API here sends. */
   async call(method: string, path: string, body?: object, accepted: readonly number[] = []): Promise<Answer> {
+    const answer = await this.probe(method, path, body, accepted);
+    if (answer.body.trimStart().startsWith('<')) {
+      throw this.notItsAnswer(`${method} ${path} gave a web page with the status ${answer.status}`);
+    }
+    return answer;
+  }
+
+  /** Like `call`, for a path that the server may not have, and may then answer with a web page. */
+  async probe(
+    method: string,
+    path: string,
+    body?: object,
+    accepted: readonly number[] = [],
+  ): Promise<Answer> {
     const { name, url, ifRefused } = this.options;
     const answer = await this.withRetries(method, path, body);
     if (answer.status < 300 || accepted.includes(answer.status)) return answer;
@@ -62,18 +81,23 @@ export class ApiClient {
     );
   }
 
-  async json<T>(method: string, path: string, body?: object): Promise<T> {
-    return this.parse<T>(await this.call(method, path, body));
+  async json<T>(method: string, path: string, body?: object, recognises?: Recognises<T>): Promise<T> {
+    return this.parse<T>(await this.call(method, path, body), recognises);
   }
 
-  parse<T>({ body }: Answer): T {
-    try {
-      return JSON.parse(body) as T;
-    } catch {
-      throw new HoplabError(
-        `${this.options.url} did not answer in JSON. Is that ${this.options.name}'s address?`,
-      );
-    }
+  parse<T>(answer: Answer, recognises: Recognises<T> = () => true): T {
+    const value = jsonIn<T>(answer);
+    if (value && recognises(value)) return value as T;
+    throw this.notItsAnswer(`an answer with the status ${answer.status} is not the JSON that it sends`);
+  }
+
+  /** For an answer that came from a proxy, a login page or another server. */
+  notItsAnswer(evidence: string): HoplabError {
+    const { name, url } = this.options;
+    return new HoplabError(
+      `Something other than ${name} answered at ${url}: ${evidence}.\n` +
+        `  Remedy: check that this is the address of ${name}, and that no proxy or login page answers in its place`,
+    );
   }
 
   private async withRetries(method: string, path: string, body?: object): Promise<Answer> {
@@ -146,6 +170,17 @@ export class ApiClient {
   }
 }
 
+/** The object or array in an answer, if it holds one. */
+export function jsonIn<T>({ body }: Answer): Partial<T> | undefined {
+  try {
+    const value: unknown = JSON.parse(body);
+    return typeof value === 'object' && value !== null ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Secrets go before the text is cut, which could leave too little of one to be recognised. */
 function summaryOf({ status, body }: Answer): string {
-  return `${status} ${body.replace(/\s+/g, ' ').slice(0, 300)}`.trim();
+  return `${status} ${redact(body.slice(0, LONGEST_BODY_READ)).replace(/\s+/g, ' ').slice(0, 300)}`.trim();
 }

@@ -1,5 +1,6 @@
 import { HoplabError } from '../errors';
 import { ApiClient, type Dial } from '../http/client';
+import { limitPages } from '../http/pages';
 import type { OctopusAccess } from '../plan/types';
 import { describeSource, readPem, readToken } from '../sources';
 
@@ -91,9 +92,9 @@ export class OctopusSpace {
     existing: T | undefined,
   ): Promise<T> {
     if (existing)
-      return this.api.json<T>('PUT', this.path(collection, existing.Id), { ...existing, ...fields });
+      return this.api.json<T>('PUT', this.path(collection, existing.Id), { ...existing, ...fields }, hasId);
     try {
-      return await this.api.json<T>('POST', this.path(collection), fields);
+      return await this.api.json<T>('POST', this.path(collection), fields, hasId);
     } catch (error) {
       // A POST that was carried out but not answered makes its own retry fail as a duplicate.
       const [made] = await this.findByName<T>(collection, fields.Name).catch(() => []);
@@ -102,8 +103,14 @@ export class OctopusSpace {
     }
   }
 
-  async remove(collection: string, { Id }: Named): Promise<void> {
+  async remove(collection: string, { Id, Name }: Named): Promise<void> {
     await this.api.call('DELETE', this.path(collection, Id), undefined, [404]);
+    // The answer to a DELETE cannot be told from a proxy's, but a listing can.
+    if (!(await this.findByName(collection, Name)).some((left) => left.Id === Id)) return;
+    throw new HoplabError(
+      `Octopus still lists ${Name} (${Id}) after it was deleted.\n` +
+        '  Remedy: check that no proxy answers DELETE in its place',
+    );
   }
 
   async serverThumbprint(): Promise<string> {
@@ -120,14 +127,22 @@ async function allPages<T>(
   emptyOn: readonly number[] = [],
 ): Promise<T[]> {
   const items: T[] = [];
-  for (;;) {
+  for (let number = 1; ; number += 1) {
+    limitPages(number, `Octopus's list at ${path}`);
     const query = new URLSearchParams({ ...filter, skip: String(items.length), take: String(PAGE_SIZE) });
     const answer = await api.call('GET', `${path}?${query.toString()}`, undefined, emptyOn);
-    if (emptyOn.includes(answer.status)) return [];
-    const page = api.parse<Page<T>>(answer);
+    if (emptyOn.includes(answer.status)) {
+      api.parse<{ ErrorMessage: string }>(answer, ({ ErrorMessage }) => typeof ErrorMessage === 'string');
+      return [];
+    }
+    const page = api.parse<Page<T>>(answer, ({ Items }) => Array.isArray(Items));
     items.push(...page.Items);
     if (!page.Links?.['Page.Next'] || page.Items.length === 0) return items;
   }
+}
+
+function hasId({ Id }: Partial<Named>): boolean {
+  return typeof Id === 'string';
 }
 
 function namesOf(items: readonly Named[]): string {

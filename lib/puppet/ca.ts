@@ -1,10 +1,17 @@
 import { createHash } from 'node:crypto';
+import { HoplabError } from '../errors';
 import { ApiClient, type ApiOptions } from '../http/client';
 
 export interface CaRecord {
   readonly state: 'requested' | 'signed' | 'revoked';
   /** SHA-256, of the request or of the certificate. */
   readonly fingerprint: string;
+}
+
+interface Status {
+  readonly name: string;
+  readonly state: CaRecord['state'];
+  readonly fingerprints: { readonly SHA256: string };
 }
 
 const BASE = '/puppet-ca/v1';
@@ -25,25 +32,23 @@ export class PuppetCa {
     const answer = await this.api.call('GET', statusPath(certname), undefined, [404]);
     if (answer.status === 404) {
       // A server that is no CA answers 404 too, and that must not pass for "already gone".
-      await this.api.call('GET', `${BASE}/certificate/ca`);
+      await this.readDer(`${BASE}/certificate/ca`);
       return undefined;
     }
-    const { state, fingerprints } = this.api.parse<{
-      state: CaRecord['state'];
-      fingerprints: { SHA256: string };
-    }>(answer);
-    return { state, fingerprint: fingerprints.SHA256 };
+    return recordOf(this.api.parse<Status>(answer, isStatus));
   }
 
   /** Every request and certificate, by certname. */
   async list(): Promise<Map<string, CaRecord>> {
     // The route wants a last segment, and ignores it.
-    const statuses = await this.api.json<
-      { name: string; state: CaRecord['state']; fingerprints: { SHA256: string } }[]
-    >('GET', `${BASE}/certificate_statuses/any`);
-    return new Map(
-      statuses.map(({ name, state, fingerprints }) => [name, { state, fingerprint: fingerprints.SHA256 }]),
+    const path = `${BASE}/certificate_statuses/any`;
+    const statuses = await this.api.json<Status[]>(
+      'GET',
+      path,
+      undefined,
+      (all) => Array.isArray(all) && all.every(isStatus),
     );
+    return new Map(statuses.map((status) => [status.name, recordOf(status)]));
   }
 
   /** Whether the request or certificate carries the mark of any lab. */
@@ -66,11 +71,23 @@ export class PuppetCa {
   async remove(certname: string): Promise<void> {
     await this.api.call('PUT', statusPath(certname), { desired_state: 'revoked' }, [404, 409]);
     await this.api.call('DELETE', statusPath(certname), undefined, [404]);
+    // The CA's answers to both are empty, so they cannot be told from a proxy's.
+    if (!(await this.find(certname))) return;
+    throw new HoplabError(
+      `The Puppet CA still holds ${certname} after it was deleted.\n` +
+        '  Remedy: check that no proxy answers PUT and DELETE in its place, and that no other host asks for that name',
+    );
   }
 
-  private async read(certname: string, { state }: CaRecord): Promise<Buffer> {
+  private read(certname: string, { state }: CaRecord): Promise<Buffer> {
     const kind = state === 'requested' ? 'certificate_request' : 'certificate';
-    return derOf((await this.api.call('GET', `${BASE}/${kind}/${encodeURIComponent(certname)}`)).body);
+    return this.readDer(`${BASE}/${kind}/${encodeURIComponent(certname)}`);
+  }
+
+  private async readDer(path: string): Promise<Buffer> {
+    const { body } = await this.api.call('GET', path);
+    if (!body.includes('-----BEGIN ')) throw this.api.notItsAnswer(`GET ${path} gave nothing in PEM form`);
+    return derOf(body);
   }
 }
 
@@ -81,6 +98,14 @@ export function fingerprintOf(pem: string): string {
     .digest('hex')
     .toUpperCase()
     .replace(/..(?!$)/g, '$&:');
+}
+
+function isStatus(status: Partial<Status> | undefined): boolean {
+  return typeof status?.state === 'string' && typeof status.fingerprints?.SHA256 === 'string';
+}
+
+function recordOf({ state, fingerprints }: Status): CaRecord {
+  return { state, fingerprint: fingerprints.SHA256 };
 }
 
 function statusPath(certname: string): string {

@@ -2,6 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { HoplabError } from '../errors';
 import { ApiClient, apiDeadlineMs, type ApiOptions } from '../http/client';
 
+interface Node {
+  readonly certname: string;
+  readonly deactivated: string | null;
+}
+
 const RECHECK_MS = 1000;
 
 export class PuppetDb {
@@ -20,10 +25,13 @@ export class PuppetDb {
     const deadline = Date.now() + apiDeadlineMs();
     const query = new URLSearchParams({ command: 'deactivate_node', version: '3', certname });
     do {
-      await this.api.call('POST', `/pdb/cmd/v1?${query.toString()}`, {
-        certname,
-        producer_timestamp: new Date().toISOString(),
-      });
+      const command = { certname, producer_timestamp: new Date().toISOString() };
+      await this.api.json<{ uuid: string }>(
+        'POST',
+        `/pdb/cmd/v1?${query.toString()}`,
+        command,
+        ({ uuid }) => typeof uuid === 'string',
+      );
       await sleep(RECHECK_MS);
       if (!(await this.isActive(certname))) return;
     } while (Date.now() < deadline);
@@ -36,12 +44,13 @@ export class PuppetDb {
   async markedNodes(mark: string): Promise<string[]> {
     const query = JSON.stringify(['extract', ['certname'], ['=', 'trusted.extensions.pp_provisioner', mark]]);
     const path = `/pdb/query/v4/inventory?${new URLSearchParams({ query }).toString()}`;
-    return (await this.api.json<{ certname: string }[]>('GET', path)).map(({ certname }) => certname);
+    const nodes = await this.api.json<{ certname: string }[]>('GET', path, undefined, Array.isArray);
+    return nodes.map(({ certname }) => certname);
   }
 
   /** A node's 404 would not tell PuppetDB from any other server. */
   async probe(): Promise<void> {
-    await this.api.json('GET', '/pdb/query/v4/nodes?limit=1');
+    await this.api.json('GET', '/pdb/query/v4/nodes?limit=1', undefined, Array.isArray);
   }
 
   private async isActive(certname: string): Promise<boolean> {
@@ -51,6 +60,11 @@ export class PuppetDb {
       undefined,
       [404],
     );
-    return answer.status !== 404 && !this.api.parse<{ deactivated: string | null }>(answer).deactivated;
+    if (answer.status !== 404) {
+      return !this.api.parse<Node>(answer, (node) => node.certname === certname).deactivated;
+    }
+    // PuppetDB's own 404 names the node that it does not know.
+    this.api.parse<{ error: string }>(answer, ({ error }) => String(error).includes(certname));
+    return false;
   }
 }

@@ -4,11 +4,16 @@ import type { IncomingMessage } from 'node:http';
 import { request, type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { HoplabError, messageOf } from '../errors';
-import { apiDeadlineMs } from '../http/client';
+import { apiDeadlineMs, jsonIn } from '../http/client';
 import { kubeconfigPaths } from '../jobs/kubeconfig';
+import { holdSecret } from '../secrets';
 
-/** Nothing for a 404. */
-export type KubernetesCall = <T>(method: 'GET' | 'DELETE', path: string) => Promise<T | undefined>;
+/** Nothing for a 404. A PATCH takes a JSON Patch. */
+export type KubernetesCall = <T>(
+  method: 'GET' | 'DELETE' | 'PATCH',
+  path: string,
+  patch?: object,
+) => Promise<T | undefined>;
 
 const CALL_TIMEOUT_MS = 30_000;
 /** So that no Secret's data is sent. The API refuses it for a list. */
@@ -51,22 +56,39 @@ export async function openKubernetes(
   }
   const options: RequestOptions = { headers: {} };
   await config.applyToHTTPSOptions(options);
+  const credentials = options.headers as Readonly<Record<string, string>>;
+  holdSecret(credentials.Authorization?.replace(/^Bearer /, ''));
+  holdSecret(config.getCurrentUser()?.password);
 
-  return async <T>(method: string, path: string): Promise<T | undefined> => {
+  return async <T>(method: string, path: string, patch?: object): Promise<T | undefined> => {
     const signal = AbortSignal.timeout(Math.min(CALL_TIMEOUT_MS, apiDeadlineMs()));
     const accept = method === 'GET' && !path.includes('?') ? METADATA_ONLY : 'application/json';
-    const headers = { ...(options.headers as object), accept };
+    const headers = {
+      ...credentials,
+      accept,
+      ...(patch && { 'content-type': 'application/json-patch+json' }),
+    };
     try {
       const call = request(server + path, { ...options, method, headers, signal }).on(
         'error',
         () => undefined,
       );
-      const [response] = (await once(call.end(), 'response', { signal })) as [IncomingMessage];
+      const [response] = (await once(call.end(patch && JSON.stringify(patch)), 'response', { signal })) as [
+        IncomingMessage,
+      ];
       const [status, body] = [response.statusCode ?? 0, await text(response)];
       // 409: a namespace that is terminating already.
-      if (status === 404 || (status === 409 && method === 'DELETE')) return undefined;
-      if (status < 300) return JSON.parse(body) as T;
-      throw new Error(`${method} ${path} gave ${status} ${response.statusMessage}`);
+      const isGone = status === 404 || (status === 409 && method === 'DELETE');
+      if (status >= 300 && !isGone)
+        throw new Error(`${method} ${path} gave ${status} ${response.statusMessage}`);
+      // Every answer of the API names its kind, and that of a failure is Status.
+      const object = jsonIn<{ kind: string }>({ status, body });
+      if (isGone ? object?.kind !== 'Status' : typeof object?.kind !== 'string') {
+        throw new Error(
+          `${method} ${path} gave a ${status} that is not the Kubernetes API's, but a proxy's or another server's`,
+        );
+      }
+      return isGone ? undefined : (object as T);
     } catch (error) {
       throw new HoplabError(
         `Cannot use the cluster at ${server}: ${signal.aborted ? 'no answer' : messageOf(error)}\n` +

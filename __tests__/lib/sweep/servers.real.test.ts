@@ -20,7 +20,7 @@ function answer({ method, url, headers }, response) {
     : objects.get(pathname);
   if (headers.authorization !== 'Bearer admin') return response.writeHead(401).end();
   if (method === 'DELETE') objects.delete(pathname);
-  response.writeHead(body ? 200 : 404).end(JSON.stringify(body));
+  response.writeHead(body ? 200 : 404).end(JSON.stringify({ kind: body ? 'Object' : 'Status', ...body }));
 }
 
 beforeAll(async () => {
