@@ -1,6 +1,7 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import type { AwxInput, AwxRegistration } from '../lib/awx/steps';
+import { SYNC_REVISION } from '../lib/awx/sync';
 import type { AwxAccess } from '../lib/awx/types';
 import { KEEP_VARIABLE } from '../lib/hooks/switches';
 import { STATE_NAMES } from '../lib/manifest/state';
@@ -60,7 +61,7 @@ export class ContainerGroups extends Construct {
       step: 'sync-awx',
       inputs,
       dependsOn: [hooks],
-      triggers: { hook: expr(`${addressOf(hooks)}[each.key].id`) },
+      triggers: { hook: expr(`${addressOf(hooks)}[each.key].id`), revision: SYNC_REVISION },
     });
   }
 }

@@ -1,6 +1,7 @@
 import { HoplabError } from '../errors';
 import type { Log } from '../log';
 import type { Awx } from './api';
+import { createClusterCredential, deleteEarlierCredentials } from './cluster-credential';
 import { syncContents } from './contents';
 import { waitUntilGone } from './deletion';
 import {
@@ -14,16 +15,19 @@ import {
 import { save } from './save';
 import type { AwxOwner, AwxTenant } from './types';
 
+/** Raise it when `syncTenant` does something new, so that the next deploy runs it although the lab is unchanged. */
+export const SYNC_REVISION = 2;
+
 /** Finds, without changing anything, what would stop `syncTenant`. */
 export async function checkTenant(awx: Awx, owner: AwxOwner, organization: string): Promise<void> {
   await survey(awx, owner, organization);
 }
 
-/** Creates the tenant's objects, or updates them in place so that job templates and grants survive. */
+/** Creates the tenant's objects. Those that job templates use are updated in place, so that templates and grants survive. */
 export async function syncTenant(awx: Awx, tenant: AwxTenant, log: Log): Promise<void> {
-  const { name, mark, cluster, machine } = tenant;
+  const { name, mark, machine } = tenant;
   const { organization, objects } = await survey(awx, tenant, tenant.organization);
-  await leaveOldOrganizations(awx, objects, organization);
+  await unlinkOrganizations(awx, objects, organization);
   for (const inventory of [...objects.inventory.ours, ...objects.inventory.foreign]) {
     if (inventory.pending_deletion) await waitUntilGone(awx, objects.inventory, inventory, log);
   }
@@ -39,16 +43,14 @@ export async function syncTenant(awx: Awx, tenant: AwxTenant, log: Log): Promise
   };
   const owned = { description: mark, organization };
 
-  const credential = await put(objects.cluster, {
-    ...owned,
-    // Without the CA, AWX checks no certificate, whatever verify_ssl says.
-    inputs: { host: cluster.url, bearer_token: cluster.token, verify_ssl: true, ssl_ca_cert: cluster.ca },
-  });
+  const credential = await createClusterCredential(awx, objects.cluster, tenant);
+  log(`Created ${describe(objects.cluster, { name, id: credential })}`);
   const group = await put(objects.group, {
     is_container_group: true,
     credential,
     pod_spec_override: markedOverride(tenant),
   });
+  await deleteEarlierCredentials(awx, objects.cluster, tenant, credential, log);
   await put(objects.machine, {
     ...owned,
     inputs: { username: machine.username, ssh_key_data: machine.privateKey, password: machine.password },
@@ -56,10 +58,8 @@ export async function syncTenant(awx: Awx, tenant: AwxTenant, log: Log): Promise
   const inventory = await put(objects.inventory, { ...owned, prevent_instance_group_fallback: true });
 
   // Before the hosts, so that no job can look for them from another group.
-  await attach(awx, `inventories/${inventory}/instance_groups/`, group);
-  const ofOrganization = `organizations/${organization}/instance_groups/`;
-  if (tenant.sharesOrganization) await awx.call('POST', ofOrganization, { id: group, disassociate: true });
-  else await attach(awx, ofOrganization, group);
+  const links = `inventories/${inventory}/instance_groups/`;
+  if (!(await isAttached(awx, links, group))) await awx.call('POST', links, { id: group });
   await syncContents(awx, inventory, tenant, log);
 }
 
@@ -88,17 +88,23 @@ async function organizationId(awx: Awx, name: string): Promise<number> {
   );
 }
 
-/** Must come before the objects move: they are the only record of the old organization. */
-async function leaveOldOrganizations(awx: Awx, objects: TenantObjects, current: number): Promise<void> {
+/**
+ * Release 0.1.0 linked the group to the organization, all of whose other jobs then ran in it. This must come
+ * before the objects move, since they are the only record of an earlier organization.
+ */
+async function unlinkOrganizations(awx: Awx, objects: TenantObjects, current: number): Promise<void> {
   const [group] = objects.group.ours;
   if (!group) return;
-  const ours = Object.values(objects).flatMap((found) => found.ours);
-  for (const old of new Set(ours.map(({ organization }) => organization))) {
-    if (!old || old === current) continue;
-    await awx.call('POST', `organizations/${old}/instance_groups/`, { id: group.id, disassociate: true });
+  const earlier = Object.values(objects).flatMap(({ ours }) =>
+    ours.flatMap(({ organization }) => organization ?? []),
+  );
+  for (const organization of new Set([current, ...earlier])) {
+    const path = `organizations/${organization}/instance_groups/`;
+    if (await isAttached(awx, path, group.id))
+      await awx.call('POST', path, { id: group.id, disassociate: true });
   }
 }
 
-async function attach(awx: Awx, path: string, id: number): Promise<void> {
-  if (!(await awx.list(path)).some((group) => group.id === id)) await awx.call('POST', path, { id });
+async function isAttached(awx: Awx, path: string, id: number): Promise<boolean> {
+  return (await awx.list(path)).some((group) => group.id === id);
 }

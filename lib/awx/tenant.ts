@@ -1,5 +1,6 @@
 import { deployCommand } from '../access/remedies';
 import { kerberosOf } from '../access/kerberos';
+import { holdSecretsOf } from '../access/routes';
 import { InputError } from '../errors';
 import { tenantInventory } from '../inventory/tenant';
 import { serverOf } from '../jobs/kubeconfig';
@@ -8,6 +9,7 @@ import type { Lab } from '../manifest/types';
 import { keyIds, labMark, namespaceName } from '../plan/names';
 import type { Plan } from '../plan/types';
 import { get } from '../records';
+import { holdSecret } from '../secrets';
 import { readPem, readSecret } from '../sources';
 import type { AwxTenant } from './types';
 
@@ -18,19 +20,17 @@ export interface AccountToken {
 }
 
 /** What AWX should hold for a tenant of a deployed lab. */
-export function awxTenant(
-  { manifest, secrets }: Lab,
-  tenant: string,
-  cluster: AwxTenant['cluster'],
-): AwxTenant {
+export function awxTenant(lab: Lab, tenant: string, cluster: AwxTenant['cluster']): AwxTenant {
+  const { manifest, secrets } = lab;
   const { plan } = manifest;
+  holdSecretsOf(lab);
+  holdSecret(cluster.token);
   if (!plan.cluster || !Object.hasOwn(plan.tenants, tenant)) {
     throw new InputError(`The deployed lab has no namespace for ${tenant}. Run: ${deployCommand(plan)}`);
   }
   const name = namespaceName(plan.lab, tenant);
   const { socks } = plan.cluster.tunnel;
   const organization = plan.awx ? get(plan.awx.organizations, tenant) : tenant;
-  const members = Object.values(plan.awx?.organizations ?? {}).filter((each) => each === organization);
   const source = kerberosOf(plan, tenant)?.password;
   const adminPassword = Object.hasOwn(secrets.adminPasswords, tenant)
     ? secrets.adminPasswords[tenant]
@@ -40,7 +40,6 @@ export function awxTenant(
     name,
     mark: labMark(plan, manifest.accountId),
     organization,
-    sharesOrganization: members.length > 1,
     pod: podOverride(plan.cluster, name),
     cluster,
     machine: {

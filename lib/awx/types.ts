@@ -21,8 +21,6 @@ export interface AwxOwner {
 export interface AwxTenant extends AwxOwner {
   /** It must exist already. */
   readonly organization: string;
-  /** Whether other tenants are in it too. Its other jobs must then not fall to this tenant's tunnel. */
-  readonly sharesOrganization?: boolean;
   /** The container group's override. */
   readonly pod: { readonly metadata: { readonly annotations?: Readonly<Record<string, string>> } };
   readonly cluster: { readonly url: string; readonly token: string; readonly ca: string };

@@ -71,6 +71,7 @@ function formatSheet({ name, clusterUrl, username, podSpecOverride, files }: She
   return [
     `# ${name}`,
     '# 1. A credential of the type "OpenShift or Kubernetes API Bearer Token", with "Verify SSL" on:',
+    '#      Organization     none. Leave it empty and grant nobody a role: whoever may use it can read the jump keys',
     `#      API endpoint     ${clusterUrl}`,
     `#      Bearer token     in ${files.token}`,
     `#      CA data          in ${files['ca.crt']} (without it, AWX checks no certificate)`,
@@ -79,7 +80,8 @@ function formatSheet({ name, clusterUrl, username, podSpecOverride, files }: She
     `#      SSH private key  in ${files['machine.key']}`,
     ...(files.password ? [`#      Password         in ${files.password}`] : []),
     `# 3. An inventory with the hosts and variables of ${files['inventory.yaml']}`,
-    '# 4. A container group with the first credential, linked to that inventory, and with this pod specification:',
+    '# 4. A container group with the first credential and the pod specification below. Link it to that inventory alone:',
+    "#    a link to the organization would send all of that organization's other jobs into the lab's pods.",
     '---',
     podSpecOverride,
   ].join('\n');

@@ -16,6 +16,7 @@ export class Jobs {
   constructor(
     private readonly store: Store,
     private readonly eventsMs: number,
+    private readonly now: () => number,
   ) {}
 
   start(names: Fields): Launch {
@@ -39,7 +40,7 @@ export class Jobs {
   end(id: number): void {
     const job = this.jobs.get(id);
     if (!job || job.endedAt) throw notFound();
-    job.endedAt = Date.now();
+    job.endedAt = this.now();
   }
 
   /** AWX deletes nothing that a job uses, until it has also stored the job's last event. */
@@ -49,7 +50,7 @@ export class Jobs {
     if (active.length > 0) {
       throw new Refusal(409, { error: 'Resource is being used by running jobs.', active_jobs: active });
     }
-    const [id] = users.find(([, { endedAt = 0 }]) => Date.now() < endedAt + this.eventsMs) ?? [];
+    const [id] = users.find(([, { endedAt = 0 }]) => this.now() < endedAt + this.eventsMs) ?? [];
     if (id) throw refusal(403, `Related job job ${id} (successful) is still processing events.`);
   }
 

@@ -51,6 +51,11 @@ const MODELS = {
     uniqueIn: ['organization'],
     check: (write) => void related(write, 'organization', 'organizations'),
   },
+  job_templates: {
+    defaults: { name: '', organization: null },
+    uniqueIn: ['organization'],
+    check: (write) => void related(write, 'organization', 'organizations'),
+  },
   hosts: {
     defaults: { name: '', description: '', inventory: null, variables: '', enabled: true },
     uniqueIn: ['inventory'],
@@ -84,7 +89,9 @@ export function save(store: Store, collection: Writable, body: Fields, existing?
   variablesOf(next);
   check({ store, next, body, existing });
   const key = Object.fromEntries(['name', ...uniqueIn].map((field) => [field, next[field]]));
-  if (store.all(collection, key).some((other) => other !== existing)) {
+  // As in SQL, a null equals nothing. So credentials with no organization may share a name.
+  const isKeyed = !Object.values(key).includes(null);
+  if (isKeyed && store.all(collection, key).some((other) => other !== existing)) {
     throw invalid(uniqueIn.length > 0 ? '__all__' : 'name', 'An object with this name already exists.');
   }
   return existing ? Object.assign(existing, next) : store.add(collection, next);
@@ -118,6 +125,10 @@ function checkCredential(write: Write): void {
   const { next, body, existing } = write;
   if (!existing && ['user', 'team', 'organization'].filter((owner) => body[owner]).length !== 1) {
     throw refusal(400, "Give exactly one of 'user', 'team' and 'organization'.");
+  }
+  if (!existing && body.user) {
+    if (!write.store.find('users', body.user)) throw invalid('user', 'Invalid pk: no such object.');
+    next.owner = body.user;
   }
   if (next.organization !== null) related(write, 'organization', 'organizations');
   const kind = String(related(write, 'credential_type', 'credential_types').namespace);

@@ -1,4 +1,5 @@
 import type { Reply } from '../reply';
+import { requireRole } from './access';
 import type { Jobs } from './jobs';
 import { save, shown, type Writable } from './models';
 import { type Fields, notFound, page, Refusal, refusal } from './replies';
@@ -9,13 +10,16 @@ export interface Backend {
   readonly jobs: Jobs;
   readonly prefix: string;
   readonly deletionMs: number;
+  readonly now: () => number;
+  /** When each inventory that is pending deletion goes. */
+  readonly deletions: Map<Row, number>;
 }
 
 export interface Call {
   readonly method: string;
   readonly url: URL;
   readonly body: Fields;
-  readonly isSuperuser: boolean;
+  readonly user: Row;
 }
 
 type Handler = (context: Backend & Call, ...parts: string[]) => Reply;
@@ -51,14 +55,14 @@ const link: Handler = ({ store, body }, parents, id, children) => {
   return DONE;
 };
 
-const destroy: Handler = ({ store, jobs, deletionMs }, collection, id) => {
+const destroy: Handler = ({ store, jobs, deletionMs, deletions, now }, collection, id) => {
   const row = store.get(collection as Writable, id);
   const inventory = collection === 'hosts' ? store.get('inventories', row.inventory) : row;
   jobs.refuseIfUsed(inventory);
   if (inventory.pending_deletion) throw new Refusal(400, { error: 'Inventory is already pending deletion.' });
   if (collection === 'inventories') {
     row.pending_deletion = true;
-    setTimeout(() => store.delete(row), deletionMs).unref();
+    deletions.set(row, now() + deletionMs);
     return { status: 202 };
   }
   if (collection === 'groups') deleteSoleMembers(store, row);
@@ -68,8 +72,7 @@ const destroy: Handler = ({ store, jobs, deletionMs }, collection, id) => {
 
 const API: Routes = {
   me: {
-    GET: ({ url, isSuperuser }) =>
-      page([{ type: 'user', username: isSuperuser ? 'admin' : 'alice', is_superuser: isSuperuser }], [], url),
+    GET: ({ url, user }) => page([user], [], url),
   },
   '(organizations|credential_types)': { GET: listAll },
   [WRITABLE]: {
@@ -102,6 +105,36 @@ const API: Routes = {
   },
 };
 
+/** Routes whose handlers check the caller's roles. All others take a write only from a superuser. */
+const BY_ROLE: Routes = {
+  job_templates: {
+    POST: ({ store, body, user }) => {
+      requireRole(user, { organization: body.organization });
+      return { status: 201, body: save(store, 'job_templates', body) };
+    },
+  },
+  // The role counts only now. A template keeps the credential when its author loses that role.
+  '(job_templates)/(\\d+)/(credentials)': {
+    GET: listAttached,
+    POST: (context, templates, id, credentials) => {
+      const { store, body, user } = context;
+      requireRole(user, store.get('job_templates', id), namedIn(body, store, 'credentials'));
+      return link(context, templates, id, credentials);
+    },
+  },
+  // A copy has the same secrets, and is its maker's own.
+  'credentials/(\\d+)/copy': {
+    POST: ({ store, body, user }, id) => {
+      const original = store.get('credentials', id);
+      requireRole(user, { organization: original.organization });
+      return {
+        status: 201,
+        body: shown(store.add('credentials', { ...original, name: body.name, owner: user.id })),
+      };
+    },
+  },
+};
+
 /** Not in AWX: how the sandbox starts jobs, and how its tests look in. */
 const SANDBOX: Routes = {
   jobs: { POST: ({ jobs, body }) => ({ status: 201, body: jobs.start(body) }) },
@@ -123,7 +156,9 @@ const SANDBOX: Routes = {
 
 /** What answers this URL. Like AWX, it is found before the token is looked at. */
 export function route(backend: Backend, { pathname, search }: URL): (call: Call) => Reply {
-  const [prefix, routes] = pathname.startsWith('/sandbox/') ? ['/sandbox/', SANDBOX] : [backend.prefix, API];
+  const [prefix, routes] = pathname.startsWith('/sandbox/')
+    ? ['/sandbox/', SANDBOX]
+    : [backend.prefix, { ...API, ...BY_ROLE }];
   for (const [pattern, handlers] of Object.entries(routes)) {
     const match = new RegExp(`^${prefix}${pattern}/?$`).exec(pathname);
     if (!match) continue;
@@ -131,11 +166,19 @@ export function route(backend: Backend, { pathname, search }: URL): (call: Call)
       if (!pathname.endsWith('/')) return { status: 301, headers: { Location: `${pathname}/${search}` } };
       const handler = handlers[call.method];
       if (!handler) throw refusal(405, `Method "${call.method}" not allowed.`);
-      if (call.method !== 'GET' && !call.isSuperuser) throw refusal(403, 'You do not have permission.');
+      const needsSuperuser = call.method !== 'GET' && !(pattern in BY_ROLE);
+      if (needsSuperuser && !call.user.is_superuser) throw refusal(403, 'You do not have permission.');
+      finishDeletions(backend);
       return handler({ ...backend, ...call }, ...match.slice(1));
     };
   }
   throw notFound();
+}
+
+function finishDeletions({ store, deletions, now }: Backend): void {
+  for (const [inventory, due] of deletions) {
+    if (now() >= due && deletions.delete(inventory)) store.delete(inventory);
+  }
 }
 
 function namedIn({ id }: Fields, store: Store, collection: Collection): Row {

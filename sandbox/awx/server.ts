@@ -14,6 +14,14 @@ import { Store } from './store';
 export const AWX_TOKEN = 'hoplabSandboxAdminToken0000000';
 /** A user's who may only read. */
 export const AWX_READER_TOKEN = 'hoplabSandboxReaderToken000000';
+/** That of an admin of the organization org1. */
+export const AWX_ORG1_TOKEN = 'hoplabSandboxOrg1AdminToken000';
+
+const USERNAMES = new Map([
+  [AWX_TOKEN, 'admin'],
+  [AWX_READER_TOKEN, 'alice'],
+  [AWX_ORG1_TOKEN, 'olga'],
+]);
 
 export interface AwxOptions {
   readonly address: string;
@@ -27,6 +35,8 @@ export interface AwxOptions {
   readonly deletionMs?: number;
   /** How long an ended job goes on "processing events". @default 1 second */
   readonly eventsMs?: number;
+  /** The clock for those two. @default Date.now */
+  readonly now?: () => number;
 }
 
 export interface RecordedRequest {
@@ -68,18 +78,26 @@ function answer(backend: Backend, request: IncomingMessage, content: string): Re
     const url = new URL(request.url ?? '', 'https://awx.invalid');
     const handler = route(backend, url);
     const token = /^Bearer (.+)$/.exec(request.headers.authorization ?? '')?.[1];
-    if (token !== AWX_TOKEN && token !== AWX_READER_TOKEN) throw refusal(401, 'No valid token was provided.');
+    const [user] = backend.store.all('users', { username: USERNAMES.get(token ?? '') });
+    if (!user) throw refusal(401, 'No valid token was provided.');
     const body = decode(request, content);
-    return handler({ method: request.method ?? '', url, body, isSuperuser: token === AWX_TOKEN });
+    return handler({ method: request.method ?? '', url, body, user });
   } catch (error) {
     return error instanceof Refusal ? error : refusal(500, String(error));
   }
 }
 
 export async function startAwx(options: AwxOptions): Promise<AwxStandIn> {
-  const { prefix = '/api/v2/', deletionMs = 2000, eventsMs = 1000 } = options;
+  const { prefix = '/api/v2/', deletionMs = 2000, eventsMs = 1000, now = Date.now } = options;
   const store = new Store();
-  const backend: Backend = { store, jobs: new Jobs(store, eventsMs), prefix, deletionMs };
+  const backend: Backend = {
+    store,
+    jobs: new Jobs(store, eventsMs, now),
+    prefix,
+    deletionMs,
+    now,
+    deletions: new Map(),
+  };
   const requests: RecordedRequest[] = [];
   const faults: Fault[] = [];
 

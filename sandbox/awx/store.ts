@@ -9,6 +9,8 @@ export const TYPES = {
   inventories: 'inventory',
   hosts: 'host',
   groups: 'group',
+  job_templates: 'job_template',
+  users: 'user',
 } as const;
 
 export type Collection = keyof typeof TYPES;
@@ -34,6 +36,10 @@ export class Store {
       kind: 'kubernetes',
       managed: true,
     });
+    this.add('users', { username: 'admin', is_superuser: true });
+    this.add('users', { username: 'alice', is_superuser: false });
+    const [org1] = this.all('organizations', { name: 'org1' });
+    this.add('users', { username: 'olga', is_superuser: false, adminOf: org1?.id });
   }
 
   add(collection: Collection, fields: Fields): Row {

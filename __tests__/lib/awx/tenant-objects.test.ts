@@ -1,7 +1,8 @@
 import { Awx } from '../../../lib/awx/api';
 import { removeTenant } from '../../../lib/awx/remove';
 import { checkTenant, syncTenant } from '../../../lib/awx/sync';
-import { AWX_READER_TOKEN, AWX_TOKEN } from '../../../sandbox/awx/server';
+import { awxThings } from '../../../lib/sweep/awx';
+import { AWX_ORG1_TOKEN, AWX_READER_TOKEN, AWX_TOKEN } from '../../../sandbox/awx/server';
 import { pem, startLocalAwx } from '../../sandbox/awx/support';
 
 const NAME = 'dev & co+1--org1';
@@ -55,7 +56,7 @@ afterAll(() => local.server.close());
 
 describe('opening', () => {
   test('a refused token names its source, and is not quoted even if the server quotes it', async () => {
-    process.env.TEST_TOKEN = 'SECRET';
+    process.env.TEST_TOKEN = 'SECRET-of-nobody';
     expect(await failure(open())).toMatch(/refused.*401\n.*the variable TEST_TOKEN/);
     local.server.failNext({ method: 'GET', path: 'me/', status: 400, body: 'Bad header: Bearer SECRET' });
     expect(await failure(open())).toMatch(/me\/: 400$/);
@@ -118,7 +119,7 @@ test.each(['/api/v2/', '/api/controller/v2/'])(
     expect(JSON.parse(job.podSpecOverride)).toEqual({
       metadata: { namespace: 'dev-org1', annotations: { note: 'no', 'hoplab/owner': MARK } },
     });
-    expect(await groupsOf('org1')).toEqual([NAME]);
+    expect(await groupsOf('org1')).toEqual([]);
     expect(await local.all('inventories/')).toMatchObject([{ prevent_instance_group_fallback: true }]);
 
     await local.api('DELETE', '/sandbox/jobs/1/');
@@ -130,7 +131,7 @@ test.each(['/api/v2/', '/api/controller/v2/'])(
 );
 
 describe('syncing', () => {
-  test('again writes only the credentials, with more hosts than fit a page', async () => {
+  test('again only renews the credentials, with more hosts than fit a page', async () => {
     const names = Array.from({ length: 27 }, (_, index) => `node${index}`);
     const hosts = Object.fromEntries(names.map((name) => [name, { a: 1 }]));
     const inventory = { hosts, groups: { nodes: { hosts: names, vars: {} } } };
@@ -138,19 +139,18 @@ describe('syncing', () => {
     await local.api('PATCH', `hosts/${await local.idOf('hosts', 'node0')}/`, { variables: '---\na: 1' });
     writes();
     await sync({ inventory });
-    expect(writes()).toEqual(['PATCH credentials', 'PATCH credentials']);
-  });
-
-  test('an organization that tenants come to share is linked to no group', async () => {
-    await sync();
-    expect(await groupsOf('org1')).toEqual([NAME]);
-    await sync({ sharesOrganization: true });
-    expect(await groupsOf('org1')).toEqual([]);
+    expect(writes()).toEqual([
+      'POST credentials',
+      'PATCH instance_groups',
+      'DELETE credentials',
+      'PATCH credentials',
+    ]);
   });
 
   test('updates in place, and moves to another organization even if cut off on the way', async () => {
     await sync();
-    const before = [await local.objects(), await local.idOf('hosts', 'web1')];
+    const [, ...lasting] = await local.objects();
+    const before = [expect.arrayContaining(lasting), await local.idOf('hosts', 'web1')];
     const changes = {
       organization: 'org2',
       pod: { metadata: { namespace: 'other' } },
@@ -167,10 +167,10 @@ describe('syncing', () => {
     await sync(changes);
 
     expect([await local.objects(), await local.idOf('hosts', 'web1')]).toEqual(before);
-    expect([await groupsOf('org1'), await groupsOf('org2')]).toEqual([[], [NAME]]);
+    expect([await groupsOf('org1'), await groupsOf('org2')]).toEqual([[], []]);
     expect(
       await local.all(`credentials/?organization=${await local.idOf('organizations', 'org2')}`),
-    ).toHaveLength(2);
+    ).toHaveLength(1);
     const job = await launch();
     expect(job.podSpecOverride).toContain('other');
     expect(job.cluster.bearer_token).toBe('new');
@@ -216,11 +216,12 @@ describe('syncing', () => {
   });
 
   test('waits for an inventory that is pending deletion', async () => {
-    await start({ deletionMs: 600 });
+    let time = 1;
+    await start({ now: () => time });
     await sync();
     const old = await local.idOf('inventories', NAME);
     await local.api('DELETE', `inventories/${old}/`);
-    await sync();
+    await sync({}, (line) => line.includes('pending deletion') && (time += 1000));
     expect(await local.idOf('inventories', NAME)).not.toBe(old);
     expect(await local.names('hosts/')).toEqual(['db1', 'web1']);
   });
@@ -237,6 +238,71 @@ describe('syncing', () => {
     const message = await failure(sync());
     expect(message).toContain(` ${status}`);
     expect(message).not.toContain('SECRET');
+  });
+});
+
+describe('the cluster credential and the organization', () => {
+  const asAdmin = (path, body) => local.api('POST', path, body, AWX_ORG1_TOKEN);
+  const clusterCredentials = async () =>
+    (await local.all('credentials/')).filter(({ kind }) => kind !== 'ssh');
+  let organization, attached;
+
+  beforeEach(async () => {
+    organization = await local.idOf('organizations', 'org1');
+    const template = await asAdmin('job_templates/', { name: 'theirs', organization });
+    attached = `job_templates/${template.body.id}/credentials/`;
+    await sync();
+  });
+
+  /** Leaves the objects as release 0.1.0 made them, with the credential in a template of the organization's admin. */
+  async function makeOld() {
+    const [{ id }] = await clusterCredentials();
+    await local.api('PATCH', `credentials/${id}/`, { organization });
+    const group = await local.idOf('instance_groups', NAME);
+    await local.api('POST', `organizations/${organization}/instance_groups/`, { id: group });
+    expect((await asAdmin(attached, { id })).status).toBe(204);
+    return id;
+  }
+
+  test("the organization's admin can neither attach nor copy it", async () => {
+    const [{ id, ...credential }] = await clusterCredentials();
+    expect(credential.organization).toBeNull();
+    expect((await asAdmin(attached, { id })).status).toBe(403);
+    expect((await asAdmin(`credentials/${id}/copy/`, { name: 'mine' })).status).toBe(403);
+  });
+
+  test("the organization's other jobs do not run in the lab's pods", async () => {
+    await local.add('inventories', { name: 'other', organization });
+    const { body } = await local.api('POST', '/sandbox/jobs/', { inventory: 'other', credential: NAME });
+    expect(body.detail).toMatch(/would not run in a container group/);
+  });
+
+  test.each(['org1', 'org2'])(
+    'an upgrade in %s takes it from a template, and unlinks the group',
+    async (name) => {
+      await makeOld();
+      await sync({ organization: name, cluster: { ...TENANT.cluster, token: 'renewed' } });
+      expect(await local.names(attached)).toEqual([]);
+      expect(await clusterCredentials()).toMatchObject([{ organization: null }]);
+      expect(await groupsOf('org1')).toEqual([]);
+      expect((await launch()).cluster.bearer_token).toBe('renewed');
+    },
+  );
+
+  test("the token is never written to an existing credential, which may be a user's copy with the same name and mark", async () => {
+    const copy = (await asAdmin(`credentials/${await makeOld()}/copy/`, { name: 'mine' })).body.id;
+    await local.api('PATCH', `credentials/${copy}/`, { name: NAME, organization: null });
+    const earlier = (await clusterCredentials()).map(({ id }) => id);
+    await sync();
+    expect((await clusterCredentials()).map(({ id }) => earlier.includes(id))).toEqual([false]);
+  });
+
+  test.each(['old', 'new'])('a destroy and a sweep each find it in its %s form', async (form) => {
+    if (form === 'old') await makeOld();
+    const things = await awxThings(awx, { lab: 'dev', mark: MARK }, { recorded: [], keep: false }, log);
+    expect(things.filter(({ kind, status }) => kind === 'credential' && status === 'stray')).toHaveLength(2);
+    await remove();
+    expect(await local.objects()).toEqual([]);
   });
 });
 
@@ -270,15 +336,26 @@ describe('removing', () => {
   });
 
   test('waits for a job, its events and the slow deletion', async () => {
-    await start({ eventsMs: 250, deletionMs: 250 });
+    let time = 1;
+    await start({ eventsMs: 250, deletionMs: 250, now: () => time });
     await sync();
     await launch();
-    await remove((line) => line.includes('job 1') && local.api('DELETE', '/sandbox/jobs/1/'));
+    // The clock moves only after AWX has objected, so the removal meets each of the three obstacles.
+    const [call, statuses] = [awx.call.bind(awx), []];
+    jest.spyOn(awx, 'call').mockImplementation(async (method, ...rest) => {
+      const answer = await call(method, ...rest);
+      if (method === 'DELETE') statuses.push(answer.status);
+      if (answer.status === 409) await local.api('DELETE', '/sandbox/jobs/1/');
+      if (answer.status === 403) time += 250;
+      return answer;
+    });
+    await remove((line) => line.includes('pending deletion') && (time += 250));
+    expect(statuses).toEqual([409, 403, 202, 204, 204, 204]);
     expect(await local.objects()).toEqual([]);
   });
 
   test('gives up on a deletion that never ends, also one begun earlier', async () => {
-    await start({ deletionMs: 60_000 });
+    await start({ now: () => 1 });
     await sync();
     await local.api('DELETE', `inventories/${await local.idOf('inventories', NAME)}/`);
     process.env.HOPLAB_API_TIMEOUT = '0.2';

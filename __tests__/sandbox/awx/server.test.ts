@@ -1,12 +1,12 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { AWX_READER_TOKEN } from '../../../sandbox/awx/server';
+import { AWX_ORG1_TOKEN, AWX_READER_TOKEN } from '../../../sandbox/awx/server';
 import { pem, startLocalAwx } from './support';
 
 const CLUSTER = { host: 'https://cluster.example.com', bearer_token: 'secret' };
-let awx, organization, types, inventory;
+let awx, organization, types, inventory, time;
 
 beforeEach(async () => {
-  awx = await startLocalAwx({ deletionMs: 400, eventsMs: 300 });
+  time = 1;
+  awx = await startLocalAwx({ deletionMs: 400, eventsMs: 300, now: () => time });
   organization = await awx.idOf('organizations', 'org1');
   types = {
     machine: await awx.idOf('credential_types', 'ssh', 'namespace'),
@@ -116,11 +116,11 @@ test('refuses deletion during a job and just after, then deletes an inventory sl
   }
   expect(await status('DELETE', `/sandbox/jobs/${jobId}/`)).toBe(204);
   expect(await status('DELETE', path)).toBe(403);
-  await sleep(310);
+  time += 300;
   expect(await status('DELETE', path)).toBe(202);
   expect((await awx.api('GET', path)).body.pending_deletion).toBe(true);
   expect(await status('DELETE', path)).toBe(400);
-  await sleep(410);
+  time += 400;
   expect(await status('GET', path)).toBe(404);
   expect(await awx.all('hosts/')).toEqual([]);
 });
@@ -131,4 +131,29 @@ test('deletes with a group the hosts that are in no other', async () => {
   await awx.add('hosts', { name: 'out', inventory });
   await awx.api('DELETE', `groups/${group}/`);
   expect(await awx.names('hosts/')).toEqual(['out']);
+});
+
+test("lets an organization's admin attach and copy its credentials, and a template keep one that leaves it", async () => {
+  const asAdmin = (path, body) => awx.api('POST', path, body, AWX_ORG1_TOKEN);
+  const id = await awx.add('credentials', credential('cluster', CLUSTER));
+  const path = `job_templates/${(await asAdmin('job_templates/', { name: 'own', organization })).body.id}/credentials/`;
+  const tryBoth = async (name) =>
+    [await asAdmin(path, { id }), await asAdmin(`credentials/${id}/copy/`, { name })].map(
+      ({ status }) => status,
+    );
+  expect(await tryBoth('first')).toEqual([204, 201]);
+  expect(await status('PATCH', `credentials/${id}/`, { organization: null })).toBe(200);
+  expect(await tryBoth('second')).toEqual([403, 403]);
+  expect(await awx.names(path)).toEqual(['lab']);
+  await awx.api('DELETE', `credentials/${id}/`);
+  expect(await awx.names(path)).toEqual([]);
+});
+
+test('wants an owner for a credential, and lets those of a user share a name', async () => {
+  const [{ id: user }] = await awx.all('me/');
+  const post = (owner) =>
+    status('POST', 'credentials/', { ...credential('cluster', CLUSTER), organization: null, ...owner });
+  expect([await post({}), await post({ user: 999 }), await post({ user }), await post({ user })]).toEqual([
+    400, 400, 201, 201,
+  ]);
 });
