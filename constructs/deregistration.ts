@@ -65,7 +65,7 @@ export class Deregistration extends Construct {
       `${service}/${host.id}`,
       {
         registration: { service, lab: plan.lab, name, access: literal(access), ...proof },
-        identity: { name, instance, ...proof, ...literal(identity) },
+        identity: { name, instance, ...proof, ...identity },
       },
     ]);
   }
@@ -75,12 +75,18 @@ export class Deregistration extends Construct {
     const records: NodeRecord[] = [];
     if (plan.puppet && host.puppet) {
       const { access } = plan.puppet;
+      const instance = manifest.instanceId(host.id);
       records.push({
         service: 'puppet',
         access,
-        proof: { mark: labMark(plan, manifest.accountId), instance: manifest.instanceId(host.id) },
-        // The role is written into the certificate, so a new one takes a new certificate.
-        identity: { server: access.server.host, role: host.puppet.role ?? '' },
+        // The instance id is proof enough. The lab's mark is not used, since a certificate from 0.1.0 has it without the id.
+        proof: { mark: instance, instance },
+        identity: {
+          // The role is written into the certificate, so a new one takes a new certificate.
+          ...literal({ server: access.server.host, role: host.puppet.role ?? '' }),
+          // As 0.1.0 stored it. Any other value would fire the hook.
+          mark: labMark({ lab: plan.lab, region: plan.region }, manifest.accountId),
+        },
       });
     }
     if (plan.octopus && host.octopus) {
@@ -89,7 +95,7 @@ export class Deregistration extends Construct {
         service: 'octopus',
         access,
         proof: { thumbprint: certificates.thumbprint(host.id) },
-        identity: { url: access.url, space: access.space },
+        identity: literal({ url: access.url, space: access.space }),
       });
     }
     return records;

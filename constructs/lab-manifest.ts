@@ -12,6 +12,7 @@ import { keyIdsOf, type LabSecrets, windowsTenantsOf } from './lab-secrets';
 import type { PrivateVpc } from './private-vpc';
 import type { S3Endpoints } from './s3-endpoints';
 import type { SecurityGroups } from './security-groups';
+import { StateCheck } from './state-check';
 import { TerraformData } from './terraform-data';
 
 export interface LabManifestProps {
@@ -109,7 +110,7 @@ export class LabManifest extends Construct {
     const { registry } = secrets;
     return {
       version: MANIFEST_VERSION,
-      plan: literal(plan),
+      plan: { ...literal(plan), id: StateCheck.of(this)?.labId },
       accountId: this.accountId,
       vpcId: network.vpc.id,
       ipv6Cidr: hasIpv6(this.props.plan) ? network.vpc.ipv6CidrBlock : '',

@@ -14,11 +14,17 @@ export function resourcesOf(scope: Construct): TerraformResource[] {
 /** Calls back at synthesis with the resources that were added from now on, such as a user's own. */
 export function onLaterResources(scope: Construct, handle: (later: TerraformResource[]) => void): void {
   const earlier = new Set(resourcesOf(scope));
+  // hoplab's own last blocks are hooks, which settle their order themselves.
+  onSynthesis(scope, () =>
+    handle(resourcesOf(scope).filter((each) => !earlier.has(each) && !(each instanceof TerraformData))),
+  );
+}
+
+/** Calls back once the stack is complete. */
+export function onSynthesis(scope: Construct, handle: () => void): void {
   Aspects.of(scope).add({
     visit: (node) => {
-      // hoplab's own last blocks are hooks, which settle their order themselves.
-      if (node === scope)
-        handle(resourcesOf(scope).filter((each) => !earlier.has(each) && !(each instanceof TerraformData)));
+      if (node === scope) handle();
     },
   });
 }

@@ -49,7 +49,7 @@ export class Step extends Construct {
 }
 
 /** An override, because CDKTF's own provisioners lack `quiet`. As an interpreter, hoplab needs no shell. */
-function hookProvisioner(scope: Construct, step: StepName, settings: object): object {
+export function hookProvisioner(scope: Construct, step: StepName, settings: object): object {
   return { 'local-exec': { interpreter: hookCommand(scope), command: step, quiet: true, ...settings } };
 }
 

@@ -8,15 +8,15 @@ import {
   TENANT_TAG,
 } from '../lib/plan/names';
 import type { Plan } from '../lib/plan/types';
-import { placeName, placeOfPlan } from '../lib/state/place';
+import { placeOfPlan, stateTag } from '../lib/state/place';
 import { expr } from './hcl';
 
 /** The tags of all that a lab makes. `hoplab sweep` goes by them. */
-export function labTags(plan: Plan): Record<string, string> {
+export function labTags(plan: Plan, labId: string): Record<string, string> {
   return {
     ...plan.tags,
     [LAB_TAG]: plan.lab,
-    [STATE_TAG]: placeName(placeOfPlan(plan)),
+    [STATE_TAG]: stateTag(placeOfPlan(plan), labId),
     ...(plan.lifetime !== undefined && { [LIFETIME_TAG]: `${plan.lifetime}h` }),
     ...(plan.protected && { [PROTECTED_TAG]: 'true' }),
   };

@@ -1,24 +1,41 @@
+import { relative, resolve } from 'node:path';
 import { LocalBackend, S3Backend, TerraformStack } from 'cdktf';
 import type { Construct } from 'constructs';
-import { pathFromStack } from '../constructs/stack-paths';
+import { BlockerCheck } from '../constructs/blocker-check';
+import { DestroyHook } from '../constructs/destroy-hook';
+import { addressOf } from '../constructs/hcl';
+import { refuseSkippedHooks, type StackJson } from '../constructs/hook-order';
+import { SecretCleanup } from '../constructs/secret-cleanup';
+import { pathFromStack, physicalPath, stackFolder } from '../constructs/stack-paths';
+import { resourcesOf } from '../constructs/stack-resources';
+import { StateCheck } from '../constructs/state-check';
 import { STATE_CONTEXT } from '../constructs/step';
 import { SESSION_NAME } from '../lib/aws/client';
+import { HoplabError } from '../lib/errors';
 import { stackName } from '../lib/plan/names';
 import type { Plan } from '../lib/plan/types';
 import { makePrivateFolder, privatePath } from '../lib/private-files';
+import { readIfWhole, readLocalState } from '../lib/state/local';
+import { holdsResources } from '../lib/state/parse';
 import { placeOfPlan, stateKey, statePath } from '../lib/state/place';
 
 /** A stack whose state is where the tools look for it. */
 export class BaseStack extends TerraformStack {
+  protected readonly stateCheck: StateCheck;
+
   constructor(scope: Construct, plan: Plan, part: 'lab' | 'cluster') {
     const id = stackName(plan.lab, part);
     super(scope, id);
     const place = placeOfPlan(plan);
     this.node.setContext(STATE_CONTEXT, place);
     this.addOverride('terraform.required_version', '>= 1.10');
+    this.stateCheck = new StateCheck(this, { plan, part });
+    new SecretCleanup(this, 'secret_cleanup', { lab: plan.lab, part, check: this.stateCheck });
     if (place === 'local') {
       // Terraform would make it readable by everyone.
       makePrivateFolder(privatePath('state'));
+      // A destroy of an empty state reads no data source, so `StateCheck` would not see it.
+      if (!holdsResources(readLocalState(id))) this.refuseMisplacedState();
       new LocalBackend(this, { path: pathFromStack(this, statePath(id)) });
       return;
     }
@@ -32,5 +49,32 @@ export class BaseStack extends TerraformStack {
       allowedAccountIds: plan.account ? [plan.account] : undefined,
     });
     this.addOverride('terraform.backend.s3.use_lockfile', true);
+  }
+
+  override toTerraform(): StackJson {
+    const json = super.toTerraform() as StackJson;
+    // Every resource of the user's depends on the check for blockers, which only saves time.
+    const hooks = resourcesOf(this).filter(
+      (each) => each instanceof DestroyHook && !(each.node.scope instanceof BlockerCheck),
+    );
+    refuseSkippedHooks(this.node.id, json, hooks.map(addressOf));
+    return json;
+  }
+
+  override toHclTerraform(): Record<string, unknown> {
+    // Only the JSON form can be checked.
+    this.toTerraform();
+    return super.toHclTerraform();
+  }
+
+  /** With the output folder behind a symbolic link, 0.1.0 made Terraform write the state beside the link's target. */
+  private refuseMisplacedState(): void {
+    const [folder, wanted] = [stackFolder(this), statePath(this.node.id)];
+    const misplaced = resolve(physicalPath(folder), relative(folder, wanted));
+    if (misplaced === wanted || !holdsResources(readIfWhole(misplaced, this.node.id) ?? {})) return;
+    throw new HoplabError(
+      `The state of ${this.node.id} is in ${misplaced}, because the output folder is behind a symbolic link.\n` +
+        `Move it to ${wanted}, delete ${folder}, and run this again.`,
+    );
   }
 }

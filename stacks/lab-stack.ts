@@ -40,7 +40,7 @@ export class LabStack extends BaseStack {
 
   constructor(scope: Construct, { plan }: LabStackProps) {
     super(scope, plan, 'lab');
-    addAwsProvider(this, plan);
+    addAwsProvider(this, plan, this.stateCheck);
     new ExternalProvider(this, 'external');
     new TlsProvider(this, 'tls');
     new RandomProvider(this, 'random');

@@ -1,3 +1,4 @@
+import { SERVERS } from '../support/plans';
 import { synth } from '../support/synth';
 
 const { lab, cluster } = synth({ tags: { team: 'platform' } });
@@ -32,6 +33,7 @@ test('the names of blocks are frozen, and a lab with nothing in it has the same 
     'terraform_data.configure_tenant',
     'terraform_data.deregister',
     'terraform_data.enrol',
+    'terraform_data.forget_tenants',
     'terraform_data.guard',
     'terraform_data.layout',
     'terraform_data.manifest',
@@ -57,6 +59,7 @@ test('the names of blocks are frozen, and a lab with nothing in it has the same 
     'kubernetes_service_account_v1.accounts',
     'terraform_data.anchor',
     'terraform_data.check_awx',
+    'terraform_data.forget_tenants',
     'terraform_data.preflight',
     'terraform_data.remove_from_awx',
     'terraform_data.sync_awx',
@@ -82,4 +85,20 @@ test("a tenant's set-up is given nothing of another tenant", () => {
 test('no absolute path is in the lab stack', () => {
   expect(JSON.stringify(lab)).not.toContain(`"${process.cwd()}`);
   expect(lab.terraform.backend.local.path).toMatch(/^\.\.\/.*\.hoplab\/state\/dev_lab\.tfstate$/);
+});
+
+test("the lab's id reaches its marks, but not the identity of a hook, which must stay as 0.1.0 stored it", () => {
+  const { locals } = synth(SERVERS).lab;
+  const id = '${data.external.state.result.id}';
+  expect([locals.whole_manifest.plan.id, locals.enrol_inputs['org1/web1'].manifest.plan.id]).toEqual([
+    id,
+    id,
+  ]);
+  expect(locals.registrations['puppet/org1/web1'].identity).toEqual({
+    name: 'web1.org1.dev.lab.internal',
+    instance: '${local.instance_facts["org1/web1"].id}',
+    mark: 'hoplab:${aws_vpc.lab.owner_id}:us-east-1:dev',
+    server: 'puppet.example.com',
+    role: '',
+  });
 });

@@ -1,6 +1,7 @@
 // Which objects in AWX are a tenant's, and which only share its name.
 import { parse } from 'yaml';
 import { HoplabError } from '../errors';
+import { marksLike } from '../plan/names';
 import type { Awx, AwxObject, Filter } from './api';
 import type { AwxOwner, AwxTenant } from './types';
 
@@ -41,9 +42,9 @@ export async function findObjects(awx: Awx, { name, mark }: AwxOwner): Promise<T
 }
 
 export function hasMark({ description, pod_spec_override: override }: AwxObject, mark: string): boolean {
-  if (override === undefined) return description === mark;
+  if (override === undefined) return marksLike(mark).includes(description ?? '');
   const pod = parseText(override) as Partial<AwxTenant['pod']> | undefined;
-  return pod?.metadata?.annotations?.[MARK_ANNOTATION] === mark;
+  return marksLike(mark).includes(pod?.metadata?.annotations?.[MARK_ANNOTATION] ?? '');
 }
 
 /** As JSON, since AWX's YAML 1.1 would take some strings, such as `no`, for something else. */

@@ -9,6 +9,7 @@ import { openLab, readTokenSecrets } from '../manifest/state';
 import { cdktfCommand } from '../plan/names';
 import { privatePath, writePrivateFile } from '../private-files';
 import { get, mapValues } from '../records';
+import { withJsonFailure } from './json-failure';
 
 interface Sheet {
   readonly name: string;
@@ -27,9 +28,9 @@ export function addCommand(program: Command): void {
     .argument('[tenant]', 'all if left out')
     .option('--json', 'print JSON')
     .action(async (name: string, only: string | undefined, { json }: { json?: boolean }) => {
-      const lab = await openLab(name);
+      const lab = await withJsonFailure(json, () => openLab(name));
       const { plan } = lab.manifest;
-      const secrets = await readTokenSecrets(plan.lab);
+      const secrets = await withJsonFailure(json, () => readTokenSecrets(plan.lab));
       const sheets = tenantsOf(plan.lab, Object.keys(secrets), only).map((tenant) => {
         const secret = get(secrets, tenant);
         const token = { token: get(secret, 'token'), ca: get(secret, 'ca.crt') };

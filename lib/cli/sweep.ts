@@ -1,7 +1,9 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { loadEnvironment } from '../environment/load-environments';
+import { LAB_ID } from '../state/lab-id';
 import { sweep, type SweepOptions } from '../sweep';
 import { formatReport } from '../sweep/report';
+import { withJsonFailure } from './json-failure';
 
 export function addCommand(program: Command): void {
   program
@@ -10,11 +12,24 @@ export function addCommand(program: Command): void {
     .argument('<env>', 'the lab, such as dev or dev--<instance>')
     .option('--remove', 'remove what is listed; without it, nothing is changed')
     .option('--expired', 'take every lab of the environment whose lifetime has passed, whole')
+    .option(
+      '--claim <state>',
+      "treat what is listed with this state, such as local:<id>, as this lab's own",
+      parseClaim,
+    )
     .option('--json', 'print JSON')
     .action(async (name: string, options: SweepOptions & { json?: boolean }) => {
-      const report = await sweep(loadEnvironment(name), options, (line) => console.error(line));
+      const report = await withJsonFailure(options.json, () =>
+        sweep(loadEnvironment(name), options, (line) => console.error(line)),
+      );
       console.log(options.json ? JSON.stringify(report, null, 2) : formatReport(report, options));
       for (const { system, message } of report.failures) console.error(`${system}: ${message}`);
       if (report.failures.length > 0) process.exitCode = 1;
     });
+}
+
+function parseClaim(text: string): string {
+  if (text === 'local' || (text.startsWith('local:') && LAB_ID.test(text.slice('local:'.length))))
+    return text;
+  throw new InvalidArgumentError('Give the state that sweep lists for the lab: local:<id>, or local.');
 }

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { admitted } from '../access/admission';
 import { openLab } from '../manifest/state';
 import { runVerify } from '../verify/run';
+import { withJsonFailure } from './json-failure';
 
 interface Options {
   readonly json?: boolean;
@@ -27,7 +28,7 @@ export function addCommand(program: Command): void {
     .action(async (name: string, { json, draw, mermaid, wait }: Options) => {
       const terminalFormat = process.stderr.isTTY ? 'live' : 'plain';
       const picture = mermaid ? 'mermaid' : draw ? 'terminal' : undefined;
-      const lab = await openLab(name);
+      const lab = await withJsonFailure(json, () => openLab(name));
       await admitted(lab, () =>
         runVerify(lab, { format: json ? 'json' : terminalFormat, waitMs: wait * 1000, picture }),
       );

@@ -3,7 +3,7 @@ import { clientSettings, using, withEc2 } from '../aws/client';
 import { LAB_TAG, STATE_TAG } from '../plan/names';
 import { type Amounts, estimateVcpus, isStandardType, needsOf, type Quota, QUOTAS } from '../plan/quotas';
 import type { Plan } from '../plan/types';
-import { placeName, placeOfPlan } from '../state/place';
+import { placeName, placeOfPlan, stateTag } from '../state/place';
 import { failed, passed, skipped, type Verdict } from '../verify/findings';
 import { type Check, within } from './checks';
 
@@ -11,7 +11,11 @@ const QUOTA_MS = 20_000;
 
 function isOwn(plan: Plan, { Tags = [] }: { Tags?: Tag[] }): boolean {
   const tag = (key: string): string | undefined => Tags.find(({ Key }) => Key === key)?.Value;
-  return tag(LAB_TAG) === plan.lab && [undefined, placeName(placeOfPlan(plan))].includes(tag(STATE_TAG));
+  const place = placeOfPlan(plan);
+  return (
+    tag(LAB_TAG) === plan.lab &&
+    [undefined, placeName(place), stateTag(place, plan.id)].includes(tag(STATE_TAG))
+  );
 }
 
 /** Unless MaxResults is given, EC2 answers in one page. */
@@ -54,12 +58,12 @@ async function limitOf(plan: Plan, { service, code }: Quota): Promise<number | u
   return answer?.Quota?.Value;
 }
 
-export function quotaChecks(plan: Plan): Check[] {
+export function quotaChecks(plan: Plan, labId: Promise<string | undefined>): Check[] {
   const needs = needsOf(plan);
   let usage: Promise<Amounts> | undefined;
   const check = async (key: keyof Amounts): Promise<Verdict> => {
     const quota = QUOTAS[key];
-    usage ??= withEc2(plan, (ec2) => usedByOthers(ec2, plan));
+    usage ??= withEc2(plan, async (ec2) => usedByOthers(ec2, { ...plan, id: await labId }));
     const [{ [key]: used }, limit] = await Promise.all([usage, limitOf(plan, quota)]);
     const detail = `the lab takes ${needs[key]} and others take ${used}, of ${limit ?? `AWS's default of ${quota.initial}`}`;
     if (used + needs[key] <= (limit ?? quota.initial)) return passed(detail);
@@ -81,7 +85,7 @@ export function quotaChecks(plan: Plan): Check[] {
     }));
 }
 
-export function elasticIpChecks(plan: Plan): Check[] {
+export function elasticIpChecks(plan: Plan, labId: Promise<string | undefined>): Check[] {
   const check = async (ec2: EC2, id: string): Promise<Verdict> => {
     const { Addresses: [address] = [] } = await ec2.describeAddresses({
       Filters: [{ Name: 'allocation-id', Values: [id] }],
@@ -94,7 +98,8 @@ export function elasticIpChecks(plan: Plan): Check[] {
     const { AssociationId, InstanceId, NetworkInterfaceId, PublicIp } = address;
     if (!AssociationId) return passed(`${PublicIp} is free`);
     const [holder] = InstanceId ? await instancesWhere(ec2, 'instance-id', [InstanceId]) : [];
-    if (holder && isOwn(plan, holder)) return passed(`${PublicIp} is on this lab's ${InstanceId}`);
+    if (holder && isOwn({ ...plan, id: await labId }, holder))
+      return passed(`${PublicIp} is on this lab's ${InstanceId}`);
     return failed(
       `${PublicIp} is in use by ${InstanceId || NetworkInterfaceId}`,
       'free it, or give elasticIp another',

@@ -1,13 +1,15 @@
 import { signIn } from '../aws/identity';
 import { loadEnvironment } from '../environment';
-import { messageOf } from '../errors';
+import { HoplabError, messageOf } from '../errors';
 import { labFromState } from '../manifest/state';
 import type { Lab } from '../manifest/types';
 import { buildPlan } from '../plan';
 import type { Plan } from '../plan/types';
+import { findLabId } from '../state/lab-id';
+import { expectedAccount } from '../state/location';
 import { readLocks, unlockCommand } from '../state/locks';
 import { placeName, placeOfPlan } from '../state/place';
-import { readState } from '../state/read';
+import { readState, type State } from '../state/read';
 import { failed, type Finding, passed, skipped, type Verdict } from '../verify/findings';
 import { type Check, examine, within } from './checks';
 import { elasticIpChecks, quotaChecks } from './headroom';
@@ -39,10 +41,21 @@ export function labChecks(plan: Plan): Check[] {
   const caller = within(SIGN_IN_MS, () => signIn(plan, plan.account));
   const signedIn = after(caller, 'it needs AWS credentials');
   const withState = place === 'local' ? (check: Check): Check => check : signedIn;
-  const state = (async (): Promise<Lab | undefined> => {
+  const stored = (async (): Promise<State> => {
     if (place !== 'local') await caller;
-    return labFromState(await readState(plan.lab, 'lab', place));
+    await readState(plan.lab, 'cluster', place);
+    return readState(plan.lab, 'lab', place);
   })();
+  const labId = stored.then((found) => findLabId(plan.lab, place, found)).catch(() => undefined);
+  const state = stored.then(async (found): Promise<Lab | undefined> => {
+    const account = expectedAccount(plan, found);
+    const signedInAs = await caller.catch(() => undefined);
+    if (account && signedInAs && signedInAs.account !== account)
+      throw new HoplabError(
+        `${plan.lab} is deployed in the account ${account}, and your AWS credentials are for ${signedInAs.account}.\nSwitch to credentials of ${account}.`,
+      );
+    return labFromState(found);
+  });
   const lab = state.then(
     (found) => found ?? 'that is not deployed',
     () => 'its state cannot be read',
@@ -84,8 +97,8 @@ export function labChecks(plan: Plan): Check[] {
         run: async () => checkPermissions(plan, await caller),
         remedy: 'check that this machine reaches IAM and EC2',
       },
-      ...quotaChecks(plan),
-      ...elasticIpChecks(plan),
+      ...quotaChecks(plan, labId),
+      ...elasticIpChecks(plan, labId),
     ].map(signedIn),
     ...serverChecks(plan, lab),
   ];

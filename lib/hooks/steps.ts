@@ -11,6 +11,8 @@ import type { Lab } from '../manifest/types';
 import { refuseWhileClusterLives } from '../openshift/living-clusters';
 import { refuseWhileVpcBlocked } from '../sweep/blockers';
 import { runVerify } from '../verify/run';
+import { checkState, type StateQuery } from './check-state';
+import { forgetStack, forgetTenants } from './forget';
 import { readRegistration, takeStepInput } from './input';
 import { preflight } from './preflight';
 
@@ -22,6 +24,14 @@ function onLab<Input extends Lab>(step: (input: Input) => Promise<void>): () => 
   return () => {
     const input = takeStepInput<Input>();
     return admitted(input, () => step(input));
+  };
+}
+
+/** A program for an `external` data source, whose query is JSON under the key `json`. */
+function asDataSource<Query>(read: (query: Query) => Promise<object>): () => Promise<void> {
+  return async () => {
+    const query = (await json(process.stdin)) as { json: string };
+    console.log(JSON.stringify(await read(JSON.parse(query.json) as Query)));
   };
 }
 
@@ -38,12 +48,10 @@ export const STEPS = {
   'name-blockers': (): Promise<void> => refuseWhileVpcBlocked(readRegistration()),
   deregister: async (): Promise<void> => log(await deregister(readRegistration())),
   guard: (): Promise<void> => refuseWhileClusterLives(readRegistration()),
-  'read-lab': async (): Promise<void> => {
-    const query = (await json(process.stdin)) as { json: string };
-    console.log(
-      JSON.stringify({ json: JSON.stringify(await labFacts(JSON.parse(query.json) as FactsQuery)) }),
-    );
-  },
+  'read-lab': asDataSource(async (query: FactsQuery) => ({ json: JSON.stringify(await labFacts(query)) })),
+  'check-state': asDataSource((query: StateQuery) => checkState(query)),
+  'forget-tenants': (): void => forgetTenants(takeStepInput()),
+  'forget-stack': (): Promise<void> => forgetStack(readRegistration()),
   'check-awx': (): Promise<void> => checkAwx(takeStepInput()),
   'sync-awx': (): Promise<void> => syncAwx(takeStepInput(), log),
   'remove-from-awx': (): Promise<void> => removeFromAwx(readRegistration(), log),

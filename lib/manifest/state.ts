@@ -1,24 +1,15 @@
 import pRetry from 'p-retry';
 import { labNameOf } from '../environment/instance';
 import { HoplabError, InputError } from '../errors';
-import { cdktfCommand, stackName } from '../plan/names';
+import { cdktfCommand, keyIds, stackName, tenantKeyIds } from '../plan/names';
+import { mapValues } from '../records';
+import { STATE_NAMES } from '../state/names';
+import { malformedState } from '../state/parse';
 import { describeState, statePlaceOf } from '../state/place';
 import { attributesIn, inputsIn, readState, type State } from '../state/read';
 import { type Lab, type Manifest, MANIFEST_VERSION } from './types';
 
-/** The Terraform names of the blocks that the tools read. They are part of the state's format. */
-export const STATE_NAMES = {
-  manifest: 'manifest',
-  keys: 'keys',
-  proxyPasswords: 'proxy_passwords',
-  adminPasswords: 'admin_passwords',
-  registryPasswords: 'registry_passwords',
-  registryKeys: 'registry_keys',
-  guard: 'guard',
-  nodeHooks: 'deregister',
-  awxHooks: 'remove_from_awx',
-  tokens: 'tokens',
-};
+export { STATE_NAMES };
 
 /** Reads a lab from its state alone, with no synthesis. It takes a lab's full name. */
 export async function findLab(lab: string): Promise<Lab | undefined> {
@@ -31,17 +22,33 @@ export function openLab(name: string): Promise<Lab> {
 }
 
 export async function readLab(name: string): Promise<Lab> {
-  const lab = await findLab(name);
-  if (lab) return lab;
-  throw new InputError(
-    `The lab "${name}" is not deployed: ${describeState(statePlaceOf(name), stackName(name, 'lab'))} holds no manifest.\n` +
-      `Run this in the project's folder, after: ${cdktfCommand('deploy', name)}`,
-  );
+  const [place, stack] = [statePlaceOf(name), stackName(name, 'lab')];
+  const state = await readState(name, 'lab', place);
+  const lab = labFromState(state);
+  if (!lab) {
+    throw new InputError(
+      `The lab "${name}" is not deployed: ${describeState(place, stack)} holds no manifest.\n` +
+        `Run this in the project's folder, after: ${cdktfCommand('deploy', name)}`,
+    );
+  }
+  const missing = neededKeys(lab, state).find((id) => !Object.hasOwn(lab.secrets.privateKeys, id));
+  if (missing) throw malformedState(place, stack, `the private key "${missing}"`);
+  return lab;
 }
 
-/** Terraform rewrites a local state file in place after each resource, so one reading may find it torn. */
+/** A deploy that removes a host drops its keys before it updates the Manifest, so only hosts that stand count. */
+function neededKeys({ manifest: { plan } }: Lab, state: State): string[] {
+  const standing = attributesIn(state, 'aws_instance', 'hosts', 'id');
+  const hosts = Object.values(plan.hosts).filter(({ id }) => Object.hasOwn(standing, id));
+  return [
+    keyIds.operator,
+    ...hosts.flatMap(({ id, tenant }) => [keyIds.host(id), ...(tenant ? tenantKeyIds(tenant) : [])]),
+  ];
+}
+
+/** For hooks. `readState` waits out a torn file only while it is locked, and Terraform may run with -lock=false. */
 export function duringApply<T>(read: () => Promise<T>): Promise<T> {
-  return pRetry(read, { retries: 20, minTimeout: 150, factor: 1, randomize: true });
+  return pRetry(read, { retries: 20, maxRetryTime: 10_000, minTimeout: 150, factor: 1, randomize: true });
 }
 
 /** The Manifest comes from a resource, because a failed destroy drops outputs but keeps resources. */
@@ -77,5 +84,15 @@ export async function hasClusterGuard(name: string): Promise<boolean> {
 export async function readTokenSecrets(
   name: string,
 ): Promise<Record<string, Readonly<Record<string, string>>>> {
-  return attributesIn(await readState(name, 'cluster'), 'kubernetes_secret_v1', STATE_NAMES.tokens, 'data');
+  const state = await readState(name, 'cluster');
+  const secrets = attributesIn<Record<string, string> | null>(
+    state,
+    'kubernetes_secret_v1',
+    STATE_NAMES.tokens,
+    'data',
+  );
+  return mapValues(secrets, (data, tenant) => {
+    if (data?.token !== undefined && data['ca.crt'] !== undefined) return data;
+    throw malformedState(statePlaceOf(name), stackName(name, 'cluster'), `the token of ${tenant}`);
+  });
 }

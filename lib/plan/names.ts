@@ -73,8 +73,16 @@ export const hostIdOf = (fqdn: string, dnsZone: string): string | undefined =>
     : undefined;
 
 /** Goes into the lab's Puppet certificates, Octopus roles and AWX objects, where names alone could be another lab's. */
-export const labMark = ({ lab, region }: { lab: string; region: string }, accountId: string): string =>
-  `hoplab:${accountId}:${region}:${lab}`;
+export const labMark = (
+  { lab, region, id }: { lab: string; region: string; id?: string },
+  accountId: string,
+): string => `hoplab:${accountId}:${region}:${lab}${id ? `:${id}` : ''}`;
+
+/** The mark as 0.1.0 wrote it. Records from then still carry it, and it is the same for every lab of that name. */
+export const withoutId = (mark: string): string => mark.split(':').slice(0, 4).join(':');
+
+/** The marks that a lab's records may carry. */
+export const marksLike = (mark: string): string[] => [...new Set([mark, withoutId(mark)])];
 
 /** The keys of the one `tls_private_key` block. They are part of the state's format. */
 export const keyIds = {
@@ -88,7 +96,7 @@ export const keyIds = {
 export const tenantKeyIds = (tenant: string): string[] => [keyIds.jump(tenant), keyIds.machine(tenant)];
 
 export const LAB_TAG = 'hoplab:lab';
-/** Where the lab's state is: `local`, or `s3://<bucket>/<prefix>`. It tells namesakes in one account apart. */
+/** Where the lab's state is: `local:<id>`, or `s3://<bucket>/<prefix>`. It tells namesakes in one account apart. */
 export const STATE_TAG = 'hoplab:state';
 /** In hours, as `8h`. */
 export const LIFETIME_TAG = 'hoplab:lifetime';

@@ -22,6 +22,8 @@ import type {
 /** Everything about a lab that is known before it is deployed. Pure data, with no secret. */
 export interface Plan extends AwsSettings {
   readonly lab: string;
+  /** Tells the lab from another of its name. Only a Manifest's Plan has it, and none that 0.1.0 stored. */
+  readonly id?: string;
   readonly region: string;
   readonly account?: string;
   readonly state?: StateBucket;

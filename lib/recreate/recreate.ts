@@ -4,11 +4,11 @@ import type { Environment } from '../environment/types';
 import { HoplabError, InputError, messageOf } from '../errors';
 import { protectedError } from '../hooks/preflight';
 import { AWS_ONLY_VARIABLE, isSwitchedOn, KEEP_VARIABLE } from '../hooks/switches';
-import { findLab, readLab } from '../manifest/state';
+import { labFromState, readLab } from '../manifest/state';
 import { buildPlan } from '../plan';
 import { stackName } from '../plan/names';
 import type { Plan } from '../plan/types';
-import { unique } from '../records';
+import { expectedAccount } from '../state/location';
 import { refuseWhileLocked } from '../state/locks';
 import { placeOfPlan } from '../state/place';
 import { holdsResources, readState } from '../state/read';
@@ -70,16 +70,16 @@ async function runInTurn(phases: Phases): Promise<Phase[]> {
 
 async function check(plan: Plan): Promise<void> {
   if (plan.protected) throw protectedError(plan.lab);
-  const manifest = (await findLab(plan.lab))?.manifest;
-  if (manifest?.plan.protected) throw protectedError(plan.lab);
-  for (const account of unique([plan.account, manifest?.accountId])) await signIn(plan, account);
+  const state = await readState(plan.lab, 'lab');
+  if (labFromState(state)?.manifest.plan.protected) throw protectedError(plan.lab);
+  await signIn(plan, expectedAccount(plan, state));
   // A local state's lock ends with its process.
   if (plan.state) await refuseWhileLocked(plan.lab, placeOfPlan(plan));
 }
 
 /** What a killed run made and did not record would block the destroy or the deploy. */
 async function sweep(environment: Environment, mayTakeAll: boolean): Promise<string> {
-  if (!environment.state) return "not with local state, where a namesake may be a colleague's lab";
+  if (!environment.state) return 'not with local state; after a killed run, use hoplab sweep';
   return `${await sweepStrays(environment, console.error, { mayTakeAll })} strays removed`;
 }
 

@@ -1,4 +1,4 @@
-import type { S3 } from '@aws-sdk/client-s3';
+import type { PutObjectRequest, S3 } from '@aws-sdk/client-s3';
 import { clientSettings } from '../aws/client';
 import { HoplabError, messageOf } from '../errors';
 import type { Bucket } from './place';
@@ -18,6 +18,15 @@ export async function withS3<T>(bucket: Bucket, work: (s3: S3) => Promise<T>): P
   } finally {
     s3.destroy();
   }
+}
+
+/** Encrypts an object as Terraform does the state, which a bucket's policy may demand. */
+export function encryptionOf({
+  kmsKey,
+}: Bucket): Pick<PutObjectRequest, 'ServerSideEncryption' | 'SSEKMSKeyId'> {
+  return kmsKey
+    ? { ServerSideEncryption: 'aws:kms', SSEKMSKeyId: kmsKey }
+    : { ServerSideEncryption: 'AES256' };
 }
 
 /** Nothing if there is no such key. */

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { basename, dirname, join } from 'node:path';
 import { HoplabError } from '../errors';
 import { stackName } from '../plan/names';
-import { readObject, withS3 } from './bucket';
-import { type Bucket, stateKey, statePath, type StatePlace } from './place';
+import { encryptionOf, readObject, withS3 } from './bucket';
+import { lockInfoPath, readIfPresent } from './local';
+import { type Bucket, stateKey, type StatePlace } from './place';
 
 export interface Lock {
   readonly stack: string;
@@ -22,7 +22,9 @@ export async function readLocks(lab: string, place: StatePlace): Promise<Lock[]>
   const stacks = stacksOf(lab);
   const texts = await Promise.all(
     stacks.map((stack) =>
-      place === 'local' ? Promise.resolve(localLock(stack)) : readObject(place, lockKey(place, stack)),
+      place === 'local'
+        ? Promise.resolve(readIfPresent(lockInfoPath(stack)))
+        : readObject(place, lockKey(place, stack)),
     ),
   );
   return stacks.flatMap((stack, index) => (texts[index] ? [{ stack, holder: holderIn(texts[index]) }] : []));
@@ -66,9 +68,7 @@ async function takeLock(place: Bucket, stack: string): Promise<void> {
         Key: lockKey(place, stack),
         Body: JSON.stringify(info),
         IfNoneMatch: '*',
-        ...(place.kmsKey
-          ? { ServerSideEncryption: 'aws:kms', SSEKMSKeyId: place.kmsKey }
-          : { ServerSideEncryption: 'AES256' }),
+        ...encryptionOf(place),
       })
       .catch((error: Error) => {
         if (!/PreconditionFailed|ConditionalRequestConflict/.test(error.name)) throw error;
@@ -78,17 +78,8 @@ async function takeLock(place: Bucket, stack: string): Promise<void> {
 }
 
 export async function releaseLock(place: StatePlace, { stack }: Pick<Lock, 'stack'>): Promise<void> {
-  if (place === 'local') return rmSync(localLockFile(stack), { force: true });
+  if (place === 'local') return rmSync(lockInfoPath(stack), { force: true });
   await withS3(place, (s3) => s3.deleteObject({ Bucket: place.bucket, Key: lockKey(place, stack) }));
-}
-
-/** The system's own lock on a local state ends with its process. This note of it may stay behind. */
-function localLockFile(stack: string): string {
-  return join(dirname(statePath(stack)), `.${basename(statePath(stack))}.lock.info`);
-}
-
-function localLock(stack: string): string | undefined {
-  return existsSync(localLockFile(stack)) ? readFileSync(localLockFile(stack), 'utf8') : undefined;
 }
 
 function holderIn(text: string): string {

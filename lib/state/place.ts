@@ -36,9 +36,13 @@ export function statePlaceOf(lab: string): StatePlace {
   return placeOfPlan(keys.readStateKeys(text, entry.file));
 }
 
-/** As in the `hoplab:state` tag. */
 export function placeName(place: StatePlace): string {
   return place === 'local' ? place : `s3://${place.bucket}/${place.prefix}`;
+}
+
+/** The value of the tag `hoplab:state`. A bucket and prefix hold one lab of a name, but any checkout is `local`. */
+export function stateTag(place: StatePlace, id: string | undefined): string {
+  return place === 'local' && id !== undefined ? `local:${id}` : placeName(place);
 }
 
 export const stateKey = ({ prefix }: StateBucket, stack: string): string => `${prefix}/${stack}.tfstate`;

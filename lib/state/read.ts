@@ -1,41 +1,33 @@
-import { readFileSync } from 'node:fs';
-import { HoplabError, messageOf } from '../errors';
 import { stackName } from '../plan/names';
+import { faultInBlocks } from './blocks';
 import { readObject } from './bucket';
-import { describeState, stateKey, statePath, type StatePlace, statePlaceOf } from './place';
+import { readIdleState, readLocalState } from './local';
+import { malformedState, parseState, type State } from './parse';
+import { stateKey, type StatePlace, statePlaceOf } from './place';
 
-export interface State {
-  readonly resources?: readonly {
-    readonly mode?: 'managed' | 'data';
-    readonly type: string;
-    readonly name: string;
-    readonly instances: readonly {
-      readonly index_key?: string;
-      readonly attributes: Readonly<Record<string, unknown>>;
-    }[];
-  }[];
-}
+export { holdsResources, type State } from './parse';
 
-/** Empty if the stack has never been deployed. `lab` is a lab's full name. */
-export async function readState(lab: string, part: 'lab' | 'cluster', from?: StatePlace): Promise<State> {
-  const place = from ?? statePlaceOf(lab);
+/**
+ * Empty if the stack has never been deployed. Throws if the state is damaged. `lab` is a lab's full name.
+ * `isIdle` says that the run which holds the lock is not writing, because it is still planning.
+ */
+export async function readState(
+  lab: string,
+  part: 'lab' | 'cluster',
+  place: StatePlace = statePlaceOf(lab),
+  { isIdle = false } = {},
+): Promise<State> {
   const stack = stackName(lab, part);
-  const text =
-    place === 'local' ? readFile(statePath(stack)) : await readObject(place, stateKey(place, stack));
-  try {
-    return JSON.parse(text || '{}') as State;
-  } catch {
-    // A JSON error quotes the text around it, which here may be a key.
-    const copy =
-      place === 'local'
-        ? `Terraform keeps the last copy in ${statePath(stack)}.backup`
-        : 'The bucket keeps earlier versions';
-    throw new HoplabError(`Cannot read ${describeState(place, stack)}: it is not valid JSON. ${copy}.`);
+  let state: State;
+  if (place === 'local') {
+    state = isIdle ? readIdleState(stack) : readLocalState(stack);
+  } else {
+    const json = await readObject(place, stateKey(place, stack));
+    state = json === undefined ? {} : parseState(json, place, stack);
   }
-}
-
-export function holdsResources({ resources = [] }: State): boolean {
-  return resources.some(({ mode, instances }) => mode !== 'data' && instances.length > 0);
+  const fault = faultInBlocks(state);
+  if (fault) throw malformedState(place, stack, fault);
+  return state;
 }
 
 /** One attribute of each instance of a block, by its key. */
@@ -47,7 +39,7 @@ export function attributesIn<T>(
 ): Record<string, T> {
   return Object.fromEntries(
     (state.resources ?? [])
-      .filter((resource) => resource.type === type && resource.name === name)
+      .filter((resource) => resource.module === undefined && resource.type === type && resource.name === name)
       .flatMap((resource) => resource.instances)
       .map((instance) => [instance.index_key ?? '', instance.attributes[attribute] as T]),
   );
@@ -57,13 +49,4 @@ export function attributesIn<T>(
 export function inputsIn<T>(state: State, name: string): T[] {
   const inputs = attributesIn<{ value: { json: string } }>(state, 'terraform_data', name, 'input');
   return Object.values(inputs).map(({ value }) => JSON.parse(value.json) as T);
-}
-
-function readFile(file: string): string | undefined {
-  try {
-    return readFileSync(file, 'utf8');
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
-    throw new HoplabError(`Cannot read ${file}: ${messageOf(error)}.`);
-  }
 }

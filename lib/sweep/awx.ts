@@ -2,6 +2,7 @@ import type { Awx } from '../awx/api';
 import { deleteObject } from '../awx/deletion';
 import { hasMark } from '../awx/objects';
 import type { Log } from '../log';
+import { withoutId } from '../plan/names';
 import type { Owner, Thing } from './types';
 
 /** In the order of removal. An inventory's hosts and groups go with it. */
@@ -27,7 +28,8 @@ export async function awxThings(
       const remove = (): Promise<void> => deleteObject(awx, kind, object, log);
       const found = { system: 'AWX', kind: kind.label, id: String(id), name, remove } as const;
       if (hasMark(object, mark)) {
-        return [{ ...found, status: recorded.includes(name) ? 'recorded' : keep ? 'kept' : 'stray' }];
+        const hasId = !hasMark(object, withoutId(mark));
+        return [{ ...found, hasId, status: recorded.includes(name) ? 'recorded' : keep ? 'kept' : 'stray' }];
       }
       if (name.split('--').slice(0, -1).join('--') !== lab) return [];
       return [

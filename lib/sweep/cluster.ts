@@ -3,7 +3,7 @@ import { HoplabError } from '../errors';
 import { apiDeadlineMs } from '../http/client';
 import { LAB_LABEL, OBJECT_NAMES } from '../jobs/pod-spec';
 import type { Lab } from '../manifest/types';
-import { MARK_ANNOTATION, PROXY } from '../plan/names';
+import { MARK_ANNOTATION, marksLike, PROXY, withoutId } from '../plan/names';
 import { PROXY_PORT } from '../plan/ports';
 import type { Plan } from '../plan/types';
 import { type KubernetesCall, openKubernetes } from './kubernetes';
@@ -56,7 +56,9 @@ export async function clusterThings(
         return [{ ...namespace, status: 'recorded' }, ...(await strayObjects(call, name, recorded))];
       }
       const theirs = annotations?.[MARK_ANNOTATION];
-      return [{ ...namespace, status: theirs === mark ? 'stray' : theirs ? 'namesake' : 'unmarked' }];
+      if (!theirs) return [{ ...namespace, status: 'unmarked' }];
+      if (!marksLike(mark).includes(theirs)) return [{ ...namespace, status: 'namesake' }];
+      return [{ ...namespace, status: 'stray', hasId: theirs !== withoutId(mark) }];
     },
   );
   return (await Promise.all(found)).flat();

@@ -3,7 +3,9 @@ import type { Environment } from '../environment/types';
 import { messageOf } from '../errors';
 import type { Log } from '../log';
 import { buildPlan } from '../plan';
+import { expectedAccount } from '../state/location';
 import { placeOfPlan } from '../state/place';
+import { readState } from '../state/read';
 import { withClients } from './aws/calls';
 import { missedVpcs, scanAws } from './aws/scan';
 import { type Finding, sweepLab } from './lab';
@@ -16,6 +18,8 @@ export interface SweepOptions {
   readonly remove?: boolean;
   /** Whether to take the environment's expired labs, in place of this lab's strays. @default false */
   readonly expired?: boolean;
+  /** A value of the tag `hoplab:state` to take for this lab's, after its id was lost. @default none */
+  readonly claim?: string;
 }
 
 export interface SweepReport {
@@ -27,19 +31,21 @@ export interface SweepReport {
 
 export async function sweep(environment: Environment, options: SweepOptions, log: Log): Promise<SweepReport> {
   const plan = buildPlan(environment);
-  const { remove = false, expired: whole = false } = options;
+  const { remove = false, expired: whole = false, claim } = options;
   if (remove) refuseProtected(plan, []);
-  const { account } = await signIn(plan, plan.account);
+  const state = await readState(plan.lab, 'lab', placeOfPlan(plan));
+  // Elsewhere, sweep would see none of the lab, and take it for gone.
+  const { account } = await signIn(plan, expectedAccount(plan, state));
   return withClients(plan, async (aws) => {
     const failures: Failure[] = [];
     const resources = await scanAws(aws, plan.lab, 'environment', failures);
     const isBlind = missedVpcs(failures);
-    const settings = { account, resources, isBlind, remove, whole, failures, log };
+    const settings = { account, resources, isBlind, remove, whole, claim, failures, log };
     const noted = (error: unknown): [] => {
       failures.push({ system: 'AWS', message: messageOf(error) });
       return [];
     };
-    const expired = plan.protected ? [] : await expiredLabs(resources, placeOfPlan(plan)).catch(noted);
+    const expired = plan.protected ? [] : await expiredLabs(resources, placeOfPlan(plan), claim).catch(noted);
     if (!whole) return { lab: plan.lab, things: await sweepLab(plan, settings), expired, failures };
 
     const things: Finding[] = [];

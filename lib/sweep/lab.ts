@@ -3,14 +3,16 @@ import { withLiveAddresses } from '../access/live-addresses';
 import { operatorTunnel } from '../access/routes';
 import type { Log } from '../log';
 import { labFromState } from '../manifest/state';
-import { labMark } from '../plan/names';
 import type { Plan } from '../plan/types';
 import { emptyStates } from '../state/empty';
 import { holdingLocks, readLocks, refuseWhileLocked } from '../state/locks';
 import { placeOfPlan } from '../state/place';
+import { holdsResources } from '../state/read';
+import { forgetLab } from '../state/secret-files';
 import type { Resource } from './aws/resource';
-import { awsThings, ownResources } from './aws/scan';
+import { awsThings } from './aws/scan';
 import { clusterThings } from './cluster';
+import { markOf, ownershipOf, ownResources } from './ownership';
 import { readStates, recordedIds, type States } from './recorded';
 import { refuseClusters, refuseIfChanged, refuseIfRebuilt, refuseProtected } from './refusals';
 import { removeThings } from './remove';
@@ -31,6 +33,8 @@ export interface LabSweep {
   readonly remove: boolean;
   /** Whether what the state records goes too. */
   readonly whole: boolean;
+  /** See `SweepOptions`. */
+  readonly claim?: string;
   readonly failures: Failure[];
   readonly log: Log;
 }
@@ -44,7 +48,8 @@ export async function sweepLab(plan: Plan, sweep: LabSweep): Promise<Finding[]> 
   const actual = await readStates(plan.lab, place);
   const states = whole ? NO_STATES : actual;
   const recorded = recordedIds(states.lab);
-  const own = ownResources(plan, resources, recorded);
+  const ownership = await ownershipOf(plan.lab, place, actual.lab, sweep.claim);
+  const own = ownResources(ownership, resources);
   if (whole) refuseIfRebuilt(plan.lab, actual, own);
   if (remove) {
     refuseProtected(plan, own);
@@ -55,13 +60,13 @@ export async function sweepLab(plan: Plan, sweep: LabSweep): Promise<Finding[]> 
       log(`Warning: ${lock.stack} is locked by ${lock.holder}. What that run is making may be listed here.`);
   }
 
-  const mark = labMark(plan, sweep.account);
+  const mark = markOf(plan, sweep.account, ownership);
   const lab = labFromState(actual.lab);
   const viaLab = lab && isAnyServerBehindLab(plan) ? await withLiveAddresses(lab) : undefined;
   const tunnel = viaLab && operatorTunnel(viaLab);
   const work = async (): Promise<Finding[]> => {
     const found = await Promise.all([
-      awsThings(plan, resources, recorded, failures),
+      awsThings(plan, resources, own, recorded, failures),
       ask('cluster', clusterThings(plan, mark, recordedIds(states.cluster), lab), failures),
       serverThings(plan, { mark, states, tunnel, failures, log }),
     ]);
@@ -79,6 +84,17 @@ export async function sweepLab(plan: Plan, sweep: LabSweep): Promise<Finding[]> 
         await emptyStates(plan.lab, place);
         log(`Emptied the states of ${plan.lab}.`);
       });
+    }
+    // A destroy of AWS alone leaves the cluster stack's state, and a lost state leaves the exported keys.
+    const isGone =
+      !holdsResources(actual.lab) &&
+      failures.length === 0 &&
+      !things.some(({ status }) => status === 'shared' || status === 'namesake');
+    if (remove && isGone) {
+      await refuseWhileLocked(plan.lab, place);
+      await refuseIfChanged(plan.lab, place, actual);
+      if (place === 'local') await emptyStates(plan.lab, place);
+      else forgetLab(plan.lab);
     }
     return things.map((thing) => {
       const { system, kind, id, name, status } = thing;

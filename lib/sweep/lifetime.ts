@@ -3,7 +3,8 @@ import { LAB_TAG, LIFETIME_TAG, PROTECTED_TAG, STATE_TAG } from '../plan/names';
 import { unique } from '../records';
 import { placeName, type StatePlace } from '../state/place';
 import type { Resource } from './aws/resource';
-import { isRecordedIn, readStates, recordedIds } from './recorded';
+import { ownershipOf, ownResources } from './ownership';
+import { isRecordedIn, readStates } from './recorded';
 
 export interface ExpiredLab {
   readonly lab: string;
@@ -14,18 +15,25 @@ export interface ExpiredLab {
 const HOUR_MS = 3_600_000;
 
 /** Of the labs whose state is in `place`. A protected lab never expires. */
-export async function expiredLabs(resources: readonly Resource[], place: StatePlace): Promise<ExpiredLab[]> {
-  const own = resources.filter(({ tags }) => tags[STATE_TAG] === placeName(place));
-  const labs = unique(own.filter(({ tags }) => tags[LIFETIME_TAG]).map(({ tags }) => tags[LAB_TAG] ?? ''));
+export async function expiredLabs(
+  resources: readonly Resource[],
+  place: StatePlace,
+  claim?: string,
+): Promise<ExpiredLab[]> {
+  const here = resources.filter(
+    ({ tags }) => tags[STATE_TAG]?.replace(/^local:.*/, 'local') === placeName(place),
+  );
+  const labs = unique(here.filter(({ tags }) => tags[LIFETIME_TAG]).map(({ tags }) => tags[LAB_TAG] ?? ''));
   const found = labs
     // Anyone may have written the tag, and it becomes a part of a path.
     .filter((lab) => !lab.includes('--') || labNameOf(lab) === lab)
     .sort()
     .map(async (lab): Promise<ExpiredLab[]> => {
-      const whole = own.filter(({ tags }) => tags[LAB_TAG] === lab);
+      const ownership = await ownershipOf(lab, place, (await readStates(lab, place)).lab, claim);
+      const whole = ownResources(ownership, here);
       if (whole.some(({ tags, isIncidental }) => !isIncidental && tags[PROTECTED_TAG] === 'true')) return [];
       // A stray of an earlier lab must not date the one that stands now.
-      const ids = recordedIds((await readStates(lab, place)).lab);
+      const ids = ownership.recorded;
       const recorded = whole.filter((resource) => isRecordedIn(ids, resource));
       const current = ids.size > 0 ? recorded : whole;
       const made = Math.min(...current.flatMap(({ madeAt }) => madeAt?.getTime() ?? []));

@@ -1,6 +1,7 @@
 import type { Registration } from '../enrol/deregister';
 import { deregisterOctopus, hasThumbprint, type Machine } from '../octopus/machines';
 import type { OctopusSpace } from '../octopus/space';
+import { marksLike, withoutId } from '../plan/names';
 import type { Owner, Thing } from './types';
 
 export async function octopusThings(
@@ -9,7 +10,7 @@ export async function octopusThings(
   registrations: readonly Registration[],
 ): Promise<Thing[]> {
   const lists = await Promise.all([
-    space.list<Machine>('machines', { roles: mark }),
+    ...marksLike(mark).map((roles) => space.list<Machine>('machines', { roles })),
     space.list<Machine>('machines', { partialName: `.${dnsZone}` }),
   ]);
   const machines = new Map(lists.flat().map((machine) => [machine.Id, machine]));
@@ -22,11 +23,12 @@ export async function octopusThings(
       await deregisterOctopus(space, name, thumbprint);
     };
     const found = { system: 'Octopus', kind: 'machine', id, name, remove } as const;
-    if (Roles.includes(mark)) {
+    const carried = marksLike(mark).find((each) => Roles.includes(each));
+    if (carried) {
       const isRecorded = registrations.some(
         (hook) => hook.service === 'octopus' && hasThumbprint(machine, hook.thumbprint),
       );
-      return [{ ...found, status: isRecorded ? 'recorded' : 'stray' }];
+      return [{ ...found, hasId: carried !== withoutId(mark), status: isRecorded ? 'recorded' : 'stray' }];
     }
     if (!name.toLowerCase().endsWith(`.${dnsZone}`)) return [];
     return [{ ...found, status: Roles.some((role) => /^hoplab:\d+:/.test(role)) ? 'namesake' : 'unmarked' }];

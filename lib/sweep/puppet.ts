@@ -1,4 +1,6 @@
 import type { Registration } from '../enrol/deregister';
+import { marksLike, withoutId } from '../plan/names';
+import type { CaRecord, PuppetCa } from '../puppet/ca';
 import type { PuppetServers } from '../puppet/servers';
 import type { Owner, Thing } from './types';
 
@@ -13,10 +15,15 @@ export async function certificateThings(
     if (!certname.includes(`.${lab}.`)) continue;
     const kind = record.state === 'requested' ? 'certificate request' : 'certificate';
     const found = { system: 'Puppet', kind, id: certname, remove: () => ca.remove(certname) } as const;
-    if (await ca.isMarked(certname, record, [mark])) {
+    const carried = await markOn(ca, certname, record, mark);
+    if (carried) {
       const hook = registrations.find((each) => each.service === 'puppet' && each.name === certname);
       const isRecorded = hook?.service === 'puppet' && (await ca.isMarked(certname, record, [hook.instance]));
-      things.push({ ...found, status: isRecorded ? 'recorded' : 'stray' });
+      things.push({
+        ...found,
+        hasId: carried !== withoutId(mark),
+        status: isRecorded ? 'recorded' : 'stray',
+      });
     } else if (certname.endsWith(`.${dnsZone}`)) {
       things.push({ ...found, status: (await ca.isOfALab(certname, record)) ? 'namesake' : 'unmarked' });
     }
@@ -32,19 +39,34 @@ export async function puppetDbThings(
 ): Promise<Thing[]> {
   if (!puppetdb) return [];
   const things: Thing[] = [];
-  for (const certname of await puppetdb.markedNodes(mark)) {
+  const lists = marksLike(mark).map(async (carried) =>
+    (await puppetdb.markedNodes(carried)).map((certname) => ({ certname, carried })),
+  );
+  for (const { certname, carried } of (await Promise.all(lists)).flat()) {
     const record = await ca.find(certname);
     // The name has passed to a host that has sent no facts yet.
-    if (record && !(await ca.isMarked(certname, record, [mark]))) continue;
+    if (record && !(await ca.isMarked(certname, record, [carried]))) continue;
     const isRecorded = registrations.some(({ service, name }) => service === 'puppet' && name === certname);
     const remove = (): Promise<void> => puppetdb.deactivate(certname);
     things.push({
       system: 'PuppetDB',
       kind: 'node',
       id: certname,
+      hasId: carried !== withoutId(mark),
       status: isRecorded ? 'recorded' : 'stray',
       remove,
     });
   }
   return things;
+}
+
+/** The form of the lab's mark that a record carries, if any. */
+async function markOn(
+  ca: PuppetCa,
+  certname: string,
+  record: CaRecord,
+  mark: string,
+): Promise<string | undefined> {
+  for (const each of marksLike(mark)) if (await ca.isMarked(certname, record, [each])) return each;
+  return undefined;
 }

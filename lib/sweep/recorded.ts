@@ -1,4 +1,3 @@
-import { duringApply } from '../manifest/state';
 import type { StatePlace } from '../state/place';
 import { holdsResources, readState, type State } from '../state/read';
 import type { Part } from './aws/resource';
@@ -10,9 +9,10 @@ export interface States {
 
 /** A destroy of AWS alone leaves the cluster stack's state behind. With no lab, it records nothing of use. */
 export async function readStates(name: string, place: StatePlace): Promise<States> {
-  const read = (part: 'lab' | 'cluster'): Promise<State> =>
-    place === 'local' ? duringApply(() => readState(name, part, place)) : readState(name, part, place);
-  const [lab, cluster] = await Promise.all([read('lab'), read('cluster')]);
+  const [lab, cluster] = await Promise.all([
+    readState(name, 'lab', place),
+    readState(name, 'cluster', place),
+  ]);
   return { lab, cluster: holdsResources(lab) ? cluster : {} };
 }
 

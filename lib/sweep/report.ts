@@ -27,6 +27,8 @@ export function formatReport({ lab, things, expired, failures }: SweepReport, op
   }
   if (has('stray') && !options.remove && !options.expired)
     lines.push(`Remove with: npx hoplab sweep ${lab} --remove`);
+  if (things.some(({ status, name }) => status === 'namesake' && name?.startsWith('state: local')))
+    lines.push(`If that other lab is yours and its state is lost, add --claim with the state that is shown.`);
   if (expired.length > 0 && !(options.expired && options.remove)) {
     lines.push(
       'Past their lifetime:',

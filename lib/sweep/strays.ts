@@ -4,13 +4,13 @@ import { HoplabError } from '../errors';
 import type { Log } from '../log';
 import { labFromState } from '../manifest/state';
 import { buildPlan } from '../plan';
-import { labMark } from '../plan/names';
 import { holdingLocks } from '../state/locks';
 import { placeOfPlan } from '../state/place';
 import { holdsResources } from '../state/read';
 import { withClients } from './aws/calls';
-import { awsThings, ownResources, scanAws } from './aws/scan';
+import { awsThings, scanAws } from './aws/scan';
 import { clusterThings } from './cluster';
+import { markOf, ownershipOf, ownResources } from './ownership';
 import { readStates, recordedIds } from './recorded';
 import { refuseClusters, refuseIfChanged, refuseProtected } from './refusals';
 import { removeThings } from './remove';
@@ -35,15 +35,16 @@ export function sweepStrays(environment: Environment, log: Log, { mayTakeAll = t
       scanAws(aws, plan.lab, 'lab', failures),
       readStates(plan.lab, place),
     ]);
-    const recorded = recordedIds(states.lab);
+    const ownership = await ownershipOf(plan.lab, place, states.lab);
+    const own = ownResources(ownership, resources);
     const inCluster = clusterThings(
       plan,
-      labMark(plan, account),
+      markOf(plan, account, ownership),
       recordedIds(states.cluster),
       labFromState(states.lab),
     );
     const found = await Promise.all([
-      awsThings(plan, resources, recorded, failures),
+      awsThings(plan, resources, own, ownership.recorded, failures),
       ask('cluster', inCluster, unasked),
     ]);
     throwFailures();
@@ -67,7 +68,6 @@ export function sweepStrays(environment: Environment, log: Log, { mayTakeAll = t
       );
     }
 
-    const own = ownResources(plan, resources, recorded);
     refuseProtected(plan, own);
     await refuseClusters(plan, own);
     await holdingLocks(plan.lab, place, async () => {

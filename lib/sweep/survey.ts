@@ -11,10 +11,12 @@ export async function ask(system: System, list: Promise<Thing[]>, failures: Fail
   }
 }
 
-/** A mark does not say where a lab's state is. So while there is a namesake, a record outside AWS may be either's. */
+/** A mark from 0.1.0 has no id. So while there is a namesake, a record with such a mark may be either lab's. */
 export function spareShared(things: readonly Thing[], isInDoubt = false): Thing[] {
   if (!isInDoubt && !things.some(({ status }) => status === 'namesake')) return [...things];
   return things.map((thing) =>
-    thing.system !== 'AWS' && thing.status === 'stray' ? { ...thing, status: 'shared' } : thing,
+    thing.system !== 'AWS' && thing.status === 'stray' && !thing.hasId
+      ? { ...thing, status: 'shared' }
+      : thing,
   );
 }

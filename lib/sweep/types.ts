@@ -8,6 +8,8 @@ export interface Thing {
   readonly name?: string;
   /** A `namesake` is another lab's, and `unmarked` is no lab's. `shared` could be this lab's or its namesake's. */
   readonly status: 'recorded' | 'stray' | 'kept' | 'namesake' | 'unmarked' | 'shared';
+  /** Whether its mark has the lab's id, which rules out a namesake. */
+  readonly hasId?: boolean;
   /** Returns when it is gone. It may be gone already. */
   readonly remove: () => Promise<unknown>;
 }

@@ -62,7 +62,10 @@ export function writeState(home, { manifest, secrets }) {
     block('random_password', 'admin_passwords', 'result', secrets.adminPasswords),
   ];
   mkdirSync(join(home, 'state'), { recursive: true });
-  writeFileSync(join(home, 'state', `${manifest.plan.lab}_lab.tfstate`), JSON.stringify({ resources }));
+  writeFileSync(
+    join(home, 'state', `${manifest.plan.lab}_lab.tfstate`),
+    JSON.stringify({ version: 4, resources }),
+  );
 }
 
 /** Runs a command whose shared connections end with it. */

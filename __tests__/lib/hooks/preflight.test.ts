@@ -6,7 +6,7 @@ import { scratchFolder } from '../../support/folders';
 const home = scratchFolder();
 const namespace = { type: 'kubernetes_namespace_v1', name: 'all', instances: [{ attributes: {} }] };
 const leaveInCluster = (...resources) =>
-  writePrivateFile(statePath('dev_cluster'), JSON.stringify({ resources }));
+  writePrivateFile(statePath('dev_cluster'), JSON.stringify({ version: 4, resources }));
 const start = (part) => preflight({ lab: 'dev', part, protected: false });
 
 beforeEach(() => {

@@ -11,12 +11,12 @@ process.env.HOPLAB_HOME = scratchFolder();
 
 test('uninstall waits for the namespaces in this cluster, and not for those in another', async () => {
   await expect(refuseWhileNamespacesLive(clusterLab())).resolves.toBeUndefined();
-  const instances = [{ index_key: 'org1', attributes: { data: {} } }];
+  const instances = [{ index_key: 'org1', attributes: { data: { token: 'token', 'ca.crt': 'ca' } } }];
   const file = statePath('dev_cluster');
   mkdirSync(dirname(file));
   writeFileSync(
     file,
-    JSON.stringify({ resources: [{ type: 'kubernetes_secret_v1', name: 'tokens', instances }] }),
+    JSON.stringify({ version: 4, resources: [{ type: 'kubernetes_secret_v1', name: 'tokens', instances }] }),
   );
   await expect(refuseWhileNamespacesLive(clusterLab())).rejects.toThrow(
     /dev--org1[^]*destroy dev_cluster[^]*uninstall dev/,

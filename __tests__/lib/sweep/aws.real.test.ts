@@ -1,4 +1,4 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Route53 } from '@aws-sdk/client-route-53';
@@ -13,6 +13,7 @@ import { everyKind, PEERED } from './every-kind';
 import {
   client,
   environmentOf,
+  LAB_ID,
   launch,
   smallLab,
   stateOf,
@@ -66,6 +67,32 @@ test("leaves a namesake's, an instance's and an unmarked resource", async () => 
     true,
     true,
   ]);
+});
+
+test("with local state, leaves another checkout's lab of the same name unless it is claimed", async () => {
+  const other = await smallLab(tagsFor('pair', { 'hoplab:state': 'local:ffffffffffff' }));
+  // 0.1.0 gave every lab with local state this tag.
+  const released = await smallLab(tagsFor('pair', { 'hoplab:state': 'local' }));
+  const ours = await smallLab(tagsFor('pair'));
+  const standing = () => Promise.all([other, released, ours].map(({ VpcId }) => vpcExists(VpcId)));
+  await run('pair', REMOVE);
+  expect(await standing()).toEqual([true, true, false]);
+  await run('pair', { ...REMOVE, claim: 'local' });
+  expect(await standing()).toEqual([true, false, false]);
+  await run('pair', { ...REMOVE, claim: 'local:ffffffffffff' });
+  expect(await standing()).toEqual([false, false, false]);
+});
+
+test('a lab that 0.1.0 deployed owns what its state records, and expires', async () => {
+  const { VpcId, entries } = await smallLab(
+    tagsFor('aged', { 'hoplab:state': 'local', 'hoplab:lifetime': '1h' }),
+  );
+  writeState('aged', entries);
+  expect((await run('aged')).things).toEqual([]);
+  const now = Date.now.bind(Date);
+  jest.spyOn(Date, 'now').mockImplementation(() => now() + 2 * 3_600_000);
+  await run('aged', { ...REMOVE, expired: true });
+  expect(await vpcExists(VpcId)).toBe(false);
 });
 
 test('refuses the wrong account, a lock, protection and a living cluster', async () => {
@@ -124,7 +151,7 @@ test('offers the labs whose lifetime has passed, then removes them whole and emp
       tagsFor(name, { 'hoplab:state': `s3://${Bucket}/hoplab`, 'hoplab:lifetime': lifetime, ...more }),
     );
   const old = await lab('brief--old', '1h');
-  const local = await lab('brief--local', '1h', { 'hoplab:state': 'local' });
+  const local = await lab('brief--local', '1h', { 'hoplab:state': `local:${LAB_ID}` });
   const others = [
     local,
     await lab('brief--young', '8h'),
@@ -150,8 +177,10 @@ test('offers the labs whose lifetime has passed, then removes them whole and emp
   await expect(client(S3).getObject({ Bucket, Key })).rejects.toThrow('does not exist');
 
   const path = writeState('brief--local', local.entries);
+  writeFileSync(`${path}.backup`, stateOf(local.entries));
   await run('brief', { ...REMOVE, expired: true });
-  expect([existsSync(path), await vpcExists(local.VpcId)]).toEqual([false, false]);
+  expect(await vpcExists(local.VpcId)).toBe(false);
+  expect(readdirSync(dirname(path)).filter((name) => name.startsWith('brief_local_lab.tfstate'))).toEqual([]);
 });
 
 test('an old stray does not expire the lab that its state records now', async () => {

@@ -4,7 +4,7 @@ import { AWX_TOKEN } from '../../../sandbox/awx/server';
 import { startLocalAwx } from '../../sandbox/awx/support';
 import { machineNamed, POLLING_ENDPOINT, startLocalOctopus } from '../../sandbox/octopus/support';
 import { serveHttps } from '../../support/https';
-import { environmentOf, smallLab, tagsFor, useAws, vpcExists, writeState } from './support';
+import { environmentOf, giveId, LAB_ID, smallLab, tagsFor, useAws, vpcExists, writeState } from './support';
 
 useAws();
 const markOf = (lab, account = '123456789012') => `hoplab:${account}:us-east-1:${lab}`;
@@ -101,6 +101,21 @@ test('leaves every record while there is a namesake, in AWS or elsewhere', async
   expect(summary(await run('far', false))).toEqual(inEach('namesake', 'shared'));
 });
 
+test("tells its records from those of another checkout's lab by the id in the mark", async () => {
+  giveId('pair');
+  await addRecords('pair', 'org1', `${markOf('pair')}:${LAB_ID}`);
+  await addRecords('pair', 'org2', `${markOf('pair')}:ffffffffffff`);
+  await addRecords('pair', 'org3', markOf('pair'));
+  expect(summary(await run('pair', true))).toEqual(inEach('namesake', 'removed', 'shared'));
+  expect(summary(await run('pair', false))).toEqual(inEach('namesake', 'shared'));
+});
+
+test('takes the records that 0.1.0 marked, if the lab has no namesake', async () => {
+  giveId('aged');
+  await addRecords('aged', 'org1', markOf('aged'));
+  expect(summary(await run('aged', true))).toEqual(inEach('removed'));
+});
+
 test("takes only strays from a recorded namespace, and all once the lab stack's state is empty", async () => {
   await addRecords('half', 'org1', markOf('half'));
   const secret = (name) => `/api/v1/namespaces/half--org1/secrets/${name}`;
@@ -110,12 +125,24 @@ test("takes only strays from a recorded namespace, and all once the lab stack's 
     { input: { value: { json: JSON.stringify(input) } } },
     name,
   ];
-  writeState('half', [hook('deregister', { service: 'octopus', thumbprint: POLLING_ENDPOINT.Thumbprint })]);
+  const secretIn = { variable: 'SECRET' };
+  const access = {
+    url: octopus.url,
+    server: { host: 'octopus', port: 443 },
+    apiKey: secretIn,
+    token: secretIn,
+  };
+  const machine = { lab: 'half', name: 'web1', service: 'octopus', thumbprint: POLLING_ENDPOINT.Thumbprint };
+  writeState('half', [hook('deregister', { ...machine, access })]);
   const recorded = [
     ['kubernetes_namespace_v1', 'half--org1'],
     ['kubernetes_secret_v1', 'half--org1/awx-token'],
   ];
-  writeState('half', [...recorded, hook('remove_from_awx', { name: 'half--org1' })], 'cluster');
+  writeState(
+    'half',
+    [...recorded, hook('remove_from_awx', { name: 'half--org1', mark: markOf('half'), access })],
+    'cluster',
+  );
   expect((await run('half', true)).things).toMatchObject([
     { id: 'half--org1/hoplab-chain', status: 'removed' },
   ]);

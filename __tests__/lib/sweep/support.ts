@@ -6,6 +6,7 @@ import pRetry from 'p-retry';
 import { clientSettings } from '../../../lib/aws/client';
 import { parseEnvironment } from '../../../lib/environment';
 import { stackName } from '../../../lib/plan/names';
+import { privatePath, writePrivateFile } from '../../../lib/private-files';
 import { statePath } from '../../../lib/state/place';
 import { freePort } from '../../../sandbox/loopback/sshd';
 import { toolPath } from '../../../sandbox/toolchain';
@@ -42,16 +43,24 @@ export function useAws() {
   afterAll(() => moto.kill());
 }
 
-export const tagsFor = (lab, more = {}) =>
-  Object.entries({ 'hoplab:lab': lab, 'hoplab:state': 'local', ...more }).map(([Key, Value]) => ({
-    Key,
-    Value,
-  }));
+export const LAB_ID = '0123456789ab';
+
+/** Gives a lab with local state its id, as its first plan would. */
+export const giveId = (lab, id = LAB_ID) =>
+  writePrivateFile(privatePath('state', `${stackName(lab, 'lab')}.id`), id);
+
+/** The tags of a lab that this checkout has deployed. */
+export function tagsFor(lab, more = {}) {
+  giveId(lab);
+  const tags = { 'hoplab:lab': lab, 'hoplab:state': `local:${LAB_ID}`, ...more };
+  return Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
+}
 export const tagged = (ResourceType, Tags) => (Tags ? { TagSpecifications: [{ ResourceType, Tags }] } : {});
 
 /** `entries` are pairs of a type and its attributes, or its id. */
 export const stateOf = (entries) =>
   JSON.stringify({
+    version: 4,
     resources: entries.map(([type, values, name = 'any']) => ({
       mode: 'managed',
       type,

@@ -1,7 +1,6 @@
 import { messageOf } from '../../errors';
 import { LAB_TAG, splitLabName, STATE_TAG } from '../../plan/names';
 import type { Plan } from '../../plan/types';
-import { placeName, placeOfPlan } from '../../state/place';
 import { isRecordedIn } from '../recorded';
 import type { Failure, Thing } from '../types';
 import { type Clients, unlessGone } from './calls';
@@ -62,27 +61,14 @@ export function missedVpcs(failures: readonly Failure[]): boolean {
   return failures.some(({ message }) => message.startsWith(cannotList('VPCs')));
 }
 
-/** What a lab's state records is its own, whatever the tag says: the state may have moved since the last deploy. */
-export function ownResources(
-  plan: Plan,
-  resources: readonly Resource[],
-  recorded: ReadonlySet<string>,
-): Resource[] {
-  const place = placeName(placeOfPlan(plan));
-  return resources.filter(
-    (each) =>
-      each.tags[LAB_TAG] === plan.lab && (each.tags[STATE_TAG] === place || isRecordedIn(recorded, each)),
-  );
-}
-
 /** One lab's resources with their parts, and its namesakes'. */
 export async function awsThings(
   plan: Plan,
   resources: readonly Resource[],
+  own: readonly Resource[],
   recorded: ReadonlySet<string>,
   failures: Failure[],
 ): Promise<Thing[]> {
-  const own = ownResources(plan, resources, recorded);
   const ids = new Set(own.map(({ id }) => id));
   const thing = (part: Part, name?: string): Thing => {
     const { kind, id, remove } = part;

@@ -1,0 +1,72 @@
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeSshConfig } from '../../../lib/access/ssh-config';
+import { forgetStack, forgetTenants } from '../../../lib/hooks/forget';
+import { writeInventory } from '../../../lib/inventory/workstation';
+import { writePrivateFile } from '../../../lib/private-files';
+import { statePath, useStatePlace } from '../../../lib/state/place';
+import { scratchFolder } from '../../support/folders';
+import { labOf } from '../../support/plans';
+import { writeState } from '../access/support';
+
+const home = scratchFolder();
+process.env.HOPLAB_HOME = home;
+useStatePlace('local');
+
+const nodes = { web: {}, win: { os: 'windows' } };
+// The first name is also that of a folder, and of another tenant's node.
+const lab = labOf({
+  tenants: { operator: { slot: 1, nodes }, stays: { slot: 2, nodes: { ...nodes, operator: {} } } },
+});
+const files = () =>
+  Object.fromEntries(
+    readdirSync(home, { recursive: true })
+      .filter((file) => statSync(join(home, file)).isFile())
+      .map((file) => [file, readFileSync(join(home, file), 'utf8')]),
+  );
+const holding = (secret) => Object.keys(files()).filter((file) => secret.test(files()[file]));
+const stateWith = (...types) =>
+  JSON.stringify({
+    version: 4,
+    resources: types.map((type) => ({
+      type,
+      name: 'any',
+      instances: [{ attributes: { key: 'private:key' } }],
+    })),
+  });
+
+beforeEach(() => {
+  for (const entry of readdirSync(home)) rmSync(join(home, entry), { recursive: true });
+  for (const persona of ['operator', 'tenant']) writeSshConfig(lab, persona);
+  writeInventory(lab);
+});
+
+test("a removed tenant's exported secrets go, and the others' stay", () => {
+  const removed = /private:(jump|machine)\/operator|adminoperator/;
+  const others = /private:operator|private:(jump|machine)\/stays|adminstays/;
+  const kept = holding(others).filter((file) => !holding(removed).includes(file));
+  expect([holding(removed).length, kept.length].every((count) => count >= 3)).toBe(true);
+  forgetTenants({ lab: 'dev', part: 'lab', tenants: ['stays'], removal: '' });
+  expect(holding(removed)).toEqual([]);
+  expect(holding(others)).toEqual(kept);
+});
+
+test('a deploy that removes no tenant keeps every file, and the backup', () => {
+  writePrivateFile(`${statePath('dev_lab')}.backup`, stateWith('aws_vpc'));
+  const before = files();
+  forgetTenants({ lab: 'dev', part: 'lab', tenants: ['operator', 'stays'], removal: '' });
+  expect(files()).toEqual(before);
+});
+
+test("the cluster stack's destroy leaves the files of a lab that stands, and removes those of one that is gone", async () => {
+  writeState(home, lab);
+  const before = files();
+  writePrivateFile(`${statePath('dev_cluster')}.backup`, stateWith('kubernetes_secret_v1'));
+  await forgetStack({ lab: 'dev', part: 'cluster' });
+  expect(files()).toMatchObject(before);
+  expect(holding(/private:key/)).toEqual([]);
+
+  writePrivateFile(statePath('dev_lab'), stateWith());
+  await forgetStack({ lab: 'dev', part: 'cluster' });
+  expect(holding(/private:/)).toEqual([]);
+});

@@ -1,0 +1,233 @@
+/*
+ * Real Terraform and OpenTofu on the real lab stack, against moto. Each deploy is limited to the VPC and the keys,
+ * which is also what a deploy that failed halfway leaves. Each destroy is a plain one.
+ */
+import { spawnSync } from 'node:child_process';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { S3 } from '@aws-sdk/client-s3';
+import { STS } from '@aws-sdk/client-sts';
+import { toolchainEnv } from '../../sandbox/toolchain';
+import { client, useAws } from '../lib/sweep/support';
+import { scratchFolder } from '../support/folders';
+import { yamlOf } from '../support/plans';
+
+useAws();
+const ROOT = join(__dirname, '..', '..');
+const scratch = scratchFolder();
+const TARGETS = ['aws_vpc.lab', 'tls_private_key.keys', 'terraform_data.forget_tenants'].map(
+  (block) => `-target=${block}`,
+);
+const tenants = (...names) =>
+  Object.fromEntries(names.map((name, index) => [name, { slot: index + 1, jumphosts: 1 }]));
+const TIMEOUT_MS = 600_000;
+
+async function otherAccount() {
+  const role = { RoleArn: 'arn:aws:iam::222222222222:role/other', RoleSessionName: 'other' };
+  const { Credentials } = await client(STS).assumeRole(role);
+  return {
+    AWS_ACCESS_KEY_ID: Credentials.AccessKeyId,
+    AWS_SECRET_ACCESS_KEY: Credentials.SecretAccessKey,
+    AWS_SESSION_TOKEN: Credentials.SessionToken,
+  };
+}
+
+function project(binary) {
+  const base = mkdtempSync(join(scratch, 'project-'));
+  let folder = join(base, 'first');
+  mkdirSync(join(folder, 'environments'), { recursive: true });
+  // The output folder is behind a symbolic link, and at another depth.
+  mkdirSync(join(base, 'a', 'b', 'out'), { recursive: true });
+  symlinkSync(join(base, 'a', 'b', 'out'), join(folder, 'cdktf.out'));
+  const run = (cwd, command, args, variables) => {
+    const env = {
+      ...process.env,
+      ...toolchainEnv(),
+      HOPLAB_HOME: '',
+      CDKTF_OUTDIR: 'cdktf.out',
+      ...variables,
+    };
+    const { status, stdout, stderr } = spawnSync(command, args, { cwd, env, encoding: 'utf8' });
+    return { status, output: `${stdout}${stderr}`.replace(/\s+/g, ' ') };
+  };
+  const terraform = ([action, ...args], variables) =>
+    run(
+      join(folder, 'cdktf.out', 'stacks', 'dev_lab'),
+      binary,
+      [action, '-no-color', '-input=false', ...args],
+      variables,
+    );
+  const path = (...parts) => join(folder, '.hoplab', ...parts);
+  return {
+    path,
+    terraform,
+    synth(settings, { init = false } = {}) {
+      writeFileSync(
+        join(folder, 'environments', 'dev.yaml'),
+        yamlOf({ cluster: undefined, tenants: tenants('org1'), ...settings }),
+      );
+      succeeds(run(folder, 'node', [join(ROOT, 'scripts', 'start.js'), join(ROOT, 'main.ts')]));
+      if (init) succeeds(terraform(['init', '-reconfigure']));
+    },
+    move() {
+      renameSync(folder, join(base, 'second'));
+      folder = join(base, 'second');
+    },
+    deploy: (variables) => terraform(['apply', '-auto-approve', ...TARGETS], variables),
+    destroy: (variables) => terraform(['destroy', '-auto-approve'], variables),
+    state: () => readFileSync(path('state', 'dev_lab.tfstate'), 'utf8'),
+    write(file, content) {
+      mkdirSync(dirname(path(file)), { recursive: true });
+      writeFileSync(path(file), content);
+    },
+    filesWith: (secret) =>
+      readdirSync(path(), { recursive: true }).filter(
+        (file) => statSync(path(file)).isFile() && readFileSync(path(file), 'utf8').includes(secret),
+      ),
+  };
+}
+
+function succeeds(result) {
+  expect(result).toEqual({ status: 0, output: result.status === 0 ? result.output : '' });
+}
+const refusal = (text) => ({ status: 1, output: expect.stringContaining(text) });
+const instancesOf = (state, type) =>
+  JSON.parse(state).resources.find((block) => block.type === type).instances;
+const stateTagIn = (state) => instancesOf(state, 'aws_vpc')[0].attributes.tags_all['hoplab:state'];
+/** A line of the key that no other key has, and that JSON does not escape. */
+const secretOf = (state, id) =>
+  instancesOf(state, 'tls_private_key')
+    .find(({ index_key }) => index_key === id)
+    .attributes.private_key_openssh.split('\n')[4];
+const WRONG_ACCOUNT = 'credentials are for the account 222222222222, and dev is in 123456789012';
+
+describe('with Terraform and local state', () => {
+  const lab = project('terraform');
+  let deployed;
+  beforeAll(() => {
+    lab.synth({ tenants: tenants('org1', 'org2') }, { init: true });
+    succeeds(lab.deploy());
+    deployed = lab.state();
+  }, TIMEOUT_MS);
+
+  test('the state is in the project, private, and has no absolute path', () => {
+    expect(statSync(lab.path('state', 'dev_lab.tfstate')).mode & 0o777).toBe(0o600);
+    expect(deployed).not.toMatch(/"\/(tmp|home|root|work)\//);
+  });
+
+  test(
+    "another account's credentials and another region are refused, and the state stays as it was",
+    async () => {
+      const other = await otherAccount();
+      expect([lab.deploy(other), lab.destroy(other)]).toEqual(Array(2).fill(refusal(WRONG_ACCOUNT)));
+      lab.synth({ region: 'eu-west-1' });
+      expect(lab.destroy()).toEqual(
+        refusal('dev is deployed in the region us-east-1, but its file says eu-west-1'),
+      );
+      expect(lab.state()).toBe(deployed);
+    },
+    TIMEOUT_MS,
+  );
+
+  test(
+    "a moved checkout is the same lab, and a deploy that removes a tenant removes that tenant's keys",
+    () => {
+      const [leaving, staying] = ['jump/org2', 'jump/org1'].map((id) => secretOf(deployed, id));
+      lab.write('access/dev/tenant/jump.org1', staying);
+      lab.write('access/dev/tenant/jump.org2', leaving);
+      lab.write('state/dev_lab.tfstate.expired-1', deployed);
+      lab.move();
+      lab.synth({}, { init: true });
+      succeeds(lab.deploy());
+      expect(stateTagIn(deployed)).toMatch(/^local:[0-9a-f]{12}$/);
+      expect(stateTagIn(lab.state())).toBe(stateTagIn(deployed));
+      expect(lab.filesWith(leaving)).toEqual([]);
+      expect(lab.filesWith(staying)).toContain('access/dev/tenant/jump.org1');
+    },
+    TIMEOUT_MS,
+  );
+
+  test(
+    'a destroy leaves no secret, and then the same lab may be deployed in another account',
+    async () => {
+      const operator = secretOf(deployed, 'operator');
+      for (const file of [
+        'access/dev/operator/operator',
+        'openshift/dev/kubeconfig',
+        'state/dev_cluster.tfstate.backup',
+      ])
+        lab.write(file, operator);
+      lab.write('access/dev--other/operator/operator', 'another lab');
+      succeeds(lab.destroy());
+      expect([lab.filesWith(operator), lab.filesWith('PRIVATE KEY')]).toEqual([[], []]);
+      expect(lab.filesWith('another lab')).toHaveLength(1);
+
+      succeeds(lab.deploy(await otherAccount()));
+      expect(instancesOf(lab.state(), 'aws_vpc')[0].attributes.owner_id).toBe('222222222222');
+      expect(stateTagIn(lab.state())).toBe(stateTagIn(deployed));
+      expect(statSync(lab.path('state', 'dev_lab.tfstate.backup')).mode & 0o777).toBe(0o600);
+    },
+    TIMEOUT_MS,
+  );
+
+  test(
+    'a deploy refuses an empty state beside a good backup, also with no new synthesis',
+    () => {
+      lab.write('state/dev_lab.tfstate.backup', deployed);
+      lab.write('state/dev_lab.tfstate', '');
+      expect(lab.deploy()).toEqual(refusal('it is empty, although its backup is not'));
+      expect(readFileSync(lab.path('state', 'dev_lab.tfstate.backup'), 'utf8')).toBe(deployed);
+    },
+    TIMEOUT_MS,
+  );
+});
+
+test(
+  'OpenTofu destroys a state as 0.1.0 wrote it only in its own account, and leaves no secret',
+  async () => {
+    const lab = project('tofu');
+    lab.synth({}, { init: true });
+    succeeds(lab.deploy());
+    const state = JSON.parse(lab.state());
+    const resources = state.resources.filter(
+      ({ type, name }) => type !== 'external' && name !== 'forget_tenants',
+    );
+    const released = JSON.stringify({ ...state, resources });
+    lab.write('state/dev_lab.tfstate', released);
+    expect(lab.destroy(await otherAccount())).toEqual(refusal(WRONG_ACCOUNT));
+    expect(lab.state()).toBe(released);
+    succeeds(lab.destroy());
+    expect(lab.filesWith('PRIVATE KEY')).toEqual([]);
+  },
+  TIMEOUT_MS,
+);
+
+test(
+  'with state in S3, the id is kept in the bucket, and another account is refused',
+  async () => {
+    const Bucket = 'lab-states';
+    await client(S3).createBucket({ Bucket });
+    const read = async (Key) => (await client(S3).getObject({ Bucket, Key })).Body.transformToString();
+    const lab = project('terraform');
+    lab.synth({ state: `s3://${Bucket}` }, { init: true });
+    succeeds(lab.deploy());
+    const deployed = await read('hoplab/dev_lab.tfstate');
+    expect(lab.destroy(await otherAccount())).toEqual(refusal(WRONG_ACCOUNT));
+    expect(await read('hoplab/dev_lab.tfstate')).toBe(deployed);
+    expect((await read('hoplab/dev_lab.id')).trim()).toBe(
+      instancesOf(deployed, 'external')[0].attributes.result.id,
+    );
+    expect(existsSync(lab.path('state'))).toBe(false);
+  },
+  TIMEOUT_MS,
+);

@@ -1,0 +1,52 @@
+import { DataExternal } from '@cdktf/provider-external/lib/data-external';
+import { TerraformStack } from 'cdktf';
+import { Construct } from 'constructs';
+import type { StateQuery } from '../lib/hooks/check-state';
+import type { Plan } from '../lib/plan/types';
+import type { CheckResult } from '../lib/state/check-result';
+import { STATE_NAMES } from '../lib/state/names';
+import { dataAddressOf, expr, type Hcl, literal, named } from './hcl';
+import { hookCommand } from './step';
+
+export interface StateCheckProps {
+  readonly plan: Plan;
+  readonly part: StateQuery['part'];
+}
+
+const ID = 'state_check';
+
+/**
+ * Fails the plan of a deploy or a destroy if the state is damaged, or if the lab is in another account or region.
+ * It depends on nothing, so Terraform reads it before anything changes.
+ */
+export class StateCheck extends Construct {
+  /** The tenants that the stack is to have. */
+  readonly tenants: readonly string[];
+  private readonly address: Hcl;
+
+  constructor(stack: TerraformStack, { plan, part }: StateCheckProps) {
+    super(stack, ID);
+    const { lab, region, account, role } = plan;
+    this.tenants = part === 'lab' || plan.cluster ? Object.keys(plan.tenants) : [];
+    const query: StateQuery = { lab, part, region, account, role, tenants: this.tenants };
+    const program = new DataExternal(this, STATE_NAMES.stateCheck, {
+      program: [...hookCommand(this), 'check-state'],
+      query: { json: literal(JSON.stringify(query)) },
+    });
+    this.address = dataAddressOf(named(program));
+  }
+
+  /** Returns nothing in a stack of the user's own. */
+  static of(scope: Construct): StateCheck | undefined {
+    const found = TerraformStack.of(scope).node.tryFindChild(ID);
+    return found instanceof StateCheck ? found : undefined;
+  }
+
+  result(field: keyof CheckResult): Hcl {
+    return `${this.address}.result.${field}`;
+  }
+
+  get labId(): string {
+    return expr(this.result('id'));
+  }
+}

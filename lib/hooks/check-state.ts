@@ -1,0 +1,68 @@
+/** The `external` program with which every plan begins. If it fails, Terraform changes nothing. */
+import { signIn } from '../aws/identity';
+import { InputError } from '../errors';
+import { labFromState } from '../manifest/state';
+import { stackName } from '../plan/names';
+import type { Plan } from '../plan/types';
+import { type CheckResult, lastCheck } from '../state/check-result';
+import { keepLabId } from '../state/lab-id';
+import { expectedAccount } from '../state/location';
+import { STATE_NAMES } from '../state/names';
+import { statePlaceOf } from '../state/place';
+import { attributesIn, readState, type State } from '../state/read';
+import { protectStateFiles } from '../state/secret-files';
+
+const CLUSTER_SECRETS = [STATE_NAMES.tokens, 'chains', 'node_keys'];
+
+export interface StateQuery extends Pick<Plan, 'lab' | 'region' | 'account' | 'role'> {
+  readonly part: 'lab' | 'cluster';
+  /** Those that this stack is to have. */
+  readonly tenants: readonly string[];
+}
+
+export async function checkState(query: StateQuery): Promise<CheckResult> {
+  const { lab, part, region } = query;
+  const place = statePlaceOf(lab);
+  const own = await readState(lab, part, place, { isIdle: true });
+  if (/\bstate\b/.test(process.env.TF_ENCRYPTION ?? '')) {
+    throw new InputError(
+      "TF_ENCRYPTION would encrypt the state, from which hoplab reads the lab's keys. Unset it. To encrypt state at rest, keep it in S3.",
+    );
+  }
+  const labState = part === 'lab' ? own : await readState(lab, 'lab', place);
+  // Throws for the manifest of a later release.
+  labFromState(labState);
+  const account = await confirmAccount(query, labState);
+  if (place === 'local') protectStateFiles(stackName(lab, part));
+  const isRemoving = tenantsIn(own).some((tenant) => !query.tenants.includes(tenant));
+  return {
+    id: part === 'lab' ? await keepLabId(lab, place, own) : '',
+    account,
+    region,
+    removal: isRemoving ? String(own.serial) : (lastCheck(own).removal ?? ''),
+  };
+}
+
+/** Returns the lab's account, and throws if the credentials are for another. */
+async function confirmAccount(query: StateQuery, state: State): Promise<string> {
+  const account = expectedAccount(query, state);
+  try {
+    return (await signIn(query, account)).account;
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    // The cluster stack needs no AWS credentials, and the lab stack's provider checks the account too.
+    return account ?? '';
+  }
+}
+
+/** The tenants whose secrets a stack's state holds. */
+function tenantsIn(state: State): string[] {
+  const keys = Object.keys(attributesIn(state, 'tls_private_key', STATE_NAMES.keys, 'id'));
+  const secrets = (state.resources ?? []).filter(
+    ({ type, name }) => type === 'kubernetes_secret_v1' && CLUSTER_SECRETS.includes(name),
+  );
+  return [
+    ...keys.flatMap((id) => /^(?:jump|machine)\/(.+)/.exec(id)?.[1] ?? []),
+    ...secrets.flatMap(({ instances }) => instances.flatMap(({ index_key: tenant }) => tenant ?? [])),
+  ];
+}

@@ -1,0 +1,18 @@
+import { STATE_NAMES } from './names';
+import { attributesIn, type State } from './read';
+
+/** What `check-state` tells Terraform, which keeps it in state. Later releases must go on reading it. */
+export interface CheckResult {
+  /** The lab's id. Empty in the cluster stack. */
+  readonly id: string;
+  /** Empty if the state names no account, and hoplab could not sign in. */
+  readonly account: string;
+  readonly region: string;
+  /** Changes whenever a run is about to remove a tenant. Empty until one has been. */
+  readonly removal: string;
+}
+
+/** Empty for a state that 0.1.0 wrote. */
+export function lastCheck(state: State): Partial<CheckResult> {
+  return attributesIn<CheckResult | null>(state, 'external', STATE_NAMES.stateCheck, 'result')[''] ?? {};
+}

@@ -1,0 +1,14 @@
+/** The Terraform names of the blocks that the tools read. They are part of the state's format. */
+export const STATE_NAMES = {
+  manifest: 'manifest',
+  keys: 'keys',
+  proxyPasswords: 'proxy_passwords',
+  adminPasswords: 'admin_passwords',
+  registryPasswords: 'registry_passwords',
+  registryKeys: 'registry_keys',
+  guard: 'guard',
+  nodeHooks: 'deregister',
+  awxHooks: 'remove_from_awx',
+  tokens: 'tokens',
+  stateCheck: 'state',
+};
