@@ -8,7 +8,7 @@ import type { AccountToken } from '../lib/awx/tenant';
 import { OBJECT_NAMES } from '../lib/jobs/pod-spec';
 import { STATE_NAMES } from '../lib/manifest/state';
 import type { Plan } from '../lib/plan/types';
-import { addressOf, expr, named } from './hcl';
+import { addressOf, entryOf, expr, named, token } from './hcl';
 import type { TenantNamespaces } from './tenant-namespaces';
 
 export interface AwxAccountsProps {
@@ -28,9 +28,11 @@ const EE_CREDENTIAL_RULE = { resources: ['secrets'], verbs: ['get', 'create', 'd
 export class AwxAccounts extends Construct {
   readonly resources: readonly TerraformResource[];
   private readonly tokens: SecretV1;
+  private readonly tenants: readonly string[];
 
   constructor(scope: Construct, id: string, { plan, namespaces }: AwxAccountsProps) {
     super(scope, id);
+    this.tenants = Object.keys(plan.tenants);
     const name = OBJECT_NAMES.account;
     const accounts = named(
       new ServiceAccountV1(this, 'accounts', {
@@ -69,7 +71,7 @@ export class AwxAccounts extends Construct {
 
   /** For a step's input. */
   token(tenant: string): AccountToken {
-    const data = `${addressOf(this.tokens)}["${tenant}"].data`;
-    return { token: expr(`${data}["token"]`), ca: expr(`${data}["ca.crt"]`) };
+    const data = `${entryOf(addressOf(this.tokens), tenant, this.tenants, 'tenant')}.data`;
+    return { token: token(this, `${data}["token"]`), ca: token(this, `${data}["ca.crt"]`) };
   }
 }

@@ -1,11 +1,17 @@
 import {
+  ref,
   type TerraformDataSource,
   type TerraformElement,
   TerraformIterator,
   TerraformLocal,
   type TerraformResource,
+  TerraformStack,
+  Token,
 } from 'cdktf';
 import type { Construct } from 'constructs';
+import { suggest } from '../lib/environment/suggest';
+import { InputError } from '../lib/errors';
+import { claimName } from './block-names';
 
 /*
  * CDKTF has no typed way to index a for_each block, so those expressions are written in HCL. Anything
@@ -19,9 +25,23 @@ export function expr(hcl: Hcl): string {
   return `\${${hcl}}`;
 }
 
-/** Gives a block the exact name that it has in state, wherever it is in the construct tree. */
+/** As `expr`, for a value that a construct hands out. It is a token, so CDKTF carries it into another stack. */
+export function token(scope: Construct, hcl: Hcl): string {
+  return Token.asString(ref(hcl, TerraformStack.of(scope)));
+}
+
+/** One entry of a block or a map. Terraform would find a wrong key only when it plans. `kind` is as in "subnet". */
+export function entryOf(collection: Hcl, key: string, keys: readonly string[], kind: string): Hcl {
+  if (keys.includes(key)) return `${collection}["${key}"]`;
+  throw new InputError(
+    `The lab has no ${kind} "${key}". ${keys.length > 0 ? suggest(key, keys) : 'It has none.'}`,
+  );
+}
+
+/** Gives a block the exact name that it has in state, wherever it is in the construct tree. Throws if that is taken. */
 export function named<T extends TerraformElement>(element: T): T {
   element.overrideLogicalId(element.node.id);
+  claimName(element);
   return element;
 }
 
@@ -70,5 +90,6 @@ export function objectOf(value: unknown): Hcl {
       .map(([key, item]) => `${key} = ${objectOf(item)}`)
       .join(', ')} }`;
   }
+  if (Token.isUnresolved(value)) return `"${String(value)}"`;
   return /^\$\{(.*)\}$/s.exec(String(value))?.[1] ?? JSON.stringify(value);
 }

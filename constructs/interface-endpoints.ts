@@ -3,7 +3,7 @@ import { Construct } from 'constructs';
 import { ENDPOINTS_SUBNET, PROXY } from '../lib/plan/names';
 import type { InterfaceEndpoint, Plan } from '../lib/plan/types';
 import { keyBy, mapValues } from '../lib/records';
-import { addressOf, expr, named } from './hcl';
+import { addressOf, named, token } from './hcl';
 import type { PrivateVpc } from './private-vpc';
 import type { SecurityGroups } from './security-groups';
 import { tagsOf } from './tags';
@@ -39,7 +39,9 @@ export class InterfaceEndpoints extends Construct {
 
   /** Each one's name that does not depend on private DNS. */
   dnsNames(): Record<string, string> {
-    return mapValues(this.endpoints, (endpoint) => expr(`${addressOf(endpoint)}.dns_entry[0].dns_name`));
+    return mapValues(this.endpoints, (endpoint) =>
+      token(this, `${addressOf(endpoint)}.dns_entry[0].dns_name`),
+    );
   }
 }
 

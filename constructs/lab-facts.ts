@@ -1,5 +1,6 @@
 import { DataExternal } from '@cdktf/provider-external/lib/data-external';
 import { Construct } from 'constructs';
+import { refuseUnchecked } from '../lib/environment/checked';
 import { factsFolder, type FactsQuery } from '../lib/jobs/lab-facts';
 import type { Plan } from '../lib/plan/types';
 import { dataAddressOf, expr, type Hcl, literal, local, named } from './hcl';
@@ -19,6 +20,8 @@ export class LabFacts extends Construct {
 
   constructor(scope: Construct, id: string, { plan }: LabFactsProps) {
     super(scope, id);
+    // Everything in the cluster is built on this construct.
+    refuseUnchecked(plan);
     const query: FactsQuery = {
       lab: plan.lab,
       tenants: plan.cluster ? Object.keys(plan.tenants) : [],

@@ -4,11 +4,23 @@ import { Subnet } from '@cdktf/provider-aws/lib/subnet';
 import { Vpc, type VpcConfig } from '@cdktf/provider-aws/lib/vpc';
 import { type TerraformResourceLifecycle, Token } from 'cdktf';
 import { Construct } from 'constructs';
+import { refuseUnchecked } from '../lib/environment/checked';
 import { EGRESS_VPC } from '../lib/plan/addresses';
 import { hasIpv6 } from '../lib/plan/layout';
 import type { Plan } from '../lib/plan/types';
 import { mapValues } from '../lib/records';
-import { addressOf, dataAddressOf, expr, forEach, type Hcl, idList, local, named } from './hcl';
+import {
+  addressOf,
+  dataAddressOf,
+  entryOf,
+  expr,
+  forEach,
+  type Hcl,
+  idList,
+  local,
+  named,
+  token,
+} from './hcl';
 import { eachTags, tagsOf } from './tags';
 import { TerraformData } from './terraform-data';
 
@@ -32,6 +44,8 @@ export class PrivateVpc extends Construct {
 
   constructor(scope: Construct, id: string, { plan }: PrivateVpcProps) {
     super(scope, id);
+    // Everything in AWS is built on this construct, so no Plan gets past here unchecked.
+    refuseUnchecked(plan);
     this.plan = plan;
     // A host gets its public addresses at launch, and an endpoint holds on to its subnet. So another layout takes another lab.
     const layout = named(
@@ -60,8 +74,12 @@ export class PrivateVpc extends Construct {
     this.subnets = this.addSubnets();
   }
 
+  /** The AWS id of one of the Plan's subnets, such as `org1/nodes`. */
   subnetId(id: string): string {
-    return expr(`${addressOf(this.subnets)}["${id}"].id`);
+    return token(
+      this,
+      `${entryOf(addressOf(this.subnets), id, Object.keys(this.plan.subnets), 'subnet')}.id`,
+    );
   }
 
   /** The id of one VPC or the other, for each entry of a block. */

@@ -6,7 +6,7 @@ import { qualifiedName } from '../lib/plan/names';
 import { type Rule, rulesOf } from '../lib/plan/rules';
 import type { Plan } from '../lib/plan/types';
 import { get, mapValues } from '../lib/records';
-import { addressOf, expr, forEach, local, named } from './hcl';
+import { addressOf, entryOf, expr, forEach, local, named, token } from './hcl';
 import type { PrivateVpc } from './private-vpc';
 import type { S3Endpoints } from './s3-endpoints';
 import { eachTags, tagsOf } from './tags';
@@ -21,6 +21,7 @@ export interface SecurityGroupsProps {
 export class SecurityGroups extends Construct {
   /** One block, keyed by the Plan's group ids. */
   readonly groups: SecurityGroup;
+  private readonly ids: readonly string[];
 
   constructor(scope: Construct, id: string, { plan, network, s3 }: SecurityGroupsProps) {
     super(scope, id);
@@ -34,6 +35,7 @@ export class SecurityGroups extends Construct {
       tags: tagsOf(plan, get(plan.groups, group)),
     }));
 
+    this.ids = Object.keys(specs);
     this.groups = named(
       new SecurityGroup(this, 'groups', {
         forEach: forEach(local(this, 'group_specs', specs)),
@@ -47,8 +49,9 @@ export class SecurityGroups extends Construct {
     );
   }
 
+  /** The AWS id of one of the Plan's groups, such as `org1/nodes`. */
   groupId(id: string): string {
-    return expr(`${addressOf(this.groups)}["${id}"].id`);
+    return token(this, `${entryOf(addressOf(this.groups), id, this.ids, 'security group')}.id`);
   }
 }
 

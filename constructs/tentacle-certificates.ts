@@ -7,6 +7,7 @@ import type { Plan } from '../lib/plan/types';
 import {
   addressOf,
   dataAddressOf,
+  entryOf,
   expr,
   forEach,
   type Hcl,
@@ -15,6 +16,7 @@ import {
   local,
   localOnDemand,
   named,
+  token,
 } from './hcl';
 import type { LabSecrets } from './lab-secrets';
 import { hoplabCommand, pathFromStack } from './stack-paths';
@@ -61,7 +63,7 @@ export class TentacleCertificates extends Construct {
   }
 
   thumbprint(node: string): string {
-    return expr(`${this.thumbprints()}["${node}"]`);
+    return token(this, entryOf(this.thumbprints(), node, this.nodeIds, 'node in Octopus'));
   }
 
   /** A `SealedCertificate`, for a step's input. */

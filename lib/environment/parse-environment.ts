@@ -2,6 +2,7 @@ import { checkLimits } from '../plan/limits';
 import { dnsZoneOf } from '../plan/names';
 import { checkAccount } from './account-checks';
 import { checkShape } from './check-shape';
+import { noteChecked } from './checked';
 import { checkCluster } from './cluster-checks';
 import { crossCheck } from './cross-checks';
 import { checkEnrolment } from './enrolment-checks';
@@ -51,6 +52,7 @@ export function parseEnvironment(
     ...conflicts.slice(0, MAX_FAULTS).map((problem) => locate(problem, source.root, file)),
   ];
   if (problems.length > 0) throw new EnvironmentError(problems);
+  noteChecked(environment);
   return environment;
 }
 
