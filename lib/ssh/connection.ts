@@ -4,11 +4,13 @@ import pLimit from 'p-limit';
 import type { Client, ClientChannel } from 'ssh2';
 import { openSession } from '../ssm/session';
 import type { ManagedInstance } from '../ssm/types';
+import { type RoundTrip, startDeadline, startKeepalive } from './deadline';
 import { connectFailure, SshError, type SshFailure, withPort } from './errors';
+import { ping, takeOverWindow, withFirstWindow } from './internals';
 import { logIn, LOGIN_TIMEOUT_MS } from './login';
-import { FIRST_WINDOW, Meter, MeteredStream } from './metered-stream';
+import { FIRST_WINDOW, Meter } from './meter';
+import { MeteredStream } from './metered-stream';
 import { collect, type ExecOptions, type ExecResult } from './output';
-import { takeOverWindow, withFirstWindow } from './window';
 
 export interface SshTarget {
   /** What messages call this host. */
@@ -39,7 +41,19 @@ export class SshConnection {
   private readonly sessions = pLimit(SESSIONS_AT_ONCE);
   private readonly meter: Meter;
   private readonly watchers = new Set<(error: SshError) => void>();
+  private readonly stopKeepalive: () => void;
   private loss?: SshError;
+
+  /** sshd answers in order, so this answer comes behind all that was queued in either direction. */
+  private readonly roundTrip: RoundTrip = () =>
+    new Promise((resolve) => {
+      const stopWatching = this.onLoss(() => resolve());
+      if (this.loss) return;
+      ping(this.client, () => {
+        stopWatching();
+        resolve();
+      });
+    });
 
   private constructor(
     readonly target: SshTarget,
@@ -47,12 +61,19 @@ export class SshConnection {
     private readonly socket: Duplex,
     via?: SshConnection,
   ) {
-    this.meter = new Meter(socket);
+    this.meter = new Meter(socket, this.roundTrip);
     const lose = (detail: string): void => this.lose(new SshError(target.name, 'dropped', detail));
     client.on('error', ({ message }) => lose(`the connection was lost (${message})`));
     client.on('end', () => lose('the connection was lost'));
     client.on('close', () => lose('the connection was lost'));
     if (via) this.onLoss(via.onLoss((error) => this.lose(error)));
+
+    // ssh2's own keepalive counts only answers, which a slow link holds back for longer than it waits.
+    const peer = { socket, ping: (): void => void this.roundTrip() };
+    this.stopKeepalive = startKeepalive(peer, via?.roundTrip, () =>
+      lose('the connection was lost (Keepalive timeout)'),
+    );
+    this.onLoss(this.stopKeepalive);
   }
 
   static async open(
@@ -63,7 +84,7 @@ export class SshConnection {
   ): Promise<SshConnection> {
     const socket = await (via ? via.forward(target, timeoutMs) : dial(target, timeoutMs, signal));
     try {
-      return new SshConnection(target, await logIn(target, socket), socket, via);
+      return new SshConnection(target, await logIn(target, socket, via?.roundTrip), socket, via);
     } catch (error) {
       socket.destroy();
       throw error;
@@ -89,7 +110,7 @@ export class SshConnection {
   }
 
   /** As `forward`, for many at once whose readers may stall. If the login is lost, it fails rather than ends. */
-  async stream(to: Destination, timeoutMs = CONNECT_TIMEOUT_MS): Promise<Duplex> {
+  async stream(to: Destination, timeoutMs = CONNECT_TIMEOUT_MS): Promise<MeteredStream> {
     const { client } = this;
     let grant!: (bytes: number) => void;
     const channel = await this.openForward(to, timeoutMs, (done) =>
@@ -102,11 +123,7 @@ export class SshConnection {
       ),
     );
     if (this.loss) throw this.loss;
-    const stream = new MeteredStream(channel, grant, this.meter);
-    return stream.once(
-      'close',
-      this.onLoss((error) => stream.destroy(error)),
-    );
+    return new MeteredStream(channel, grant, this.meter, (watcher) => this.onLoss(watcher));
   }
 
   exec(command: string, options: ExecOptions): Promise<ExecResult> {
@@ -118,11 +135,12 @@ export class SshConnection {
         () => new SshError(name, 'timeout', 'no session was opened'),
         () => new SshError(name, 'login', `${this.target.user} may not run commands`),
       );
-      return collect(name, channel, options);
+      return collect(name, channel, options, this.roundTrip);
     });
   }
 
   close(): void {
+    this.stopKeepalive();
     this.client.end();
     // A dead peer never answers the goodbye, and must not keep the process alive.
     setTimeout(() => this.socket.destroy(), 1000).unref();
@@ -162,14 +180,14 @@ export class SshConnection {
       let waiting = true;
       const stopWaiting = (): void => {
         waiting = false;
-        clearTimeout(timer);
+        cancelDeadline();
         stopWatching();
       };
       const fail = (error: SshError): void => {
         stopWaiting();
         reject(error);
       };
-      const timer = setTimeout(() => fail(onTimeout()), timeoutMs);
+      const cancelDeadline = startDeadline(timeoutMs, this.roundTrip, () => fail(onTimeout()));
       const stopWatching = this.onLoss(() => fail(lost()));
       try {
         request((error, channel) => {

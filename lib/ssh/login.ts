@@ -1,11 +1,13 @@
 import type { Duplex } from 'node:stream';
 import type { AnyAuthMethod, Client, ServerHostKeyAlgorithm } from 'ssh2';
 import type { SshTarget } from './connection';
+import { type RoundTrip, startDeadline } from './deadline';
 import { SshError, type SshFailure } from './errors';
 import { fingerprint, keyBlob, keyLine, keyType } from './keys';
 
 export const LOGIN_TIMEOUT_MS = 30_000;
-const KEEPALIVE_MS = 15_000;
+/** The greeting, the key exchange and a few keys. */
+const LOGIN_ROUND_TRIPS = 10;
 const HOST_KEY_ALGORITHMS: readonly ServerHostKeyAlgorithm[] = [
   'ssh-ed25519',
   'ecdsa-sha2-nistp256',
@@ -16,8 +18,8 @@ const HOST_KEY_ALGORITHMS: readonly ServerHostKeyAlgorithm[] = [
   'ssh-rsa',
 ];
 
-/** Checks the host's key, and then offers ours. */
-export async function logIn(target: SshTarget, socket: Duplex): Promise<Client> {
+/** Checks the host's key, and then offers ours. `carrier` is the link that `socket` runs over, if any. */
+export async function logIn(target: SshTarget, socket: Duplex, carrier?: RoundTrip): Promise<Client> {
   // Synthesis and several commands import this file, and never log in.
   const { Client } = await import('ssh2');
   const { name, user: username, privateKeys, agent } = target;
@@ -26,8 +28,11 @@ export async function logIn(target: SshTarget, socket: Duplex): Promise<Client> 
     ...privateKeys.map((key) => ({ type: 'publickey' as const, username, key })),
     ...(agent ? [{ type: 'agent' as const, username, agent }] : []),
   ];
-  return new Promise((resolve, reject) => {
+  let cancelDeadline!: () => void;
+  return new Promise<Client>((resolve, reject) => {
     const fail = (failure: SshFailure, detail: string): void => reject(new SshError(name, failure, detail));
+    const late = (): void => fail('timeout', 'the port is open, but SSH does not answer');
+    cancelDeadline = startDeadline(LOGIN_TIMEOUT_MS, carrier, late, LOGIN_ROUND_TRIPS);
     let agentFault: string | undefined;
     const client = new Client();
     client
@@ -36,7 +41,6 @@ export async function logIn(target: SshTarget, socket: Duplex): Promise<Client> 
         // ssh2 goes on to the next key after this, so it is not yet the outcome.
         if (level === 'agent') agentFault = message;
         else if (level === 'client-authentication') fail('login', whyNoLogin(target, agentFault));
-        else if (level === 'client-timeout') fail('timeout', 'the port is open, but SSH does not answer');
         else fail('dropped', message);
       })
       .on('end', () => fail('dropped', 'the host hung up before the login'))
@@ -47,15 +51,14 @@ export async function logIn(target: SshTarget, socket: Duplex): Promise<Client> 
         // Skips the usual attempt with no key, which costs a round trip on every hop.
         authHandler: methods,
         algorithms: { serverHostKey: pinnedFirst(pinned) },
-        readyTimeout: LOGIN_TIMEOUT_MS,
-        keepaliveInterval: KEEPALIVE_MS,
+        readyTimeout: 0,
         hostVerifier: (presented: Buffer): boolean => {
           if (pinned.some((key) => key.equals(presented))) return true;
           fail('host key', whyNoTrust(target, presented, pinned));
           return false;
         },
       });
-  });
+  }).finally(() => cancelDeadline());
 }
 
 /** A host with several keys presents the first kind that we ask for. */

@@ -1,46 +1,15 @@
 import { Duplex } from 'node:stream';
 import type { ClientChannel } from 'ssh2';
-
-export const FIRST_WINDOW = 32 * 1024;
-const WINDOW_GROWTH = 4;
-const SHARED_WINDOW = 16 * 1024 * 1024;
-/** A stream takes a part of what is left, so that a few stalled ones cannot hold it all. */
-const LARGEST_SHARE = 1 / 4;
-
-/** What the streams of one login share, so that its memory is bounded however many of them stall. */
-export class Meter {
-  private spare = SHARED_WINDOW;
-  private readonly waiting: (() => void)[] = [];
-
-  constructor(private readonly transport: Duplex) {
-    transport.on('drain', () => this.admit());
-  }
-
-  /** Trades a window for the next one, which is wider while there is room. */
-  renew(window: number): number {
-    this.release(window);
-    const extra = Math.min(window * WINDOW_GROWTH, Math.floor(this.spare * LARGEST_SHARE));
-    this.spare -= extra;
-    return FIRST_WINDOW + extra;
-  }
-
-  release(window: number): void {
-    this.spare += window - FIRST_WINDOW;
-  }
-
-  /** ssh2 writes to its transport however full that is, so writers take turns here. */
-  whenClear(write: () => void): void {
-    this.waiting.push(write);
-    this.admit();
-  }
-
-  private admit(): void {
-    while (this.waiting.length > 0 && !this.transport.writableNeedDrain) this.waiting.shift()?.();
-  }
-}
+import { FIRST_WINDOW, type Meter, Pace } from './meter';
 
 /** A forwarded connection that is sent only as much as its reader takes. Each direction ends by itself. */
 export class MeteredStream extends Duplex {
+  /**
+   * Resolves once the host has closed the channel, which sshd does only after it has passed all data on to the target.
+   * Rejects if the login is lost first.
+   */
+  readonly closedAtFarEnd: Promise<void>;
+  private readonly pace = new Pace();
   private window = FIRST_WINDOW;
   /** What the far end may still send. */
   private credit = FIRST_WINDOW;
@@ -49,10 +18,21 @@ export class MeteredStream extends Duplex {
     private readonly channel: ClientChannel,
     private readonly grant: (bytes: number) => void,
     private readonly meter: Meter,
+    onLoss: (watcher: (error: Error) => void) => () => void,
   ) {
     super({ highWaterMark: 1 });
+    this.closedAtFarEnd = new Promise((resolve, reject) =>
+      channel.once('close', resolve).once('close', onLoss(reject)),
+    );
+    // Most readers learn of a loss from the stream's error instead.
+    this.closedAtFarEnd.catch(() => undefined);
+    this.once(
+      'close',
+      onLoss((error) => this.destroy(error)),
+    );
     channel.on('data', (chunk: Buffer) => {
       this.credit -= chunk.length;
+      this.pace.arrived(chunk.length);
       this.push(chunk);
     });
     channel.on('end', () => this.push(null));
@@ -60,9 +40,15 @@ export class MeteredStream extends Duplex {
     channel.on('close', () => (this.readableEnded ? this.destroy() : this.once('end', () => this.destroy())));
   }
 
+  /** Closes both directions, once all that was written has been sent. */
+  closeWhenSent(): void {
+    if (this.writableFinished) this.destroy();
+    else if (!this.destroyed) this.once('finish', () => this.destroy()).end();
+  }
+
   override _read(): void {
     if (this.credit > this.window * 0.75) return;
-    const next = this.meter.renew(this.window);
+    const next = this.meter.renew(this.window, this.pace);
     this.window = next;
     if (next <= this.credit) return;
     this.grant(next - this.credit);
@@ -70,7 +56,7 @@ export class MeteredStream extends Duplex {
   }
 
   override _write(chunk: Buffer, _encoding: string, done: () => void): void {
-    this.meter.whenClear(() => {
+    this.meter.whenClear(chunk.length, () => {
       if (this.channel.writable) this.channel.write(chunk, () => done());
       else done();
     });

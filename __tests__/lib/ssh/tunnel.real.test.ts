@@ -150,11 +150,13 @@ test('a command gives its status and both streams, its words stay text, and it h
   const connection = await (await chain(1)).tunnel.connect('hop1');
   const word = `it's $(id) \`id\` "é"`;
   expect(
-    await connection.exec(`echo ${quote(word)}; cat >&2; exit 3`, { stdin: 'in', timeoutMs: 10_000 }),
+    await connection.exec(`echo ${quote(word)}; cat >&2; exit 3`, { stdin: 'in', timeoutMs: 60_000 }),
   ).toEqual({
     code: 3,
     stdout: `${word}\n`,
     stderr: 'in\n',
   });
-  await expect(connection.exec('sleep 1', { timeoutMs: 100 })).rejects.toMatchObject({ failure: 'timeout' });
+  await expect(connection.exec('tail -f /dev/null', { timeoutMs: 100 })).rejects.toMatchObject({
+    failure: 'timeout',
+  });
 });

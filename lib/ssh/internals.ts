@@ -1,12 +1,13 @@
 /**
- * ssh2 lets the far end send 2 MiB to each channel, read or not, and has no setting for it.
- * This is the one place that reaches into ssh2 to decide that ourselves.
+ * ssh2 lets the far end send 2 MiB to each channel, read or not, and has no call that sends a keepalive. This is
+ * the one place that reaches into its private parts for both, which is why package.json pins its version.
  */
 import type { Client, ClientChannel } from 'ssh2';
 
 interface Protocol {
   directTcpip: (id: number, window: number, packetSize: number, options: unknown) => void;
   channelWindowAdjust: (id: number, bytes: number) => void;
+  ping: () => void;
 }
 
 const protocolOf = (client: Client): Protocol => (client as unknown as { _protocol: Protocol })._protocol;
@@ -31,4 +32,10 @@ export function takeOverWindow(client: Client, channel: ClientChannel): (bytes: 
     if (outgoing.state === 'open' || outgoing.state === 'eof')
       protocolOf(client).channelWindowAdjust(outgoing.id, bytes);
   };
+}
+
+/** Sends a keepalive request. ssh2 calls `onAnswer` at the answer, or when the connection closes. */
+export function ping(client: Client, onAnswer: () => void): void {
+  protocolOf(client).ping();
+  (client as unknown as { _callbacks: (() => void)[] })._callbacks.push(onAnswer);
 }
