@@ -1,9 +1,9 @@
 import { EventEmitter, once } from 'node:events';
-import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HoplabError } from '../errors';
 import { SshConnection, type SshTarget } from '../ssh/connection';
 import { SshError, type SshFailure } from '../ssh/errors';
+import type { MeteredStream } from '../ssh/metered-stream';
 import type { Endpoint } from './addresses';
 
 export interface ChainOptions {
@@ -45,7 +45,7 @@ export class Chain {
   }
 
   /** A connection from the last hop. It resolves only once the target has answered. */
-  async dial({ host, port }: Endpoint): Promise<Duplex> {
+  async dial({ host, port }: Endpoint): Promise<MeteredStream> {
     let deadline: AbortSignal | undefined;
     for (;;) {
       const last = this.logins[this.hops.length - 1];

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { lstatSync, rmSync } from 'node:fs';
 import { type AddressInfo, connect, createServer, type Server, type Socket } from 'node:net';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { HoplabError, messageOf } from '../errors';
 import { formatAddress, type ListenAddress } from './addresses';
 import { cutOff } from './relay';
@@ -8,6 +9,8 @@ import { cutOff } from './relay';
 export interface Listener {
   /** With the port that the system chose, if 0 was asked for. */
   readonly address: ListenAddress;
+  /** Takes the clients that the system has queued, and then no more. */
+  stopAccepting(): Promise<void>;
   /** Cuts its clients off, and removes its socket file. */
   close(): void;
 }
@@ -17,8 +20,10 @@ const PROBE_MS = 2000;
 
 export async function listenOn(address: ListenAddress, serve: (client: Socket) => void): Promise<Listener> {
   const clients = new Set<Socket>();
+  let accepted = 0;
   // With no read-ahead, a client whose target stalls costs one chunk of memory.
   const server = createServer({ allowHalfOpen: true, noDelay: true, highWaterMark: 0 }, (client) => {
+    accepted += 1;
     clients.add(client);
     client.on('close', () => clients.delete(client)).on('error', () => client.destroy());
     serve(client);
@@ -39,6 +44,15 @@ export async function listenOn(address: ListenAddress, serve: (client: Socket) =
   server.on('error', (error) => console.error(`${formatAddress(address)}: ${error.message}`));
   return {
     address: 'path' in address ? address : { ...address, port: (server.address() as AddressInfo).port },
+    stopAccepting: async () => {
+      // Node accepts one client in each turn of its loop, and the second of two turns is a whole one.
+      for (let before; before !== accepted;) {
+        before = accepted;
+        await nextTurn();
+        await nextTurn();
+      }
+      server.close();
+    },
     close: () => {
       server.close();
       clients.forEach(cutOff);

@@ -1,8 +1,10 @@
 import { setMaxListeners } from 'node:events';
+import type { Socket } from 'node:net';
 import { HoplabError, messageOf } from '../errors';
 import type { Log } from '../log';
 import { formatAddress, type ListenAddress } from './addresses';
 import { Chain } from './chain';
+import { Uploads } from './drain';
 import { type Listener, listenOn } from './listener';
 import { cutOff, type Dial, relay } from './relay';
 import { serveSocks } from './socks';
@@ -12,6 +14,8 @@ export interface OpenTunnel {
   readonly socks: ListenAddress;
   /** One line that says what listens where. */
   readonly summary: string;
+  /** Takes no more clients, and delivers what they have already sent. Throws if some of it may be lost. */
+  drain(): Promise<void>;
 }
 
 /** Opens a tunnel that lasts until `stop`, which also tidies up after a failure to open it. */
@@ -26,24 +30,36 @@ export async function openTunnel(spec: TunnelSpec, stop: AbortSignal, log: Log):
     else stop.addEventListener('abort', () => part.close());
     return part;
   };
-  // A reply code says little, and a forward has none, so the reason goes to the log.
-  const dial: Dial = (to) =>
-    chain.dial(to).catch((error: unknown) => {
-      if (!stop.aborted) log(`Cannot reach ${formatAddress(to)}: ${messageOf(error)}`);
-      throw error;
-    });
+  const uploads = new Uploads();
+  const dialFor =
+    (client: Socket): Dial =>
+    (to) => {
+      // A reply code says little, and a forward has none, so the reason goes to the log.
+      const dialled = chain.dial(to).catch((error: unknown) => {
+        if (!stop.aborted) log(`Cannot reach ${formatAddress(to)}: ${messageOf(error)}`);
+        throw error;
+      });
+      uploads.add({ client, to, dialled });
+      return dialled;
+    };
+  const listeners: Listener[] = [];
+  const listen = async (address: ListenAddress, serve: (client: Socket) => void): Promise<ListenAddress> => {
+    const listener = closeOnStop(await listenOn(address, serve));
+    listeners.push(listener);
+    return listener.address;
+  };
 
   // Listening comes first, so that a port in use costs no login.
-  const socks = closeOnStop(await listenOn(spec.socks, (client) => serveSocks(client, dial))).address;
+  const socks = await listen(spec.socks, (client) => serveSocks(client, dialFor(client)));
   const parts = [`SOCKS on ${formatAddress(socks)}`];
   for (const { from, to } of spec.forwards) {
-    const listener = await listenOn(from, (client) => {
-      dial(to).then(
+    const address = await listen(from, (client) => {
+      dialFor(client)(to).then(
         (target) => relay(client, target),
         () => cutOff(client),
       );
     });
-    parts.push(`${formatAddress(closeOnStop(listener).address)} to ${formatAddress(to)}`);
+    parts.push(`${formatAddress(address)} to ${formatAddress(to)}`);
   }
   await closeOnStop(chain)
     .open()
@@ -51,5 +67,12 @@ export async function openTunnel(spec: TunnelSpec, stop: AbortSignal, log: Log):
       throw new HoplabError(`Cannot open the chain: ${spec.explain(error)}`);
     });
   const path = spec.hops.map(({ name }) => name).join(' > ');
-  return { socks, summary: `Ready: ${parts.join(', ')}, through ${path}` };
+  return {
+    socks,
+    summary: `Ready: ${parts.join(', ')}, through ${path}`,
+    drain: async () => {
+      await Promise.all(listeners.map((listener) => listener.stopAccepting()));
+      await uploads.drain();
+    },
+  };
 }

@@ -13,7 +13,8 @@ export function relay(client: Socket, target: Duplex): void {
   target.on('close', () => hangUp(client));
   client.on('close', () => {
     // After a clean end, the last of what it sent may still be on its way to the target.
-    if (!client.readableEnded || !target.readableEnded) target.destroy();
+    if (!client.readableEnded || target.writableFinished) target.destroy();
+    else target.once('finish', () => target.destroy());
   });
   client.pipe(target).pipe(client);
 }

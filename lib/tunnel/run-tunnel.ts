@@ -1,9 +1,11 @@
 import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import { isatty } from 'node:tty';
-import { HoplabError } from '../errors';
+import { HoplabError, reportError } from '../errors';
+import { isClosedPipe } from '../output';
 import { quote } from '../ssh/shell';
 import { formatAddress, type ListenAddress } from './addresses';
+import { onLauncherGone } from './launcher';
 import { openTunnel } from './open-tunnel';
 import type { TunnelSpec } from './types';
 
@@ -15,6 +17,7 @@ export async function runTunnel(spec: TunnelSpec, [program, ...args]: readonly s
   let onSignal: (signal: NodeJS.Signals) => void;
   const signalled = new Promise<NodeJS.Signals>((resolve) => (onSignal = resolve));
   for (const signal of SIGNALS) process.on(signal, () => onSignal(signal));
+  onLauncherGone(() => onSignal('SIGTERM'));
   try {
     const tunnel = await Promise.race([openTunnel(spec, stop.signal, console.error), signalled]);
     // A command that never ran has not succeeded.
@@ -22,7 +25,11 @@ export async function runTunnel(spec: TunnelSpec, [program, ...args]: readonly s
 
     if (program === undefined) {
       for (const [name, value] of Object.entries(spec.env)) console.error(`export ${name}=${quote(value)}`);
-      console.log(tunnel.summary);
+      const fault = await new Promise<Error | null | undefined>((resolve) =>
+        process.stdout.write(`${tunnel.summary}\n`, resolve),
+      );
+      // Whoever waits for that line would wait for ever.
+      if (fault && !isClosedPipe(fault)) return 1;
       await signalled;
       return 0;
     }
@@ -34,12 +41,21 @@ export async function runTunnel(spec: TunnelSpec, [program, ...args]: readonly s
       // A terminal sends Ctrl-C to the command too, and Terraform takes a second one as an order to drop everything.
       if (signal !== 'SIGINT' || ![0, 1, 2].some(isatty)) child.kill(signal);
     };
-    return await new Promise((resolve, reject) => {
+    const status = await new Promise<number>((resolve, reject) => {
       child.on('exit', (code, signal) => resolve(signal ? codeFor(signal) : (code ?? 1)));
       child.on('error', ({ message }) =>
         reject(new HoplabError(`Cannot start ${program} (${message}). Check its name and your PATH.`)),
       );
     });
+    const interrupted = new Promise<number>((resolve) => (onSignal = (signal) => resolve(codeFor(signal))));
+    const drained = await Promise.race([
+      tunnel.drain().then(
+        () => 0,
+        (error: unknown) => (stop.signal.aborted ? 1 : reportError(error)),
+      ),
+      interrupted,
+    ]);
+    return status || drained;
   } finally {
     stop.abort();
   }

@@ -6,7 +6,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const HOPLAB = join(__dirname, '..', '..', '..', 'scripts', 'hoplab.js');
+export const HOPLAB = join(__dirname, '..', '..', '..', 'scripts', 'hoplab.js');
 
 export const GREETING = Buffer.of(5, 1, 0);
 export const portBytes = (port) => Buffer.of(port >> 8, port & 255);

@@ -1,5 +1,5 @@
 import { fstatSync, writeFileSync } from 'node:fs';
-import { messageOf } from '../errors';
+import { messageOf } from './errors';
 
 /** Whether a write failed only because the reader left, as `head` and `grep -m1` do. */
 export function isClosedPipe(error: NodeJS.ErrnoException): boolean {

@@ -1,0 +1,184 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { writeJumpConfig } from '../../../bench/jobs';
+import { freePort, startSshds } from '../../../sandbox/loopback/sshd';
+import { scratchFolder } from '../../support/folders';
+import { slowLink } from '../ssh/slow-link';
+import { HOPLAB, socksConnect, startTunnel, until } from './support';
+
+const SIZE = 3_000_000;
+const folder = scratchFolder();
+const cleanUps = [];
+let hops, link, config;
+
+beforeAll(async () => {
+  hops = await startSshds(folder, 'hop', 2);
+});
+afterAll(() => Promise.all(hops.map((hop) => hop.stop())));
+beforeEach(async () => {
+  link = await slowLink(hops[0].route.port, { bytesPerTick: 20_000, tickMs: 10 });
+  cleanUps.push(() => link.close());
+  config = writeJumpConfig(
+    folder,
+    [{ ...hops[0], route: { ...hops[0].route, port: link.port } }, hops[1]],
+    [],
+  );
+});
+afterEach(() => cleanUps.splice(0).forEach((cleanUp) => cleanUp()));
+
+/** A server for one connection, which it never closes by itself. */
+async function target() {
+  const server = createServer({ allowHalfOpen: true, pauseOnConnect: true }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  cleanUps.push(() => server.close());
+  const accepted = once(server, 'connection').then(([socket]) => {
+    cleanUps.push(() => socket.destroy());
+    return socket.on('error', () => {});
+  });
+  return { port: server.address().port, accepted };
+}
+
+async function bytesIn(socket) {
+  await once(socket.resume(), 'end');
+  return socket.bytesRead;
+}
+
+/** Runs Python as the tunnel's command, with `s` connected to `port` through a forward. */
+async function runClient(port, code) {
+  const local = await freePort();
+  const script = `import os, socket, sys\ns = socket.create_connection(("127.0.0.1", ${local}))\n${code}`;
+  const tunnel = startTunnel([
+    '-F',
+    config,
+    'hop2',
+    '--socks',
+    '0',
+    '-L',
+    `${local}:127.0.0.1:${port}`,
+    '--',
+    'python3',
+    '-c',
+    script,
+  ]);
+  cleanUps.push(() => tunnel.child.kill('SIGKILL'));
+  return tunnel;
+}
+
+describe('when the command exits', () => {
+  test.each([
+    ['stays open', () => {}],
+    ['has ended its own half', (socket) => socket.end()],
+    ['closes at the end', (socket) => socket.on('end', () => socket.end())],
+  ])('all that it sent reaches a target that %s', async (_, behave) => {
+    const { port, accepted } = await target();
+    const tunnel = await runClient(port, `s.sendall(bytes(${SIZE}))`);
+    const socket = await accepted;
+    behave(socket);
+    expect([await bytesIn(socket), await tunnel.ended]).toEqual([SIZE, 0]);
+  });
+
+  test('a few bytes arrive although their target had not answered yet, and the exit code is kept', async () => {
+    const { port, accepted } = await target();
+    const tunnel = await runClient(port, 's.sendall(b"last words"); os._exit(7)');
+    const heard = accepted.then(text);
+    expect(await tunnel.ended).toBe(7);
+    expect(await heard).toBe('last words');
+  });
+
+  test('a process that it left behind does not hold the tunnel open', async () => {
+    const { port, accepted } = await target();
+    const tunnel = await runClient(
+      port,
+      's.sendall(b"first")\nif os.fork() == 0:\n  try: s.recv(1)\n  except ConnectionResetError: print("reset")',
+    );
+    expect([await accepted.then(text), await tunnel.ended, tunnel.stdout]).toEqual(['first', 0, 'reset\n']);
+  });
+
+  test('data that is lost with the chain makes the tunnel fail', async () => {
+    const { port, accepted } = await target();
+    const tunnel = await runClient(
+      port,
+      's.recv(1); print("connected", flush=True); sys.stdin.read(); s.sendall(b"lost")',
+    );
+    (await accepted).write('!');
+    await until(() => tunnel.stdout);
+    link.isDead = true;
+    tunnel.child.stdin.end();
+    // The tunnel stops listening once it has seen the command exit.
+    const { port: socks } = await tunnel.ready();
+    await until(() => !isListening(socks));
+    link.close();
+    expect([await tunnel.ended, tunnel.stderr]).toEqual([
+      1,
+      expect.stringContaining(`may not have reached 127.0.0.1:${port}`),
+    ]);
+  });
+});
+
+const isListening = (port) =>
+  readFileSync('/proc/net/tcp', 'utf8').includes(
+    `0100007F:${port.toString(16).toUpperCase().padStart(4, '0')} 00000000:0000 0A`,
+  );
+
+test('it serves on after the reader of its output has left', async () => {
+  const tunnel = startTunnel(['-F', config, 'hop2', '--socks', '0']);
+  cleanUps.push(() => tunnel.child.kill('SIGKILL'));
+  const socks = await tunnel.ready();
+  tunnel.child.stdout.destroy();
+  tunnel.child.stderr.destroy();
+  // Each refusal is logged.
+  for (let attempt = 0; attempt < 3; attempt += 1) {
+    const { socket, code } = await socksConnect(socks, await freePort());
+    socket.destroy();
+    expect(code).toBe(5);
+  }
+  tunnel.child.kill();
+  expect(await tunnel.ended).toBe(0);
+});
+
+test('it fails if its ready line cannot be written', async () => {
+  const full = openSync('/dev/full', 'w');
+  const child = spawn('node', [HOPLAB, 'tunnel', '-F', config, 'hop2', '--socks', '0'], {
+    stdio: ['ignore', full, 'ignore'],
+  });
+  closeSync(full);
+  cleanUps.push(() => child.kill('SIGKILL'));
+  expect(await once(child, 'exit')).toEqual([1, null]);
+});
+
+test.each(['SIGTERM', 'SIGKILL'])('it stops when npx gets %s', async (signal) => {
+  const project = join(folder, signal);
+  mkdirSync(join(project, 'node_modules', '.bin'), { recursive: true });
+  writeFileSync(join(project, 'package.json'), '{}');
+  symlinkSync(HOPLAB, join(project, 'node_modules', '.bin', 'hoplab'));
+  const socket = join(project, 'socks');
+  const npx = spawn(
+    'npx',
+    ['--offline', '--no', 'hoplab', 'tunnel', '-F', config, 'hop2', '--socks', socket],
+    { cwd: project, detached: true },
+  );
+  cleanUps.push(() => existsSync(socket) && process.kill(-npx.pid, 'SIGKILL'));
+  expect(String(await once(npx.stdout, 'data'))).toMatch(/^Ready: /);
+  npx.kill(signal);
+  await until(() => !existsSync(socket));
+});
+
+test('nothing in a hops file is applied, and a missing one is bad input', async () => {
+  const file = join(folder, 'hops.env');
+  writeFileSync(file, 'NODE_OPTIONS="--require ./absent.js"\n');
+  const [present, missing] = [file, `${file}.absent`].map((path) => startTunnel(['--hops-file', path]));
+  expect([await present.ended, present.stderr]).toEqual([2, expect.stringContaining('jh1_ip')]);
+  expect([await missing.ended, missing.stderr]).toEqual([2, expect.stringContaining('hops.env.absent')]);
+});
