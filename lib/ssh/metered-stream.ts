@@ -9,6 +9,7 @@ export class MeteredStream extends Duplex {
    * Rejects if the login is lost first.
    */
   readonly closedAtFarEnd: Promise<void>;
+  bytesRead = 0;
   private readonly pace = new Pace();
   private window = FIRST_WINDOW;
   /** What the far end may still send. */
@@ -32,6 +33,7 @@ export class MeteredStream extends Duplex {
     );
     channel.on('data', (chunk: Buffer) => {
       this.credit -= chunk.length;
+      this.bytesRead += chunk.length;
       this.pace.arrived(chunk.length);
       this.push(chunk);
     });

@@ -39,7 +39,7 @@ export async function openTunnel(spec: TunnelSpec, stop: AbortSignal, log: Log):
         if (!stop.aborted) log(`Cannot reach ${formatAddress(to)}: ${messageOf(error)}`);
         throw error;
       });
-      uploads.add({ client, to, dialled });
+      uploads.add(client, to, dialled);
       return dialled;
     };
   const listeners: Listener[] = [];

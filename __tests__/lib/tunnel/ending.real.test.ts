@@ -12,6 +12,7 @@ import {
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { writeJumpConfig } from '../../../bench/jobs';
 import { freePort, startSshds } from '../../../sandbox/loopback/sshd';
 import { scratchFolder } from '../../support/folders';
@@ -87,6 +88,25 @@ describe('when the command exits', () => {
     const socket = await accepted;
     behave(socket);
     expect([await bytesIn(socket), await tunnel.ended]).toEqual([SIZE, 0]);
+  });
+
+  test('all that it sent reaches a target that reads late, and talks meanwhile', async () => {
+    const { port, accepted } = await target();
+    const tunnel = await runClient(port, 's.sendall(bytes(1_000_000))');
+    const [socket, { port: socks }] = await Promise.all([accepted, tunnel.ready()]);
+    await until(() => !isListening(socks));
+    for (let word = 0; word < 30; word += 1) await sleep(100, socket.write('busy'));
+    const length = await bytesIn(socket.on('end', () => socket.end()));
+    expect([length, await tunnel.ended]).toEqual([1_000_000, 0]);
+  });
+
+  test('it fails if the command made the system discard a part, by leaving a reply unread', async () => {
+    const { port, accepted } = await target();
+    const fill =
+      's.recv(1, socket.MSG_PEEK); s.setblocking(False)\ntry:\n  while True: s.send(bytes(1_000_000))\nexcept BlockingIOError: os._exit(0)';
+    const tunnel = await runClient(port, fill);
+    (await accepted).resume().write('unread');
+    expect([await tunnel.ended, tunnel.stderr]).toEqual([1, expect.stringContaining('with replies unread')]);
   });
 
   test('a few bytes arrive although their target had not answered yet, and the exit code is kept', async () => {
