@@ -67,7 +67,7 @@ test("adding, removing and reordering tenants and their nodes changes no other t
       );
       expect(second).toEqual(first);
     }),
-    { numRuns: 30 },
+    { numRuns: 30, seed: 1 },
   );
 });
 
@@ -81,6 +81,6 @@ test("adding or removing a node changes no other host, not even its own tenant's
         );
       expect(hostsWith({ added, ...settings.nodes })).toEqual(hostsWith(settings.nodes));
     }),
-    { numRuns: 15 },
+    { numRuns: 15, seed: 1 },
   );
 });

@@ -69,11 +69,11 @@ test('ending the command that opened a chain cuts nobody who shares it', async (
   const tenant = { slot: 14, jumphosts: [existing(hop), existing(two)], nodes: { one: linuxNodes().one } };
   const { file } = writeSshConfig(labOf({ tenants: { a: tenant } }), 'tenant');
   const script = `wait_for() { until [ -e "$1/$2" ]; do sleep 0.1; done; }
-    setsid ssh -F "$0" one.a.dev.lab.internal 'touch first; sleep 30' 2>/dev/null & first=$!
+    setsid ssh -F "$0" one.a.dev.lab.internal 'touch first; sleep 600' 2>/dev/null & first=$!
     wait_for "$1" first
-    ssh -F "$0" one.a.dev.lab.internal 'touch second; sleep 2; echo survived' &
+    ssh -F "$0" one.a.dev.lab.internal 'touch second; until [ -e killed ]; do sleep 0.1; done; echo survived' &
     wait_for "$1" second
-    kill -TERM -$first; wait $!`;
+    kill -TERM -$first; wait $first 2>/dev/null; touch "$1/killed"; wait $!`;
   expect(await runAlone(['sh', '-c', script, file, join(folder, 'host2')])).toMatchObject({
     stdout: 'survived\n',
   });

@@ -11,7 +11,9 @@ const servers = (settings) =>
   findingsOf(
     serverChecks({ ...planOf(), cluster: undefined, ...settings }, Promise.resolve('that is not deployed')),
   );
-process.env.HOPLAB_API_TIMEOUT = '1';
+/** Only a server that is down gets a short deadline, which one that is up could miss on a busy machine. */
+const expectOutage = () => (process.env.HOPLAB_API_TIMEOUT = '1');
+beforeEach(() => (process.env.HOPLAB_API_TIMEOUT = '50'));
 
 test('a check that hangs fails at its deadline, and holds up no other', async () => {
   const checks = [
@@ -47,6 +49,7 @@ test('Octopus: the key, the space, and a server that is down or behind the absen
   } finally {
     await octopus.close();
   }
+  expectOutage();
   expect(await check({})).toMatchObject(failure(/Cannot reach Octopus/, /that it is up/));
 });
 

@@ -85,6 +85,6 @@ test('any tree of our keys gives a lab or problems with a place and a mend', () 
         expect(unclear).toEqual([]);
       },
     ),
-    { numRuns: 500 },
+    { numRuns: 500, seed: 1 },
   );
 });

@@ -103,13 +103,21 @@ test('a namespace that was deployed with no lab says so', async () => {
 });
 
 test('a connection made while a hop restarts waits, and only the broken part is reopened', async () => {
-  const [began, broken] = [join(folder, 'began'), join(folder, 'broken')];
+  const [began, broken, asking] = ['began', 'broken', 'asking'].map((name) => join(folder, name));
   const result = job(
-    `touch ${began}; until [ -e ${broken} ]; do sleep 0.1; done; sleep 0.5; ssh $key -o ConnectTimeout=2 web1 echo ok`,
+    `touch ${began}; until [ -e ${broken} ]; do sleep 0.1; done; touch ${asking}; ssh $key -o ConnectTimeout=2 web1 echo ok`,
   );
   await waitFor('the job', 30_000, () => existsSync(began) || undefined);
+  const logged = hops[0].log.length;
   await hops[1].stop();
+  await waitFor(
+    'a refused reconnection',
+    30_000,
+    () => /connect_to .* failed/.test(hops[0].log.slice(logged)) || undefined,
+  );
   writeFileSync(broken, '');
+  await waitFor('ssh', 30_000, () => existsSync(asking) || undefined);
+  // The outage lasts longer than ssh's ConnectTimeout.
   await new Promise((resolve) => setTimeout(resolve, 3000));
   await hops[1].start();
   const { stdout, tunnelLog } = await result;

@@ -28,7 +28,7 @@ let octopus;
 
 beforeEach(async () => {
   octopus = await startLocalOctopus();
-  Object.assign(process.env, { TEST_KEY: octopus.apiKey, TEST_CA: octopus.ca, HOPLAB_API_TIMEOUT: '5' });
+  Object.assign(process.env, { TEST_KEY: octopus.apiKey, TEST_CA: octopus.ca, HOPLAB_API_TIMEOUT: '50' });
 });
 afterEach(() => octopus.close());
 
@@ -81,12 +81,27 @@ test('a machine beyond the first page is found', async () => {
   expect(await names()).not.toContain('web1');
 });
 
+/** Stops the clock, except that each pause moves it on at once. Gives the pauses that were asked for. */
+function skipPauses() {
+  const pauses = [];
+  const start = Date.now();
+  jest.spyOn(Date, 'now').mockImplementation(() => pauses.reduce((sum, ms) => sum + ms, start));
+  jest
+    .spyOn(jest.requireActual('node:timers/promises'), 'setTimeout')
+    .mockImplementation(async (ms) => void pauses.push(ms));
+  return pauses;
+}
+afterEach(() => jest.restoreAllMocks());
+
 test('429 and 5xx are retried, as late as Retry-After says, even when the call had gone through', async () => {
   const space = await open();
-  octopus.server.failNext({ status: 429, retryAfter: 1 }, { status: 502, method: 'POST', afterEffect: true });
-  const started = Date.now();
+  octopus.server.failNext(
+    { status: 429, retryAfter: 20 },
+    { status: 502, method: 'POST', afterEffect: true },
+  );
+  const pauses = skipPauses();
   await registerMachine(space, SPEC);
-  expect(Date.now() - started).toBeGreaterThanOrEqual(1000);
+  expect(pauses[0]).toBe(20_000);
   expect(await names()).toEqual(['web1']);
 
   octopus.server.failNext({ status: 500, method: 'DELETE', afterEffect: true });
@@ -95,9 +110,9 @@ test('429 and 5xx are retried, as late as Retry-After says, even when the call h
 });
 
 test('retries end at the deadline', async () => {
-  process.env.HOPLAB_API_TIMEOUT = '1';
-  octopus.server.failNext(...Array(20).fill({ status: 503 }));
-  await expect(open()).rejects.toThrow(/Cannot reach Octopus at .* gave 503 .* for 1 s/);
+  skipPauses();
+  octopus.server.failNext(...Array(100).fill({ status: 503 }));
+  await expect(open()).rejects.toThrow(/Cannot reach Octopus at .* gave 503 .* for 50 s/);
 });
 
 test.each([

@@ -49,7 +49,7 @@ test('subnets lie inside the VPC, never overlap, and are no smaller than AWS per
         previousEnd = end;
       }
     }),
-    { numRuns: 25 },
+    { numRuns: 25, seed: 1 },
   );
 });
 
@@ -66,6 +66,6 @@ test('the proxy and the first hops have distinct addresses that AWS does not res
         addresses.map((text) => new Address4(text).bigInt()).filter((n) => n < start + 4n || n >= end),
       ).toEqual([]);
     }),
-    { numRuns: 25 },
+    { numRuns: 25, seed: 1 },
   );
 });

@@ -129,9 +129,11 @@ test('a booting hop is waited for, without logging in again to the hops before i
 
 test("retrying a login at first boot does not trip sshd's penalties, as hasty retries do", async () => {
   const routes = { hop1: { privateKeys: [stranger.privateKey] } };
-  const patient = await chain(1, { routes, firstBoot: true, waitMs: 26_000 });
-  await expect(patient.tunnel.connect('hop1')).rejects.toMatchObject({ failure: 'login' });
-  expect(count(patient.hops.hop1, /Connection from/g)).toBe(5);
+  const failures = [];
+  const onWait = ({ failure }) => failures.push(failure) === 5 && void patient.tunnel.close();
+  const patient = await chain(1, { routes, firstBoot: true, waitMs: 600_000, onWait });
+  await expect(patient.tunnel.connect('hop1')).rejects.toThrow('aborted');
+  expect(failures).toEqual(Array(5).fill('login'));
   expect(patient.hops.hop1.log).not.toMatch(/drop connection/);
 
   const hasty = await chain(1, { routes });

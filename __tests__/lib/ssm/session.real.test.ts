@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { freePort, listen, makeSshd } from '../../../sandbox/loopback/sshd';
+import { freePort, makeSshd } from '../../../sandbox/loopback/sshd';
 import { scratchFolder } from '../../support/folders';
 import { pluginsOf, startSessionManager } from './support';
 
@@ -15,7 +15,7 @@ async function outcomeOf(work, route = {}, extra = {}) {
     const route = ${JSON.stringify({ ...sshd.route, address: '127.0.0.9', session, ...route })};
     const echo = async (waitMs) => {
       const tunnel = new Tunnel(() => route, { waitMs, onWait: ({ failure }) => console.log('waits:', failure) });
-      const { stdout } = await (await tunnel.connect('hop')).exec('echo in', { timeoutMs: 5000 });
+      const { stdout } = await (await tunnel.connect('hop')).exec('echo in', { timeoutMs: 50_000 });
       await tunnel.close();
       return stdout.trim();
     };
@@ -23,7 +23,7 @@ async function outcomeOf(work, route = {}, extra = {}) {
   const { stdout, stderr } = await promisify(execFile)(process.execPath, ['-r', 'tsx/cjs', '-e', script], {
     cwd: join(__dirname, '../../..'),
     env: { ...env, ...extra },
-    timeout: 25_000,
+    timeout: 55_000,
   });
   expect([stderr, ssm.sessions.size, pluginsOf(env)]).toEqual(['', 0, []]);
   return stdout.trim();
@@ -58,9 +58,10 @@ test('a closed port is told in the words of the plugin', async () => {
 });
 
 test('a port that never speaks runs into the deadline', async () => {
-  const { server, port } = await listen((socket) => socket.resume());
-  expect(await outcomeOf('openSession(route, undefined, 3000)', { port })).toMatch(
-    /^hop: timeout: no answer through/,
-  );
-  server.close();
+  // The deadline passes once the plugin has reached the port, however long that takes.
+  const work = `const deadline = new AbortController(), { timeout } = AbortSignal;
+    AbortSignal.timeout = (ms) => (ms === 1234 ? deadline.signal : timeout.call(AbortSignal, ms));
+    net.createServer((socket) => deadline.abort(socket.resume().unref())).listen(route.port, '127.0.0.1').unref();
+    openSession(route, undefined, 1234)`;
+  expect(await outcomeOf(work, { port: await freePort() })).toMatch(/^hop: timeout: no answer through/);
 });

@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Route53 } from '@aws-sdk/client-route-53';
 import { S3 } from '@aws-sdk/client-s3';
 import { holdingLocks, readLocks } from '../../../lib/state/locks';
@@ -218,8 +217,11 @@ test('recreating one node never removes a whole lab whose state is missing', asy
 test('of two runs that take the locks at once, one gets them, and gives them back', async () => {
   const place = { bucket: 'locks', prefix: 'hoplab', region: 'us-east-1' };
   await client(S3).createBucket({ Bucket: place.bucket });
-  const hold = () => holdingLocks('dev', place, () => sleep(1000).then(() => readLocks('dev', place)));
-  const results = await Promise.allSettled([hold(), hold()]);
+  // The winner holds them until the other run has ended.
+  const hold = () =>
+    holdingLocks('dev', place, () => Promise.race(runs).catch(() => readLocks('dev', place)));
+  const runs = [hold(), hold()];
+  const results = await Promise.allSettled(runs);
   expect(results.map(({ value, reason }) => value?.length ?? /locked/.test(reason.message)).sort()).toEqual([
     2,
     true,

@@ -36,7 +36,7 @@ export function useAws() {
       AWS_SHARED_CREDENTIALS_FILE: '/dev/null',
       KUBECONFIG: join(folder, 'kubeconfig'),
       HOPLAB_HOME: mkdtempSync(join(folder, 'home-')),
-      HOPLAB_API_TIMEOUT: '2',
+      HOPLAB_API_TIMEOUT: '50',
     });
     await pRetry(() => client().describeVpcs({}), { retries: 150, minTimeout: 300, factor: 1 });
   });

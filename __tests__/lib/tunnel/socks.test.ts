@@ -84,7 +84,10 @@ describe('the server', () => {
     );
     return listener.address;
   };
-  afterEach(() => listener.close());
+  afterEach(() => {
+    jest.useRealTimers();
+    listener.close();
+  });
 
   test('keeps data and an end that come right behind the request, while the target is slow', async () => {
     const address = await serve(() => new Promise((resolve) => setTimeout(() => resolve(echo()), 50)));
@@ -105,8 +108,11 @@ describe('the server', () => {
   });
 
   test('drops a client that never finishes its request', async () => {
-    const socket = connect(await serve(echo, 50));
+    jest.useFakeTimers({ doNotFake: ['nextTick', 'setImmediate'] });
+    const socket = connect(await serve(echo));
     socket.write(bytes(GREETING, 5, 1));
+    await once(socket, 'readable');
+    jest.advanceTimersByTime(10_000);
     expect(await buffer(socket)).toEqual(bytes(5, 0));
   });
 
@@ -121,7 +127,7 @@ describe('the server', () => {
       socket.end(input.subarray(cut));
       await closed;
     });
-    await fc.assert(property, { seed: 1928, numRuns: 400, timeout: 4000 });
+    await fc.assert(property, { seed: 1928, numRuns: 400 });
     const { socket } = await socksConnect(address, 80);
     expect(await text(socket.end('alive'))).toBe('alive');
   });

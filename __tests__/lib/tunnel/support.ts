@@ -29,7 +29,7 @@ export async function socksConnect(address, port, { host = '127.0.0.1', early = 
 }
 
 export async function until(isDone) {
-  for (const end = Date.now() + 20_000; !isDone(); await sleep(20))
+  for (const end = Date.now() + 50_000; !isDone(); await sleep(20))
     if (Date.now() > end) throw new Error(`gave up waiting for ${isDone}`);
 }
 

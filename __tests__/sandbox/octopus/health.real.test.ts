@@ -87,12 +87,11 @@ async function check(Endpoint: object): Promise<unknown[]> {
   return [task.State, machine.body.HealthStatus, task.ErrorMessage];
 }
 
-/** A poller retries once a second, so on a busy machine it can miss one shortened check. */
-const checkPatiently = (endpoint: object) =>
-  waitFor('a passing check', 20_000, async () => {
-    const verdict = await check(endpoint);
-    return verdict[0] === 'Success' && verdict;
-  });
+/** With the clock stopped, the shortened check cannot run out before a poller has connected. */
+function checkPatiently(endpoint: object) {
+  const clock = jest.spyOn(Date, 'now').mockReturnValue(Date.now());
+  return check(endpoint).finally(() => clock.mockRestore());
+}
 
 test('a polling Tentacle is healthy only under its own thumbprint and subscription', async () => {
   const endpoint = await poll();

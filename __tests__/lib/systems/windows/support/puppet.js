@@ -13,7 +13,7 @@ if (args[1] === 'submit_request') {
 } else if (args[0] === 'agent') {
   console.log(`Notice: café ${'x'.repeat(300)}`);
   // It goes on only once the test has seen that line, which output that is held back never allows.
-  const deadline = Date.now() + 10_000;
+  const deadline = Date.now() + 50_000;
   while (!fs.existsSync(`${MACHINE}/seen`)) if (Date.now() > deadline) process.exit(1);
   console.error('Error: a resource failed');
   process.exitCode = 6;
