@@ -70,7 +70,7 @@ export class Uploads {
 async function deliver(upload: Upload): Promise<void> {
   const { client, dialled } = upload;
   // Nothing is owed to a client that gave up on its target before it sent anything.
-  const isDialling = (await Promise.race([dialled, undefined])) === undefined;
+  const isDialling = (await Promise.race([dialled, Promise.resolve(undefined)])) === undefined;
   if (isDialling && client.readableLength === 0) return;
   const target = await dialled;
   // A reply to a closed socket would reset it, and the system would discard what it has yet to hand over.

@@ -11,7 +11,7 @@ export async function slowLink(to, { bytesPerTick, tickMs, onFull = () => {} }) 
       [near.setNoDelay(), far],
       [far, near],
     ]) {
-      const way = { onto, queue: Buffer.alloc(0) };
+      const way = { from, onto, queue: Buffer.alloc(0) };
       // It takes all that it is given, like the long queue in front of a slow line.
       from.on('data', (chunk) => (way.queue = Buffer.concat([way.queue, chunk]))).on('error', () => {});
       ways.push(way);
@@ -33,6 +33,7 @@ export async function slowLink(to, { bytesPerTick, tickMs, onFull = () => {} }) 
       way.onto.write(way.queue.subarray(0, bytesPerTick));
       way.queue = way.queue.subarray(bytesPerTick);
     }
+    for (const { from, onto, queue } of ways) if (from.destroyed && queue.length === 0) onto.end();
     if (isFull) onFull();
   }, tickMs);
   return link;

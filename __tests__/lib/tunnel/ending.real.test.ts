@@ -84,8 +84,9 @@ describe('when the command exits', () => {
     ['closes at the end', (socket) => socket.on('end', () => socket.end())],
   ])('all that it sent reaches a target that %s', async (_, behave) => {
     const { port, accepted } = await target();
-    const tunnel = await runClient(port, `s.sendall(bytes(${SIZE}))`);
+    const tunnel = await runClient(port, `s.recv(1); s.sendall(bytes(${SIZE}))`);
     const socket = await accepted;
+    socket.write('!');
     behave(socket);
     expect([await bytesIn(socket), await tunnel.ended]).toEqual([SIZE, 0]);
   });
@@ -103,9 +104,12 @@ describe('when the command exits', () => {
   test('it fails if the command made the system discard a part, by leaving a reply unread', async () => {
     const { port, accepted } = await target();
     const fill =
-      's.recv(1, socket.MSG_PEEK); s.setblocking(False)\ntry:\n  while True: s.send(bytes(1_000_000))\nexcept BlockingIOError: os._exit(0)';
+      's.recv(1, socket.MSG_PEEK); s.sendall(bytes(200_000)); sys.stdin.read(); s.setblocking(False)\ntry:\n  while True: s.send(bytes(1_000_000))\nexcept BlockingIOError: os._exit(0)';
     const tunnel = await runClient(port, fill);
-    (await accepted).resume().write('unread');
+    const socket = await accepted;
+    socket.resume().write('unread');
+    await until(() => socket.bytesRead === 200_000);
+    tunnel.child.stdin.end();
     expect([await tunnel.ended, tunnel.stderr]).toEqual([1, expect.stringContaining('with replies unread')]);
   });
 
