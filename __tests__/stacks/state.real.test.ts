@@ -42,13 +42,12 @@ async function otherAccount() {
   };
 }
 
-function project(binary) {
+function project(binary, { isLinked = false } = {}) {
   const base = mkdtempSync(join(scratch, 'project-'));
   let folder = join(base, 'first');
   mkdirSync(join(folder, 'environments'), { recursive: true });
-  // The output folder is behind a symbolic link, and at another depth.
   mkdirSync(join(base, 'a', 'b', 'out'), { recursive: true });
-  symlinkSync(join(base, 'a', 'b', 'out'), join(folder, 'cdktf.out'));
+  if (isLinked) symlinkSync(join(base, 'a', 'b', 'out'), join(folder, 'cdktf.out'));
   const run = (cwd, command, args, variables) => {
     const env = {
       ...process.env,
@@ -193,9 +192,9 @@ describe('with Terraform and local state', () => {
 });
 
 test(
-  'OpenTofu destroys a state as 0.1.0 wrote it only in its own account, and leaves no secret',
+  'OpenTofu destroys a state as 0.1.0 wrote it only in its own account, and leaves no secret, also with a linked output folder',
   async () => {
-    const lab = project('tofu');
+    const lab = project('tofu', { isLinked: true });
     lab.synth({}, { init: true });
     succeeds(lab.deploy());
     const state = JSON.parse(lab.state());
