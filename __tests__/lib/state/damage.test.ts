@@ -8,7 +8,7 @@ import { findLab, readLab } from '../../../lib/manifest/state';
 import { statePath, useStatePlace } from '../../../lib/state/place';
 import { writeState } from '../access/support';
 import { scratchFolder } from '../../support/folders';
-import { labOf, LAYOUTS, SERVERS } from '../../support/plans';
+import { labOf, LAYOUTS, SERVERS, yamlOf } from '../../support/plans';
 import { synth } from '../../support/synth';
 
 const home = scratchFolder();
@@ -97,10 +97,11 @@ test('no wrong shape, down to the manifest and the keys, gives a raw error', asy
   expect(refused).toBeGreaterThan(300);
 }, 300_000);
 
-test.each(['verify', 'awx'])('%s --json prints JSON for a damaged state', (command) => {
+test.each(['verify', 'awx', 'sweep'])('%s --json prints JSON for a damaged state', (command) => {
   writeFileSync(file, '{"version":4,"resources":7}');
   const cwd = join(home, 'project');
-  mkdirSync(cwd, { recursive: true });
+  mkdirSync(join(cwd, 'environments'), { recursive: true });
+  writeFileSync(join(cwd, 'environments', 'dev.yaml'), yamlOf());
   const program = join(__dirname, '../../../scripts/hoplab.js');
   const { status, stdout } = spawnSync('node', [program, command, 'dev', '--json'], {
     cwd,

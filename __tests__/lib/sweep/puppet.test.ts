@@ -58,3 +58,15 @@ test("finds a node whose certificate is gone, and leaves one whose name is now a
     'gone.dev.lab stray',
   ]);
 });
+
+test('a lab with an id still knows its certificates from 0.1.0, and no other lab knows those with its id', async () => {
+  EXTENSIONS['new.dev.lab'] = [`${OWNER.mark}:0123456789ab`];
+  const found = async (id) => {
+    const things = await certificateThings(servers, { ...OWNER, mark: `${OWNER.mark}:${id}` }, HOOKS);
+    return things.map(({ id, status, hasId }) => `${id} ${status}${hasId ? ' by its id' : ''}`);
+  };
+  const [ours, theirs] = [await found('0123456789ab'), await found('ffffffffffff')];
+  delete EXTENSIONS['new.dev.lab'];
+  expect(ours).toEqual(expect.arrayContaining(['recorded.dev.lab recorded', 'new.dev.lab stray by its id']));
+  expect(theirs).toContain('new.dev.lab namesake');
+});
