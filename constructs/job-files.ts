@@ -8,6 +8,7 @@ import type { Plan } from '../lib/plan/types';
 import { expr, forEach, type Hcl, literal, local, named } from './hcl';
 import type { LabFacts } from './lab-facts';
 import type { TenantNamespaces } from './tenant-namespaces';
+import { UnlockedKeys } from './unlocked-keys';
 
 export interface JobFilesProps {
   readonly plan: Plan;
@@ -44,6 +45,8 @@ export class JobFiles extends Construct {
         data: { '.dockerconfigjson': expr(`${lab.secrets}.pullSecret`) },
       }),
     ];
-    this.resources = blocks.map(named);
+    const stored = blocks.map(named);
+    const unlocked = new UnlockedKeys(this, 'unlocked', { plan, namespaces, lab, dependsOn: stored });
+    this.resources = [...stored, ...unlocked.resources];
   }
 }

@@ -1,14 +1,15 @@
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { HoplabError, InputError } from '../errors';
 import type { Lab } from '../manifest/types';
-import { allHosts, type AnyHost, hasSsh, isExisting } from '../plan/hosts';
-import { privatePath, writePrivateFile } from '../private-files';
+import { allHosts, type AnyHost, hasSsh } from '../plan/hosts';
+import { writePrivateFile } from '../private-files';
 import { hostBlock, knownHostLines } from '../ssh/openssh-files';
 import { quote } from '../ssh/shell';
 import type { ManagedInstance } from '../ssm/types';
-import { accountOn, type Persona, type Place, placeOf, routeTo } from './routes';
+import { exportKeys, keyFilesOf, personaFolder, tenantFolder } from './key-files';
+import { type Persona, type Place, placeOf } from './routes';
 
 export interface SshHost {
   readonly host: AnyHost;
@@ -27,34 +28,77 @@ export interface SshConfig {
   readonly problems: ReadonlyMap<string, string>;
 }
 
+/** The keys that release 0.1.0 wrote beside a config: an existing host's unlocked, and the operator's in `tenant/`. */
+const OLD_KEY_FILES: Readonly<Record<Persona, RegExp>> = {
+  operator: /^(machine|existing)\./,
+  tenant: /^(operator$|(jump|machine|existing)\.(?!sh$))/,
+};
+
 /** Writes what stock OpenSSH needs to reach every host. One that lacks a key or an address stops no other. */
 export function writeSshConfig(lab: Lab, persona: Persona): SshConfig {
-  const folder = privatePath('access', lab.manifest.plan.lab, persona);
+  upgradeExports(lab);
+  return writeConfig(lab, persona);
+}
+
+/** Removes the key files of release 0.1.0, and writes the configs that named them again. */
+export function upgradeExports(lab: Lab): void {
+  for (const persona of ['operator', 'tenant'] as const) {
+    const folder = personaFolder(lab.manifest.plan.lab, persona);
+    const names = existsSync(folder) ? readdirSync(folder) : [];
+    const old = names.filter(
+      (name) => OLD_KEY_FILES[persona].test(name) && statSync(join(folder, name)).isFile(),
+    );
+    for (const name of old) rmSync(join(folder, name), { force: true });
+    if (old.length > 0) writeConfig(lab, persona);
+  }
+}
+
+function writeConfig(lab: Lab, persona: Persona): SshConfig {
+  const { plan } = lab.manifest;
+  const folder = personaFolder(plan.lab, persona);
   checkPath(folder);
   const hosts = new Map<string, SshHost>();
   const problems = new Map<string, string>();
-  const blocks: string[] = [];
+  const agents = new Map<string, string | undefined>();
 
-  for (const host of allHosts(lab.manifest.plan).filter(hasSsh)) {
+  for (const host of allHosts(plan).filter(hasSsh)) {
     try {
-      const entry = locate(host, placeOf(lab, host.id, persona), hosts, folder);
-      const keyFiles = keyFilesOf(lab, host, persona, folder);
-      hosts.set(host.id, entry);
-      blocks.push(blockOf(entry, [...keyFiles.keys()], folder));
-      for (const [file, owner] of keyFiles)
-        writePrivateFile(file, routeTo(lab, host.id, owner).privateKeys.join(''));
+      hosts.set(host.id, locate(host, placeOf(lab, host.id, persona), hosts, folder));
+      agents.set(host.id, exportKeys(lab, host, persona));
     } catch (error) {
       if (!(error instanceof HoplabError)) throw error;
       problems.set(host.id, error.message);
     }
   }
 
-  const pins = [...hosts.values()].map(({ host, place }) => knownHostLines([host.fqdn], place.hostKeys));
-  const [file, content] = [join(folder, 'ssh_config'), blocks.join('\n')];
+  const all = [...hosts.values()];
+  const content = writeFolder(folder, all, (entry) =>
+    blockOf(entry, keyFilesOf(lab, entry.host, persona), folder, agents.get(entry.host.id)),
+  );
+  for (const tenant of persona === 'tenant' ? Object.keys(plan.tenants) : []) {
+    // With relative paths and no agent of the operator's, so that the folder can be handed on.
+    writeFolder(
+      tenantFolder(plan.lab, tenant),
+      all.filter(({ host }) => host.tenant === tenant),
+      (entry) =>
+        blockOf(
+          entry,
+          keyFilesOf(lab, entry.host, persona).map((file) => basename(file)),
+          '.',
+        ),
+    );
+  }
+  return { file: join(folder, 'ssh_config'), content, hosts, problems };
+}
+
+/** Writes a config with the files that it names besides keys, and returns its content. */
+function writeFolder(folder: string, hosts: readonly SshHost[], block: (host: SshHost) => string): string {
+  const pins = hosts.map(({ host, place }) => knownHostLines([host.fqdn], place.hostKeys));
+  const content = hosts.map(block).join('\n');
   writePrivateFile(join(folder, 'known_hosts'), pins.join(''));
   writePrivateFile(join(folder, 'jump.sh'), readFileSync(join(__dirname, 'jump.sh'), 'utf8'));
-  writePrivateFile(file, content);
-  return { file, content, hosts, problems };
+  writePrivateFile(join(folder, 'ssh_config'), content);
+  return content;
 }
 
 function locate(host: AnyHost, place: Place, known: SshConfig['hosts'], folder: string): SshHost {
@@ -68,25 +112,17 @@ function locate(host: AnyHost, place: Place, known: SshConfig['hosts'], folder: 
   return { host, place, hops: last ? [...last.hops, last] : [], digest };
 }
 
-/** Each file with the persona whose key it holds. None means the user's agent. */
-function keyFilesOf(
-  { manifest }: Lab,
-  host: AnyHost,
-  persona: Persona,
+function blockOf(
+  { host, place, hops }: SshHost,
+  keyFiles: readonly string[],
   folder: string,
-): Map<string, Persona> {
-  const fileOf = (keyId: string): string => join(folder, keyId.replaceAll('/', '.'));
-  if (isExisting(host)) return new Map(host.key ? [[fileOf(`existing/${host.id}`), persona]] : []);
-  // `synchronize` logs in to a node as the inventory's user, whichever config is included.
-  const personas: Persona[] = host.role === 'node' ? [persona, 'tenant'] : [persona];
-  return new Map(personas.map((each) => [fileOf(accountOn(manifest.plan, host, each).keyId), each]));
-}
-
-function blockOf({ host, place, hops }: SshHost, keyFiles: readonly string[], folder: string): string {
+  agent?: string,
+): string {
   const jump = `sh ${quote(join(folder, 'jump.sh')).replaceAll('%', '%%')} '[%h]:%p'`;
   const way = hops.map((hop) => `${hop.digest} ${hop.host.fqdn}`).join(' ');
   const options = [
     ...keyFiles.map((file) => `IdentityFile ${configPath(file)}`),
+    ...(agent ? [`IdentityAgent ${agent}`] : []),
     `IdentitiesOnly ${keyFiles.length > 0 ? 'yes' : 'no'}`,
     // Labs share private addresses, so nothing may go by address: not a key, nor a ControlPath of the user's.
     'CheckHostIP no',

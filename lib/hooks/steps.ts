@@ -7,6 +7,7 @@ import { checkServers } from '../enrol/check-servers';
 import { deregister } from '../enrol/deregister';
 import { enrol } from '../enrol/enrol';
 import { type FactsQuery, labFacts } from '../jobs/lab-facts';
+import { deliverUnlockedKeys } from '../jobs/unlocked-keys';
 import type { Lab } from '../manifest/types';
 import { refuseWhileClusterLives } from '../openshift/living-clusters';
 import { refuseWhileVpcBlocked } from '../sweep/blockers';
@@ -52,6 +53,7 @@ export const STEPS = {
   'check-state': asDataSource((query: StateQuery) => checkState(query)),
   'forget-tenants': (): void => forgetTenants(takeStepInput()),
   'forget-stack': (): Promise<void> => forgetStack(readRegistration()),
+  'unlock-keys': (): Promise<void> => deliverUnlockedKeys(takeStepInput(), log),
   'check-awx': (): Promise<void> => checkAwx(takeStepInput()),
   'sync-awx': (): Promise<void> => syncAwx(takeStepInput(), log),
   'remove-from-awx': (): Promise<void> => removeFromAwx(readRegistration(), log),

@@ -1,11 +1,11 @@
 import { kerberosOf } from '../access/kerberos';
 import { chainTo, placeOf, routeTo } from '../access/routes';
 import type { Lab } from '../manifest/types';
-import { hasSsh, isExisting, nodesOf } from '../plan/hosts';
+import { hasSsh, isExisting, lockedHostsOf, nodesOf } from '../plan/hosts';
 import { hostNames } from '../plan/names';
 import { jobsRunInLab } from '../plan/openshift';
-import type { Tenant } from '../plan/types';
-import type { PodContents } from './files';
+import type { Plan, Tenant } from '../plan/types';
+import { chainFiles, type Files, hopKeyFile, nodeKeyFile, nodeKeyFiles, type PodContents } from './files';
 
 const KDC_PORT = 8800;
 
@@ -27,4 +27,28 @@ export function podContents(lab: Lab, tenant: Tenant): PodContents {
       })),
     ...(kerberos && { kerberos: { realm: kerberos.realm, kdc: kerberos.kdc, port } }),
   };
+}
+
+/** The files of a pod's two secret volumes. */
+export type KeyVolumes = Readonly<Record<'chain' | 'keys', Files>>;
+
+/** Parts the files that Terraform may store from the keys that their owners locked with a passphrase. */
+export function podKeys(
+  plan: Plan,
+  tenant: Tenant,
+  { hops, nodes }: PodContents,
+): { stored: KeyVolumes; unlocked: KeyVolumes } {
+  const locked = new Set(
+    lockedHostsOf(plan, tenant).map((host) =>
+      host.role === 'hop'
+        ? hopKeyFile(hops.findIndex(({ name }) => name === host.id))
+        : nodeKeyFile({ names: hostNames(host) }),
+    ),
+  );
+  const part = (isLocked: boolean): KeyVolumes => {
+    const of = (files: Files): Files =>
+      Object.fromEntries(Object.entries(files).filter(([name]) => locked.has(name) === isLocked));
+    return { chain: of(chainFiles(hops)), keys: of(nodeKeyFiles(nodes)) };
+  };
+  return { stored: part(false), unlocked: part(true) };
 }

@@ -29,9 +29,10 @@ export function podScripts(): Files {
   return Object.fromEntries(names.map((name) => [name, readFileSync(join(SCRIPTS, name), 'utf8')]));
 }
 
+export const hopKeyFile = (index: number): string => `hop${index + 1}.key`;
+
 /** For the tunnel's container alone. */
 export function chainFiles(hops: readonly SshTarget[]): Files {
-  const keyFile = (index: number): string => `hop${index + 1}.key`;
   return {
     'hops.json': JSON.stringify(
       hops.map(({ name, address, port, user }, index) => ({
@@ -39,11 +40,11 @@ export function chainFiles(hops: readonly SshTarget[]): Files {
         address,
         port,
         user,
-        key: keyFile(index),
+        key: hopKeyFile(index),
       })),
     ),
     known_hosts: hops.map(({ hostKeys }, index) => knownHostLines([`hop${index + 1}`], hostKeys)).join(''),
-    ...Object.fromEntries(hops.map(({ privateKeys: [key = ''] }, index) => [keyFile(index), key])),
+    ...Object.fromEntries(hops.map(({ privateKeys: [key = ''] }, index) => [hopKeyFile(index), key])),
   };
 }
 
@@ -60,10 +61,10 @@ export function jobFiles({ nodes, kerberos }: PodContents): Files {
 
 /** For the playbook's container alone. */
 export function nodeKeyFiles(nodes: readonly NamedNode[]): Files {
-  return Object.fromEntries(nodes.flatMap((node) => (node.ownKey ? [[keyName(node), node.ownKey]] : [])));
+  return Object.fromEntries(nodes.flatMap((node) => (node.ownKey ? [[nodeKeyFile(node), node.ownKey]] : [])));
 }
 
-const keyName = ({ names }: NamedNode): string => `${names[0]}.key`;
+export const nodeKeyFile = ({ names }: Pick<NamedNode, 'names'>): string => `${names[0]}.key`;
 
 function nodeFiles(nodes: readonly NamedNode[]): Files {
   // An address names a node only if no other has it, as its address or as a name.
@@ -77,7 +78,7 @@ function nodeFiles(nodes: readonly NamedNode[]): Files {
       names: namesOf(node),
       keyAlias: node.names[0] ?? node.address,
       // wrappers.py fills in the folder.
-      options: node.ownKey ? [`IdentityFile {keys}/${keyName(node)}`, 'IdentitiesOnly yes'] : [],
+      options: node.ownKey ? [`IdentityFile {keys}/${nodeKeyFile(node)}`, 'IdentitiesOnly yes'] : [],
     });
   // A job that brings an ssh_config of its own has no alias, and looks a node up by name and port.
   const spellings = (node: NamedNode): string[] =>

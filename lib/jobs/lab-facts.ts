@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { join } from 'node:path';
+import { upgradeExports } from '../access/ssh-config';
 import { awxTenant } from '../awx/tenant';
 import type { Source } from '../environment/types';
 import { HoplabError } from '../errors';
@@ -13,8 +14,9 @@ import type { Tenant } from '../plan/types';
 import { privatePath, writePrivateFile } from '../private-files';
 import { mergePullSecrets } from '../pull-secret';
 import { get, mapValues } from '../records';
-import { podContents } from './contents';
-import { chainFiles, type Files, jobFiles, nodeKeyFiles, type PodContents } from './files';
+import { publicKeyOf } from '../ssh/private-key';
+import { type KeyVolumes, podContents, podKeys } from './contents';
+import { chainFiles, type Files, jobFiles, type PodContents } from './files';
 
 export interface FactsQuery {
   readonly lab: string;
@@ -28,6 +30,8 @@ interface TenantFacts {
   readonly firstHops: readonly { readonly cidr: string; readonly port: number }[];
   /** Changes with whatever AWX should hold for the tenant. */
   readonly digest: string;
+  /** The public halves of the keys that have a passphrase, by volume and file. */
+  readonly lockedKeys: object;
 }
 
 export interface Facts {
@@ -48,13 +52,16 @@ export interface SecretFacts {
 }
 
 const EMPTY_POD: PodContents = { hops: [], nodes: [] };
-const NOT_DEPLOYED: TenantFacts = { files: jobFiles(EMPTY_POD), firstHops: [], digest: '' };
+const NOT_DEPLOYED: TenantFacts = { files: jobFiles(EMPTY_POD), firstHops: [], digest: '', lockedKeys: {} };
+const NO_KEYS: KeyVolumes = { chain: chainFiles([]), keys: {} };
 const SECRETS_FILE = 'cluster.json';
 
 export const factsFolder = (lab: string): string => privatePath('access', lab);
 
 export async function labFacts(query: FactsQuery): Promise<Facts> {
   const lab = await findLab(query.lab);
+  // Every deploy comes by here, also that of a lab with no cluster.
+  if (lab) upgradeExports(lab);
   const problems: string[] = [];
   const attempt = <T>(work: () => T, fallback: T): T => {
     try {
@@ -75,9 +82,13 @@ export async function labFacts(query: FactsQuery): Promise<Facts> {
 
   // Once, because unlocking a key is slow by design.
   const pods = eachTenant(podContents, EMPTY_POD);
+  const stored = eachTenant(
+    (lab, tenant) => podKeys(lab.manifest.plan, tenant, get(pods, tenant.name)).stored,
+    NO_KEYS,
+  );
   const secrets: SecretFacts = {
-    chains: mapValues(pods, ({ hops }) => chainFiles(hops)),
-    nodeKeys: mapValues(pods, ({ nodes }) => nodeKeyFiles(nodes)),
+    chains: mapValues(stored, ({ chain }) => chain),
+    nodeKeys: mapValues(stored, ({ keys }) => keys),
     pullSecret: attempt(() => mergePullSecrets(query.pullSecrets), mergePullSecrets([])),
   };
   const file = join(factsFolder(query.lab), SECRETS_FILE);
@@ -109,5 +120,6 @@ function tenantFacts(lab: Lab, tenant: Tenant, pod: PodContents): TenantFacts {
     digest: createHash('sha256')
       .update(JSON.stringify([wanted, plan.awx?.clusterUrl, plan.awx?.clusterCa, plan.cluster?.api]))
       .digest('hex'),
+    lockedKeys: mapValues(podKeys(plan, tenant, pod).unlocked, (files) => mapValues(files, publicKeyOf)),
   };
 }

@@ -16,6 +16,11 @@ export const OBJECT_NAMES = {
   limits: 'hoplab',
 };
 
+/** By volume, the Secrets for keys that have a passphrase. Only a tenant with such a key has them. */
+export const UNLOCKED_SECRETS = { chain: 'hoplab-chain-unlocked', keys: 'hoplab-node-keys-unlocked' };
+/** The ConfigMap that owns those. */
+export const UNLOCKED_OWNER = 'hoplab-unlocked';
+
 /** On each namespace. `hoplab sweep` lists them by it. */
 export const LAB_LABEL = 'hoplab/lab';
 
@@ -69,12 +74,20 @@ export function podOverride({ tunnel, pullSecrets }: ClusterSettings, namespace:
       ],
       volumes: [
         { name: 'files', configMap: { name: OBJECT_NAMES.files } },
-        // Any UID can read it, and ssh objects to that only in a file of its own user.
-        { name: 'chain', secret: { secretName: OBJECT_NAMES.chain, defaultMode: 0o444 } },
-        { name: 'keys', secret: { secretName: OBJECT_NAMES.nodeKeys, defaultMode: 0o444 } },
+        keyVolume('chain', OBJECT_NAMES.chain),
+        keyVolume('keys', OBJECT_NAMES.nodeKeys),
         { name: 'run', emptyDir: {} },
         { name: 'private', emptyDir: {} },
       ],
     },
   };
+}
+
+function keyVolume(name: keyof typeof UNLOCKED_SECRETS, secret: string): object {
+  const sources = [
+    { secret: { name: secret } },
+    { secret: { name: UNLOCKED_SECRETS[name], optional: true } },
+  ];
+  // Any UID can read it, and ssh objects to that only in a file of its own user.
+  return { name, projected: { sources, defaultMode: 0o444 } };
 }

@@ -1,4 +1,5 @@
 /** Looking at the lab's own hosts and existing ones alike. */
+import type { Source } from '../environment/types';
 import { get } from '../records';
 import type { ExistingHost, Host, Plan, Tenant } from './types';
 
@@ -10,6 +11,18 @@ export function hostIn(plan: Plan, id: string): AnyHost {
 
 export function isExisting(host: AnyHost): host is ExistingHost {
   return 'hostKeys' in host;
+}
+
+/** Whether its key has a passphrase. Such a key is unlocked only in memory, in job pods and on the mirror. */
+export function hasLockedKey(host: AnyHost): host is ExistingHost & { readonly key: Source } {
+  return isExisting(host) && host.key !== undefined && host.passphrase !== undefined;
+}
+
+/** The hops and nodes of a tenant whose keys have a passphrase. */
+export function lockedHostsOf(plan: Plan, { name }: Tenant): (ExistingHost & { readonly key: Source })[] {
+  return Object.values(plan.existing)
+    .filter(hasLockedKey)
+    .filter(({ tenant }) => tenant === name);
 }
 
 export function nodesOf(plan: Plan, { nodes, existingNodes }: Tenant): AnyHost[] {

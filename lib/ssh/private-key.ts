@@ -50,6 +50,17 @@ function openKey(text: string, passphrase: string | undefined, what: string): st
   }
 }
 
+/** A key that `unlockKey` takes, as a file that OpenSSH reads. It stays locked. */
+export function tidyKey(text: string): string {
+  const [, label = '', body = ''] = ARMOUR.exec(text) ?? [];
+  return rewrap(label, body);
+}
+
+/** The line for authorized_keys, of what `unlockKey` returned. */
+export function publicKeyOf(privateKey: string): string {
+  return sshpk().parsePrivateKey(privateKey, 'pem').toPublic().toString('ssh').split(' ', 2).join(' ');
+}
+
 /** Undoes what editors and variables do to a key: CRLF, indentation, and line ends turned into spaces. */
 function rewrap(label: string, body: string): string {
   const headers = body.match(PEM_HEADER);

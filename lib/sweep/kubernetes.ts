@@ -8,7 +8,7 @@ import { apiDeadlineMs, jsonIn } from '../http/client';
 import { kubeconfigPaths } from '../jobs/kubeconfig';
 import { holdSecret } from '../secrets';
 
-/** Nothing for a 404. A PATCH takes a JSON Patch. */
+/** Nothing for a 404. A PATCH takes a whole object, which it creates or updates by server-side apply. */
 export type KubernetesCall = <T>(
   method: 'GET' | 'DELETE' | 'PATCH',
   path: string,
@@ -66,7 +66,7 @@ export async function openKubernetes(
     const headers = {
       ...credentials,
       accept,
-      ...(patch && { 'content-type': 'application/json-patch+json' }),
+      ...(patch && { 'content-type': 'application/apply-patch+yaml' }),
     };
     try {
       const call = request(server + path, { ...options, method, headers, signal }).on(

@@ -1,0 +1,54 @@
+import { ConfigMapV1 } from '@cdktf/provider-kubernetes/lib/config-map-v1';
+import type { ITerraformDependable, TerraformResource } from 'cdktf';
+import { Construct } from 'constructs';
+import { UNLOCKED_OWNER } from '../lib/jobs/pod-spec';
+import type { UnlockInput } from '../lib/jobs/unlocked-keys';
+import { lockedHostsOf } from '../lib/plan/hosts';
+import type { Plan } from '../lib/plan/types';
+import { keyBy, mapValues } from '../lib/records';
+import { addressOf, expr, forEach, idList, named } from './hcl';
+import type { LabFacts } from './lab-facts';
+import { Step } from './step';
+import type { TenantNamespaces } from './tenant-namespaces';
+
+export interface UnlockedKeysProps {
+  readonly plan: Plan;
+  readonly namespaces: TenantNamespaces;
+  readonly lab: LabFacts;
+  readonly dependsOn: readonly ITerraformDependable[];
+}
+
+/**
+ * The Secrets for keys that have a passphrase. A step writes them, because Terraform 1.10 keeps all of a Secret
+ * in state. Terraform manages only an empty ConfigMap that owns them, and the cluster deletes them along with it.
+ */
+export class UnlockedKeys extends Construct {
+  readonly resources: readonly TerraformResource[] = [];
+
+  constructor(scope: Construct, id: string, { plan, namespaces, lab, dependsOn }: UnlockedKeysProps) {
+    super(scope, id);
+    const tenants = Object.values(plan.tenants)
+      .filter((tenant) => tenant.namespace !== undefined && lockedHostsOf(plan, tenant).length > 0)
+      .map(({ name }) => name);
+    if (tenants.length === 0) return;
+
+    const owners = named(
+      new ConfigMapV1(this, 'unlocked_owners', {
+        ...namespaces.inEach(UNLOCKED_OWNER),
+        forEach: forEach(`toset(${idList(tenants)})`),
+      }),
+    );
+    const step = new Step(this, 'unlock_keys', {
+      step: 'unlock-keys',
+      inputs: mapValues(keyBy(tenants, String), (tenant): UnlockInput & { keys: string } => ({
+        lab: plan.lab,
+        tenant,
+        ownerUid: expr(`${addressOf(owners)}["${tenant}"].metadata[0].uid`),
+        // This makes it run again for another key.
+        keys: expr(`${lab.facts}.tenants["${tenant}"].lockedKeys`),
+      })),
+      dependsOn,
+    });
+    this.resources = [owners, step.resource];
+  }
+}
