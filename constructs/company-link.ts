@@ -18,7 +18,7 @@ export interface CompanyLinkProps {
   readonly routing: Routing;
 }
 
-/** Routes to the company network. What may pass is up to the security groups. */
+/** Routes to the company network. What may pass is up to the security groups, except from OpenShift's subnets. */
 export class CompanyLink extends Construct {
   readonly resources: TerraformResource[] = [];
 
@@ -36,7 +36,9 @@ export class CompanyLink extends Construct {
     const routes = Object.entries(props.routing.tables)
       .filter(([name]) => name !== 'egress')
       .flatMap(([name, table]) =>
-        company.ranges.map((range) => [`${name} ${range}`, { table: table.id, range }] as const),
+        (name === 'cluster' ? (props.plan.openshift?.companyRanges ?? []) : company.ranges).map(
+          (range) => [`${name} ${range}`, { table: table.id, range }] as const,
+        ),
       );
     this.resources.push(
       named(

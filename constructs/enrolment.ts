@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import { keyIds, PROXY } from '../lib/plan/names';
@@ -6,7 +7,7 @@ import { nodeSlice } from '../lib/plan/slices';
 import type { Host, Plan } from '../lib/plan/types';
 import { keyBy, mapValues } from '../lib/records';
 import { Deregistration } from './deregistration';
-import { literal } from './hcl';
+import { expr, type Hcl, literal, localOnDemand } from './hcl';
 import type { LabManifest } from './lab-manifest';
 import type { LabSecrets } from './lab-secrets';
 import { ServerChecks } from './server-checks';
@@ -19,6 +20,13 @@ export interface EnrolmentProps {
   readonly secrets: LabSecrets;
   /** What a node needs in order to reach the servers, and the runner to reach the node. */
   readonly dependsOn: readonly ITerraformDependable[];
+}
+
+interface SharedSettings {
+  /** The digest of the lab's facts, if it has any. */
+  readonly facts: readonly string[];
+  readonly environments: () => Hcl;
+  readonly roles: () => Hcl;
 }
 
 /** Enrols each node in Puppet and Octopus, once the hooks that will take it out again are in state. */
@@ -39,6 +47,12 @@ export class Enrolment extends Construct {
       Object.values(plan.hosts).filter((host) => host.puppet ?? host.octopus),
       (host) => host.id,
     );
+    const factsJson = plan.puppet?.factsJson;
+    const shared: SharedSettings = {
+      facts: factsJson === undefined ? [] : [createHash('sha256').update(factsJson).digest('hex')],
+      environments: localOnDemand(this, 'octopus_environments', literal(plan.octopus?.environments)),
+      roles: localOnDemand(this, 'octopus_roles', literal(plan.octopus?.roles)),
+    };
 
     this.step = new Step(this, 'enrol', {
       step: 'enrol',
@@ -51,7 +65,7 @@ export class Enrolment extends Construct {
       // Not the whole input: a PFX's bytes always differ, and a new tag is no reason to run Puppet.
       watched: mapValues(nodes, (host) => ({
         hooks: hooks.hookIdsOf(host),
-        settings: literal(settingsOf(plan, host)),
+        settings: settingsOf(plan, host, shared),
         // A server that is rebuilt inside the lab knows no node.
         servers: serverNodesOf(plan, host).map((node) => manifest.instanceId(node)),
         proxy: host.octopus?.mode === 'listening' && plan.proxy ? manifest.publicAddress(PROXY) : undefined,
@@ -61,17 +75,25 @@ export class Enrolment extends Construct {
   }
 }
 
-/** The settings that end up on a node or in its records. */
-function settingsOf({ puppet, octopus }: Plan, host: Host): object {
+/** The settings that end up on a node or in its records. What nodes share is named, and not copied for each. */
+function settingsOf({ puppet, octopus, proxy }: Plan, host: Host, shared: SharedSettings): object {
+  const portFor = (service: 'puppet' | 'octopus'): number[] => [proxy?.servicePorts?.[service] ?? []].flat();
   return {
-    puppet: puppet && host.puppet && [host.puppet, puppet.agent, puppet.access.server.port],
+    puppet: puppet &&
+      host.puppet && [
+        ...literal([host.puppet, puppet.agent, puppet.access.server.port]),
+        ...shared.facts,
+        ...portFor('puppet'),
+      ],
     octopus: octopus &&
       host.octopus && [
-        host.octopus,
-        octopus.tentacle,
-        octopus.polling.host,
-        octopus.polling.port,
-        octopus.installedBy,
+        {
+          mode: host.octopus.mode,
+          environments: literal(host.octopus.environments) ?? expr(shared.environments()),
+          roles: literal(host.octopus.roles) ?? expr(shared.roles()),
+        },
+        ...literal([octopus.tentacle, octopus.polling.host, octopus.polling.port, octopus.installedBy]),
+        ...portFor('octopus'),
       ],
   };
 }

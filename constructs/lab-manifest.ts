@@ -5,6 +5,7 @@ import { proxyUsersOf, registryUsersOf } from '../lib/plan/clients';
 import { hasIpv6 } from '../lib/plan/layout';
 import { GROUPS } from '../lib/plan/names';
 import type { Plan } from '../lib/plan/types';
+import { mapValues } from '../lib/records';
 import { addressOf, expr, type Hcl, idList, literal, local, named, objectOf } from './hcl';
 import type { InterfaceEndpoints } from './interface-endpoints';
 import type { LabHosts } from './lab-hosts';
@@ -28,6 +29,12 @@ export interface LabManifestProps {
 /** The shape of `T`, with values that Terraform works out. */
 type Computed<T> = Record<keyof T, unknown>;
 
+/** In characters of JSON. */
+const LONGEST_COPY = 1000;
+
+/** Of these, nearly every step gets only its own part. */
+const isSliced = (key: string): boolean => /^(subnets|groups|hosts|existing|tenants|paths)$/.test(key);
+
 /** Keeps the Manifest in state, and gives deploy steps their part of it. */
 export class LabManifest extends Construct {
   readonly resource: TerraformData;
@@ -36,6 +43,7 @@ export class LabManifest extends Construct {
   private readonly instances: Hcl;
   private readonly groupIds: Hcl;
   private readonly subnets: Hcl;
+  private readonly sharedValues = new Map<keyof Plan, unknown>();
 
   constructor(
     scope: Construct,
@@ -105,12 +113,29 @@ export class LabManifest extends Construct {
     return { manifest: this.manifestOf(slice), secrets: stepSecrets };
   }
 
+  private planOf(slice: Plan): object {
+    return mapValues({ ...slice }, (value: unknown, name) => {
+      const key = name as keyof Plan;
+      return value === this.props.plan[key] && !isSliced(key) ? this.shared(key) : literal(value);
+    });
+  }
+
+  /** A lab-wide value of the Plan. A long one is written once, as a local, however many steps take it. */
+  private shared(key: keyof Plan): unknown {
+    if (!this.sharedValues.has(key)) {
+      const value = literal(this.props.plan[key]);
+      const isLong = JSON.stringify(value ?? null).length > LONGEST_COPY;
+      this.sharedValues.set(key, isLong ? expr(local(this, `plan_${key}`, value)) : value);
+    }
+    return this.sharedValues.get(key);
+  }
+
   private manifestOf(plan: Plan): Computed<Manifest> {
     const { network, secrets, s3, endpoints } = this.props;
     const { registry } = secrets;
     return {
       version: MANIFEST_VERSION,
-      plan: { ...literal(plan), id: StateCheck.of(this)?.labId },
+      plan: { ...this.planOf(plan), id: StateCheck.of(this)?.labId },
       accountId: this.accountId,
       vpcId: network.vpc.id,
       ipv6Cidr: hasIpv6(this.props.plan) ? network.vpc.ipv6CidrBlock : '',

@@ -60,13 +60,24 @@ export class PrivateLink extends Construct {
         serviceName: service.serviceName,
       }),
     );
-    this.resources = [endpoint, ...this.forwardToSquid(balancer, network.egressVpc.id, tags)];
+    const vpcId = network.egressVpc.id;
+    const ports = { squid: PROXY_PORT, ...plan.proxy?.servicePorts };
+    this.resources = [
+      endpoint,
+      ...Object.entries(ports).flatMap(([name, port]) =>
+        this.forwardToSquid(name, { port, protocol: 'TCP', tags }, balancer, vpcId),
+      ),
+    ];
   }
 
-  private forwardToSquid(balancer: Lb, vpcId: string, tags: Record<string, string>): TerraformResource[] {
-    const tcp = { port: PROXY_PORT, protocol: 'TCP', tags };
+  private forwardToSquid(
+    name: string,
+    tcp: { port: number; protocol: string; tags: Record<string, string> },
+    balancer: Lb,
+    vpcId: string,
+  ): TerraformResource[] {
     const targets = named(
-      new LbTargetGroup(this, 'squid_targets', {
+      new LbTargetGroup(this, `${name}_targets`, {
         ...tcp,
         namePrefix: BALANCER_PREFIX,
         vpcId,
@@ -76,13 +87,13 @@ export class PrivateLink extends Construct {
     );
     return [
       named(
-        new LbTargetGroupAttachment(this, 'squid_target', {
+        new LbTargetGroupAttachment(this, `${name}_target`, {
           targetGroupArn: targets.arn,
           targetId: expr(`${addressOf(this.props.hosts.instances)}["${PROXY}"].id`),
         }),
       ),
       named(
-        new LbListener(this, 'squid_listener', {
+        new LbListener(this, `${name}_listener`, {
           ...tcp,
           loadBalancerArn: balancer.arn,
           defaultAction: [{ type: 'forward', targetGroupArn: targets.arn }],

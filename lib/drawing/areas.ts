@@ -1,5 +1,6 @@
 /** Puts every host, group and cluster subnet in its zone. */
 import { type AnyHost, hostIn, isExisting } from '../plan/hosts';
+import { ALLOW_FROM_GROUP } from '../plan/layout';
 import { EGRESS_SUBNET, ENDPOINTS_SUBNET, GROUPS, nodesGroupId, PROXY } from '../plan/names';
 import { zonesOf } from '../plan/part';
 import type { Group, Plan, Subnet, Tenant } from '../plan/types';
@@ -75,8 +76,8 @@ function sharedBoxes(plan: Plan, marks: Marks): { area: string; box: Box }[] {
   };
   return [
     ...Object.values(plan.groups)
-      // The runners' group has no place and no path of its own.
-      .filter(({ id, tenant }) => tenant === undefined && id !== GROUPS.runners)
+      // The groups for runners and for allowFrom have no place and no path of their own.
+      .filter(({ id, tenant }) => tenant === undefined && id !== GROUPS.runners && id !== ALLOW_FROM_GROUP)
       .map(ofGroup),
     ...Object.keys(plan.openshift?.subnets ?? {}).map((id) => {
       const subnet = get(plan.subnets, id);

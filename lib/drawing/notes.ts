@@ -1,5 +1,7 @@
 /** What a section says in words. */
+import type { OctopusNode } from '../environment/types';
 import { PRESETS } from '../plan/presets';
+import { domainsOf, octopusSettingsOf } from '../plan/shared-settings';
 import type { Host, Plan, Tenant } from '../plan/types';
 import { get } from '../records';
 import { commas, groupBy } from './lists';
@@ -25,19 +27,14 @@ export function tenantNotes(plan: Plan, { name, nodes, domainJoin }: Tenant): No
       .join('; ');
   const notes: Note[] = [
     ['puppet', alike(({ puppet }) => puppet && commas(puppet.environment, puppet.role))],
-    [
-      'octopus',
-      alike(
-        ({ octopus }) =>
-          octopus &&
-          [octopus.mode, commas(...octopus.environments), commas(...octopus.roles)]
-            .filter(Boolean)
-            .join('; '),
-      ),
-    ],
+    ['octopus', alike(({ octopus }) => octopus && describeOctopus(octopusSettingsOf(plan.octopus, octopus)))],
     ['domain', domainJoin?.domain ?? ''],
   ];
   return notes.filter(([, text]) => text);
+}
+
+function describeOctopus({ mode, environments, roles }: Required<OctopusNode>): string {
+  return [mode, commas(...environments), commas(...roles)].filter(Boolean).join('; ');
 }
 
 export function labAllowances({ proxy, region }: Plan): Allowance[] {
@@ -49,8 +46,8 @@ export function clusterAllowances(plan: Plan): Allowance[] {
   return beyondLab(plan, 'OpenShift', plan.openshift?.allow ?? []);
 }
 
-export function tenantAllowances(plan: Plan, { name, allow }: Tenant): Allowance[] {
-  return beyondLab(plan, name, allow);
+export function tenantAllowances(plan: Plan, tenant: Tenant): Allowance[] {
+  return beyondLab(plan, tenant.name, domainsOf(plan, tenant));
 }
 
 function beyondLab({ proxy, region }: Plan, client: string, allow: readonly string[]): Allowance[] {

@@ -108,7 +108,8 @@ function* checkRegistration({ file: { octopus }, nodes, isIntact }: Lab): Iterab
   for (const key of ['environments', 'roles'] as const) {
     if (!isIntact('octopus', key)) continue;
     const lacking = nodes.filter(
-      (node) => node.octopus?.[key].length === 0 && isIntact(...node.path, 'octopus'),
+      (node) =>
+        node.octopus && (node.octopus[key] ?? octopus[key]).length === 0 && isIntact(...node.path, 'octopus'),
     );
     const message = `Octopus needs at least one ${key.slice(0, -1)} for each machine`;
     if (octopus[key].length > 0) {

@@ -37,6 +37,8 @@ export interface PuppetSettings {
   readonly cert: Source;
   readonly key: Source;
   readonly agent: PackageSettings;
+  /** Those of every node. */
+  readonly facts: Readonly<Record<string, string>>;
   /** Whether enrolment removes a record that an earlier host of this lab left under the same name. */
   readonly clearStale: boolean;
 }
@@ -45,6 +47,7 @@ export interface PuppetSettings {
 export interface PuppetNode {
   readonly environment: string;
   readonly role?: string;
+  /** Only the node's own. `factsOf` adds the lab's. */
   readonly facts: Readonly<Record<string, string>>;
 }
 
@@ -69,6 +72,9 @@ export interface OctopusSettings {
   readonly ca?: Source;
   /** A name or an id. */
   readonly space: string;
+  /** These two are for the nodes that list none of their own. */
+  readonly environments: readonly string[];
+  readonly roles: readonly string[];
   /** With `puppet`, hoplab only delivers the certificate and cleans up. */
   readonly installedBy: 'hoplab' | 'puppet';
   readonly waitForHealth: boolean;
@@ -82,11 +88,11 @@ export interface OctopusSettings {
   };
 }
 
-/** The lab's values, unless the node has its own. Neither list is empty when hoplab registers the node. */
+/** A list is left out where the node takes the lab's, which `octopusSettingsOf` fills in. */
 export interface OctopusNode {
   readonly mode: 'polling' | 'listening';
-  readonly environments: readonly string[];
-  readonly roles: readonly string[];
+  readonly environments?: readonly string[];
+  readonly roles?: readonly string[];
 }
 
 export interface DomainJoin {

@@ -17,6 +17,8 @@ export interface OpenShiftSettings {
   readonly credentialsMode?: 'Mint' | 'Passthrough' | 'Manual';
   /** Domains permitted to the cluster on top of the preset and the lab's. */
   readonly allow: readonly string[];
+  /** The parts of the company network that the cluster may call, and be called from. */
+  readonly companyRanges: readonly string[];
   /** From a repository to its copy. In a lab with a registry, a copy may be a path in that registry. */
   readonly mirrors: Readonly<Record<string, string>>;
   /** For mirrors other than the lab's registry. */

@@ -2,7 +2,7 @@ import { prefixOf } from '../plan/addresses';
 import { dnsZoneOf } from '../plan/names';
 import type { EnvironmentFile } from './schema/environment';
 import { namesServer } from './schema/openshift';
-import { overlap } from './schema/ranges';
+import { contains, overlap } from './schema/ranges';
 import type { Environment, Problem } from './types';
 
 /** OVN-Kubernetes keeps these for itself. */
@@ -29,6 +29,16 @@ export function* checkOpenShift({
       path: ['openshift', 'mirrors', source],
       message: 'This names no server, and the lab has no registry.',
       mend: `Start it with its server, as in mirror.example.com/${mirror}.`,
+    };
+  }
+  for (const [index, range] of openshift.companyRanges.entries()) {
+    if (company?.ranges.some((routed) => contains(routed, range)) && !contains(cidr, range)) continue;
+    yield {
+      path: ['openshift', 'companyRanges', index],
+      message: company ? 'This is not a part of the company network.' : 'The lab has no company network.',
+      mend: company
+        ? 'Give a range in company.ranges that is outside the lab.'
+        : 'Add a company section, or remove this key.',
     };
   }
   const servers = Object.values(company?.servers ?? {}).flat();

@@ -2,9 +2,11 @@ import type { NodeContext } from '../enrol/context';
 import type { OctopusNode } from '../environment/types';
 import { HoplabError } from '../errors';
 import { unseal } from '../pfx/seal';
+import { proxyPortFor } from '../plan/layout';
 import { PROXY } from '../plan/names';
 import { PROXY_PORT } from '../plan/ports';
 import { isBehindSquid, TENTACLE_PORT } from '../plan/services';
+import { octopusSettingsOf } from '../plan/shared-settings';
 import type { OctopusPlan } from '../plan/types';
 import { get } from '../records';
 import {
@@ -28,7 +30,7 @@ export class OctopusEnrolment {
   private constructor(
     private readonly node: NodeContext,
     private readonly octopus: OctopusPlan,
-    private readonly settings: OctopusNode,
+    private readonly settings: Required<OctopusNode>,
     private readonly thumbprint: string,
     private readonly space: OctopusSpace,
     private readonly proxy: Named | undefined,
@@ -38,10 +40,11 @@ export class OctopusEnrolment {
   static async begin(
     node: NodeContext,
     octopus: OctopusPlan,
-    settings: OctopusNode,
+    own: OctopusNode,
     { sealed, sealKey, thumbprint }: SealedCertificate,
   ): Promise<OctopusEnrolment> {
     const { id, fqdn } = node.host;
+    const settings = octopusSettingsOf(octopus, own);
     const space = await OctopusSpace.open(octopus.access, node.dialTo(octopus.access.server));
     // A misspelt name must fail while the node's Tentacle is still as the server knows it.
     if (octopus.installedBy === 'hoplab') await space.environmentIds(settings.environments);
@@ -109,7 +112,7 @@ export class OctopusEnrolment {
         polling: isPolling
           ? {
               server: octopus.polling,
-              proxy: squid && { host: squid.address, port: squid.port },
+              proxy: squid && { host: squid.address, port: proxyPortFor(squid, 'octopus') },
             }
           : undefined,
       }),

@@ -2,6 +2,7 @@
 import { get } from '../records';
 import { INSTALLER, MIRROR, OPENSHIFT_CLIENT, SHARED_CLIENT } from './names';
 import { groupOf } from './paths';
+import { domainsOf } from './shared-settings';
 import type { Group, Host, Plan } from './types';
 
 export interface ProxyClient {
@@ -25,11 +26,11 @@ export function proxyClients(plan: Plan): ProxyClient[] {
   const rangesOf = (isOwn: (group: Group) => boolean): string[] =>
     groups.filter(isOwn).map(({ cidr }) => cidr);
   return [
-    ...Object.values(plan.tenants).map(({ name, slot, allow }) => ({
-      name,
-      acl: `slot${slot}`,
-      sources: rangesOf(({ tenant }) => tenant === name),
-      allow,
+    ...Object.values(plan.tenants).map((own) => ({
+      name: own.name,
+      acl: `slot${own.slot}`,
+      sources: rangesOf(({ tenant }) => tenant === own.name),
+      allow: domainsOf(plan, own),
     })),
     ...(proxy && MIRROR in plan.groups
       ? [

@@ -4,6 +4,7 @@ import { dnsZoneOf } from './names';
 import { companyPart, endpointsPart, entryPart, privateLinkPart } from './network';
 import { openshiftPart, openshiftPlan } from './openshift';
 import type { Part } from './part';
+import { withRoomFor } from './rules';
 import { awxPlan, octopusPlan, puppetPlan } from './services';
 import { mirrorPart, proxyPart, proxyPlan, registryPart, registryPlan } from './shared-hosts';
 import { tenantPart } from './tenant';
@@ -34,7 +35,7 @@ export function buildPlan(environment: Environment): Plan {
       (item) => item.id,
     );
 
-  return {
+  return withRoomFor(environment.allowFrom, {
     lab: environment.name,
     region: environment.region,
     account: environment.account,
@@ -71,5 +72,5 @@ export function buildPlan(environment: Environment): Plan {
     ),
     tenants: Object.fromEntries(tenants.map(({ tenant }) => [tenant.name, tenant])),
     paths: parts.flatMap((part) => part.paths ?? []),
-  };
+  });
 }

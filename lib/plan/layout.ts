@@ -8,6 +8,12 @@ import type { Host, Party, Path, Plan, ProxyPlan, Subnet } from './types';
 
 export const INTERNET = { ipv4: '0.0.0.0/0', ipv6: '::/0' };
 
+/**
+ * Takes over the rules for `allowFrom` when an entry host's own group has no room for them. It exists even while
+ * it is empty and on no host, because Terraform would try to delete it before it took it off the hosts.
+ */
+export const ALLOW_FROM_GROUP = 'allow-from';
+
 export function hasProxy({ egress }: Pick<Plan, 'egress'>): boolean {
   return egress === 'proxy' || egress === 'privatelink';
 }
@@ -18,9 +24,19 @@ export function proxyOf({ proxy, lab }: Plan): ProxyPlan {
   return proxy;
 }
 
+/** The port of squid by which nodes call a server. */
+export function proxyPortFor({ port, servicePorts }: ProxyPlan, purpose: Path['purpose']): number {
+  return servicePorts?.[purpose] ?? port;
+}
+
 /** The security groups that a host is in. */
-export function groupsOf({ admitRunner }: Plan, { group, via }: Host): string[] {
-  return admitRunner && via === undefined ? [group, GROUPS.runners] : [group];
+export function groupsOf({ admitRunner, groups }: Plan, { group, via }: Host): string[] {
+  if (via !== undefined) return [group];
+  return [
+    group,
+    ...(admitRunner ? [GROUPS.runners] : []),
+    ...(groups[ALLOW_FROM_GROUP]?.admits ? [ALLOW_FROM_GROUP] : []),
+  ];
 }
 
 export function hasIpv6({ subnets }: Plan): boolean {

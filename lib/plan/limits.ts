@@ -4,14 +4,15 @@ import { get, unique } from '../records';
 import { prefixOf, SMALLEST_VPC_PREFIX, tenantRanges, type TenantRanges, usableAddresses } from './addresses';
 import { buildPlan } from './index';
 import { MIRROR } from './names';
-import { rulesOf } from './rules';
+import { RULES_PER_GROUP, rulesOf } from './rules';
 import type { Host, Plan } from './types';
 
 export const LIMITS = {
   /** hoplab's own: the hops and nodes that one lab builds. The benchmark goes this far. */
   hosts: 500,
-  /** Amazon VPC quotas: inbound and outbound rules are counted apart. */
-  rulesPerGroup: 60,
+  rulesPerGroup: RULES_PER_GROUP,
+  /** Amazon VPC quotas: 50 routes in a table, less the VPC's own and that to S3. */
+  companyRoutes: 48,
   /** EC2 user guide: before base64. */
   userDataBytes: 16_384,
   /** Amazon VPC quotas: a /16 is the largest VPC. */
@@ -28,7 +29,7 @@ export function checkLimits(environment: Environment): Problem[] {
   if (tooMany.length > 0) return tooMany;
   const plan = buildPlan(environment);
   return unique(
-    [capacity, ruleCounts, userData, nameLengths].flatMap((check) => check(plan)),
+    [capacity, ruleCounts, clusterRoutes, userData, nameLengths].flatMap((check) => check(plan)),
     (problem) => problem.path.join('.'),
   );
 }
@@ -90,7 +91,16 @@ function causeOfRules(plan: Plan, group: string, direction: 'ingress' | 'egress'
   const { tenant } = get(plan.groups, group);
   const isEntry = tenant === undefined || get(plan.tenants, tenant).hops[0] === group;
   if (isEntry && direction === 'ingress') {
-    return { path: ['allowFrom'], mend: 'merge neighbouring addresses into wider ranges' };
+    // The ranges of allowFrom have a group of their own by now, except where they are admitted to squid too.
+    const toSquid = plan.cluster?.viaProxy ? ['allowFrom'] : ['octopus', 'connectsFrom'];
+    const toHop =
+      tenant !== undefined && get(plan.tenants, tenant).chain[0] !== group
+        ? ['tenants', tenant, 'jumphosts']
+        : ['cluster', 'egressFrom'];
+    return {
+      path: tenant === undefined ? toSquid : toHop,
+      mend: 'merge neighbouring addresses into wider ranges',
+    };
   }
   if (group === MIRROR) return { path: ['mirror'], mend: 'move some tenants to another lab' };
   return tenant === undefined
@@ -99,6 +109,18 @@ function causeOfRules(plan: Plan, group: string, direction: 'ingress' | 'egress'
         path: ['tenants', tenant],
         mend: 'use fewer different values for sshPort and internalPorts, or fewer existing nodes',
       };
+}
+
+function clusterRoutes({ openshift }: Plan): Problem[] {
+  const count = openshift?.companyRanges?.length ?? 0;
+  if (count <= LIMITS.companyRoutes) return [];
+  return [
+    {
+      path: ['openshift', 'companyRanges'],
+      message: `gives the cluster's subnets ${count} routes to the company, and AWS leaves room for ${LIMITS.companyRoutes}`,
+      mend: 'list fewer and wider ranges, which may hold the registry and the first hops',
+    },
+  ];
 }
 
 function userData(plan: Plan): Problem[] {

@@ -10,9 +10,11 @@ import {
   linkRange,
   linkSubnet,
 } from './addresses';
+import { ALLOW_FROM_GROUP } from './layout';
 import { EGRESS_SUBNET, ENDPOINTS_SUBNET, entrySubnetId, GROUPS, linkSubnetId, PROXY } from './names';
 import { connect, type Part, zoneCount, zonesOf } from './part';
 import { DNS_PORT, PROXY_PORT } from './ports';
+import { servicePortsOf } from './services';
 import type { Path, Subnet } from './types';
 
 /** By security group, in the order of their addresses. */
@@ -25,7 +27,10 @@ export const ENDPOINT_SERVICES = {
 export function entryPart(environment: Environment): Part {
   const { cidr, entry, egress, admitRunner } = environment;
   return {
-    groups: admitRunner ? [{ id: GROUPS.runners, cidr }] : [],
+    groups: [
+      ...(admitRunner ? [{ id: GROUPS.runners, cidr }] : []),
+      ...(entry === 'ssm' ? [] : [{ id: ALLOW_FROM_GROUP, cidr }]),
+    ],
     subnets: zonesOf(environment).map((zone) => ({
       id: entrySubnetId(zone),
       cidr: entrySubnet(cidr, zone),
@@ -57,12 +62,13 @@ export function endpointsPart({ cidr, egress, entry, openshift }: Environment): 
 }
 
 /** What lies between the lab's endpoint and squid. */
-export function privateLinkPart({ egress }: Environment): Part {
-  if (egress !== 'privatelink') return {};
+export function privateLinkPart(environment: Environment): Part {
+  if (environment.egress !== 'privatelink') return {};
+  const ports = [PROXY_PORT, ...Object.values(servicePortsOf(environment))];
   return {
     subnets: [{ id: EGRESS_SUBNET, cidr: EGRESS_VPC, zone: 0, table: 'egress', publicIpv4: true }],
     groups: [{ id: GROUPS.balancer, cidr: EGRESS_VPC, inEgressVpc: true }],
-    paths: connect({ group: GROUPS.balancer }, { group: PROXY }, [PROXY_PORT], 'proxy'),
+    paths: connect({ group: GROUPS.balancer }, { group: PROXY }, ports, 'proxy'),
   };
 }
 

@@ -1,6 +1,9 @@
+import { isIPv6 } from 'node:net';
+import { contains } from '../environment/schema/ranges';
 import type { Environment } from '../environment/types';
 import { unique } from '../records';
 import { clusterSubnet } from './addresses';
+import { partiesAt } from './existing';
 import { egressPaths, registryPaths } from './layout';
 import { clusterSubnetId, GROUPS, INSTALLER } from './names';
 import { connect, type Part, zonesOf } from './part';
@@ -11,12 +14,33 @@ import { sharedHost, webPaths } from './shared-hosts';
 
 export function openshiftPlan(environment: Environment): OpenShiftPlan | undefined {
   if (!environment.openshift) return undefined;
-  const { allow } = environment.openshift;
+  const { allow, companyRanges, ...settings } = environment.openshift;
   return {
-    ...environment.openshift,
+    ...settings,
+    ...(environment.company && { companyRanges: clusterRoutes(environment, companyRanges) }),
     allow: unique([...labDomains(environment), ...allow, ...PRESETS.openshift(environment.region)]),
     subnets: Object.fromEntries(clusterSubnets(environment).map(({ id, cidr }) => [id, cidr])),
   };
+}
+
+/**
+ * The cluster's security groups are the installer's, and let everything out. So its subnets get a route only to what
+ * the file names for it: these ranges, the registry, and the existing hops at which its job pods start.
+ */
+function clusterRoutes(environment: Environment, listed: readonly string[]): string[] {
+  const { company, registry, tenants } = environment;
+  const firstHops = Object.values(jobsRunInLab(environment) ? tenants : {}).flatMap(
+    ({ hopsBefore }) => hopsBefore[0]?.address ?? [],
+  );
+  const named = [...(registry && 'server' in registry ? [registry.server.host] : []), ...firstHops]
+    .filter((address) => !isIPv6(address))
+    .flatMap((address) => partiesAt(environment, address))
+    .flatMap((party) => ('cidr' in party ? party.cidr : []));
+  const isIn = (ranges: readonly string[], range: string): boolean =>
+    ranges.some((each) => contains(each, range));
+  const isRouted = (range: string): boolean =>
+    isIn(company?.ranges ?? [], range) && !isIn([environment.cidr], range);
+  return unique([...listed, ...named.filter((range) => isRouted(range) && !isIn(listed, range))]);
 }
 
 /** The cluster's own security groups are the installer's to make, so the Plan knows it by its subnets. */

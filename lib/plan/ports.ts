@@ -7,3 +7,9 @@ export const REGISTRY_PORT = 5000;
 export const WINRM_HTTP_PORT = 5985;
 export const WINRM_HTTPS_PORT = 5986;
 export const KUBERNETES_PORT = 6443;
+
+/**
+ * Behind PrivateLink, squid sees no client's address, and agents send no password. So each service gets a port of
+ * squid that leads to it alone, and security groups open that port only to the tenants that have enrolled nodes.
+ */
+export const SERVICE_PROXY_PORTS = { puppet: 3129, octopus: 3130 };

@@ -1,8 +1,11 @@
 import { get, mapValues, unique } from '../records';
-import { INTERNET, proxyOf } from './layout';
+import { ALLOW_FROM_GROUP, INTERNET, proxyOf, proxyPortFor } from './layout';
 import { GROUPS, PROXY } from './names';
 import { groupOf } from './paths';
 import type { Party, Path, Plan } from './types';
+
+/** Amazon VPC quotas: inbound and outbound rules are counted apart. */
+export const RULES_PER_GROUP = 60;
 
 /** One rule of a security group. */
 export interface Rule {
@@ -21,6 +24,7 @@ export interface GroupRules {
 /** Writes both sides of every path. Rules name ranges, so that no group depends on another. */
 export function rulesOf(plan: Plan): Record<string, GroupRules> {
   const rules = mapValues(plan.groups, () => ({ ingress: [] as Rule[], egress: [] as Rule[] }));
+  const admitted = new Set(plan.groups[ALLOW_FROM_GROUP]?.admits);
   const rule = (path: Path, direction: 'from' | 'to', party: Party): Rule => ({
     protocol: path.udp ? 'udp' : 'tcp',
     port: path.port,
@@ -31,7 +35,11 @@ export function rulesOf(plan: Plan): Record<string, GroupRules> {
 
   for (const path of plan.paths.flatMap((whole) => legsOf(plan, whole))) {
     if ('group' in path.from) get(rules, path.from.group).egress.push(rule(path, 'to', path.to));
-    if ('group' in path.to) get(rules, path.to.group).ingress.push(rule(path, 'from', sourceOf(plan, path)));
+    if (!('group' in path.to)) continue;
+    const isMoved = path.purpose === 'ssh' && 'cidr' in path.from && admitted.has(path.from.cidr);
+    get(rules, isMoved ? ALLOW_FROM_GROUP : path.to.group).ingress.push(
+      rule(path, 'from', sourceOf(plan, path)),
+    );
   }
 
   const distinct = (list: Rule[]): Rule[] =>
@@ -40,6 +48,14 @@ export function rulesOf(plan: Plan): Record<string, GroupRules> {
     ingress: distinct(ingress),
     egress: distinct(egress),
   }));
+}
+
+/** Moves the rules for `allowFrom` to their own group, if some group would otherwise have too many. */
+export function withRoomFor(allowFrom: readonly string[], plan: Plan): Plan {
+  const group = plan.groups[ALLOW_FROM_GROUP];
+  if (!group || Object.values(rulesOf(plan)).every(({ ingress }) => ingress.length <= RULES_PER_GROUP))
+    return plan;
+  return { ...plan, groups: { ...plan.groups, [group.id]: { ...group, admits: allowFrom } } };
 }
 
 /** A rule per client would pass AWS's limit, so the proxy and the registry admit the VPC and sort it out themselves. */
@@ -51,9 +67,10 @@ function sourceOf(plan: Plan, { from, purpose }: Path): Party {
 /** A path through squid is two connections. */
 function legsOf(plan: Plan, path: Path): Path[] {
   if (!path.throughProxy) return [path];
-  const { port, exit } = proxyOf(plan);
+  const proxy = proxyOf(plan);
+  const port = proxyPortFor(proxy, path.purpose);
   const front = plan.egress === 'privatelink' ? GROUPS.proxyEndpoint : PROXY;
-  const to = 'domain' in path.to ? { cidr: INTERNET[exit], ...path.to } : path.to;
+  const to = 'domain' in path.to ? { cidr: INTERNET[proxy.exit], ...path.to } : path.to;
   return [
     { from: path.from, to: { group: front }, port, purpose: 'group' in path.from ? 'proxy' : path.purpose },
     { ...path, from: { group: PROXY }, to },

@@ -5,10 +5,11 @@ import type {
   PackageSettings,
   TenantSettings,
 } from '../environment/types';
-import { mapValues, unique } from '../records';
+import { mapValues, sortedEntries, unique } from '../records';
 import { partiesAt } from './existing';
 import { companyRanges, hasProxy, INTERNET, ofFamily } from './layout';
 import { dnsZoneOf, hostIdOf, nodesGroupId, PROXY } from './names';
+import { SERVICE_PROXY_PORTS } from './ports';
 import type { AwxPlan, OctopusPlan, Path, Plan, PuppetPlan, Server } from './types';
 
 export const TENTACLE_PORT = 10933;
@@ -22,10 +23,13 @@ const REDIRECTS = new Map([['octopus.com', 'download.octopusdeploy.com']]);
 
 export function puppetPlan(environment: Environment): PuppetPlan | undefined {
   if (!environment.puppet) return undefined;
-  const { server, puppetdb, viaProxy, ca, cert, key, ...enrolment } = environment.puppet;
+  const { server, puppetdb, viaProxy, ca, cert, key, facts, ...enrolment } = environment.puppet;
   const locate = (endpoint: Endpoint): Server => serverAt(environment, endpoint, viaProxy);
   return {
     ...enrolment,
+    ...(Object.keys(facts).length > 0 && {
+      factsJson: JSON.stringify(Object.fromEntries(sortedEntries(facts))),
+    }),
     agent: downloadable(environment, enrolment.agent),
     access: { server: locate(server), ...(puppetdb && { puppetdb: locate(puppetdb) }), ca, cert, key },
   };
@@ -131,6 +135,19 @@ export function servicePaths(environment: Environment, tenant: string, settings:
     paths.push(...(settings.domainJoin?.controllers ?? []).flatMap((address) => domainPaths(nodes, address)));
   }
   return paths;
+}
+
+/** Those of `SERVICE_PROXY_PORTS` that the lab uses. */
+export function servicePortsOf(environment: Environment): Record<string, number> {
+  if (environment.egress !== 'privatelink') return {};
+  const paths = Object.entries(environment.tenants).flatMap(([tenant, settings]) =>
+    servicePaths(environment, tenant, settings),
+  );
+  return Object.fromEntries(
+    Object.entries(SERVICE_PROXY_PORTS).filter(([service]) =>
+      paths.some(({ purpose, throughProxy }) => throughProxy && purpose === service),
+    ),
+  );
 }
 
 /** The domains from which a tenant's nodes download the agent and the Tentacle. */

@@ -24,7 +24,7 @@ import {
 import { connect, hostBasics, type Part } from './part';
 import { HTTP_PORT, HTTPS_PORT, PROXY_PORT, REGISTRY_PORT } from './ports';
 import { labDomains } from './presets';
-import { clusterPaths, runnerPorts } from './services';
+import { clusterPaths, runnerPorts, servicePortsOf } from './services';
 import type { Host, Path, ProxyPlan, RegistryPlan, Subnet } from './types';
 
 type SharedRole = Exclude<Host['role'], 'hop' | 'node'>;
@@ -37,12 +37,14 @@ export function withAnsiblePackages({ egress }: Environment, packages: readonly 
 export function proxyPlan(environment: Environment): ProxyPlan | undefined {
   if (!hasProxy(environment)) return undefined;
   const { cidr, egress, proxy } = environment;
+  const servicePorts = servicePortsOf(environment);
   return {
     address:
       egress === 'privatelink'
         ? addressAt(endpointRange(cidr, 0), 0)
         : sharedAddress(placeOf(environment, true).cidr, PROXY),
     port: PROXY_PORT,
+    ...(Object.keys(servicePorts).length > 0 && { servicePorts }),
     auth: proxy.auth,
     allow: labDomains(environment),
     connectPorts: proxy.connectPorts,

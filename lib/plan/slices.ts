@@ -1,4 +1,4 @@
-import { get, keyBy } from '../records';
+import { get, keyBy, mapValues } from '../records';
 import { INSTALLER, PROXY } from './names';
 import { groupOf } from './paths';
 import type { Host, Plan } from './types';
@@ -53,10 +53,30 @@ export function serversSlice(plan: Plan, ...alsoTo: readonly string[]): Plan {
   };
 }
 
-/** What enrolling one node needs. */
+/** What enrolling one node needs. There is one for each node, so it leaves out the long lists that it does not read. */
 export function nodeSlice(plan: Plan, node: Host): Plan {
   const tenant = get(plan.tenants, node.tenant ?? '');
-  return { ...serversSlice(plan, node.id), tenants: { [tenant.name]: { ...tenant, nodes: [node.id] } } };
+  const slice = serversSlice(plan, node.id);
+  return {
+    ...slice,
+    tags: {},
+    operatorKeys: [],
+    s3Buckets: [],
+    registry: undefined,
+    openshift: undefined,
+    proxy: plan.proxy && { ...plan.proxy, allow: [], connectPorts: [] },
+    hosts: mapValues(slice.hosts, (host) => ({ ...host, packages: [], bootCommands: [] })),
+    tenants: {
+      [tenant.name]: {
+        ...tenant,
+        nodes: [node.id],
+        existingNodes: [],
+        allow: [],
+        authorizedKeys: [],
+        domainJoin: undefined,
+      },
+    },
+  };
 }
 
 /** No host is set up differently for these, so a change of them must not run the steps again. */

@@ -5,7 +5,6 @@ import { chainLength, existingHosts } from './existing';
 import { dnsZoneOf, entrySubnetId, hopId, namespaceName, nodeId, nodesGroupId, qualifiedName } from './names';
 import { privateSubnet } from './network';
 import { hostBasics, type Part, zoneCount } from './part';
-import { labDomains } from './presets';
 import { downloadDomains } from './services';
 import { withAnsiblePackages } from './shared-hosts';
 import { tenantPaths } from './tenant-paths';
@@ -71,11 +70,7 @@ export function tenantPart(
       existingNodes: existing.filter(({ role }) => role === 'node').map((node) => node.id),
       user: settings.user,
       authorizedKeys: settings.authorizedKeys,
-      allow: unique([
-        ...labDomains(environment),
-        ...settings.allow,
-        ...downloadDomains(environment, settings),
-      ]),
+      allow: unique([...settings.allow, ...downloadDomains(environment, settings)]),
       domainJoin: settings.domainJoin,
     },
     subnets: [hopSubnet, nodeSubnet],

@@ -67,6 +67,8 @@ export interface ProxyPlan {
   /** What clients dial: the proxy itself, or the endpoint that leads to it. */
   readonly address: string;
   readonly port: number;
+  /** Behind PrivateLink, the further ports that lead to one service each. See `SERVICE_PROXY_PORTS`. */
+  readonly servicePorts?: Readonly<Partial<Record<Path['purpose'], number>>>;
   readonly auth: boolean;
   /** The lab's own domains. */
   readonly allow: readonly string[];
@@ -79,7 +81,9 @@ export interface ProxyPlan {
 /** The lab's own is the host `registry`, and `server` is its DNS name. */
 export type RegistryPlan = OutsideRegistry | (Omit<OwnRegistry, 'machine'> & { readonly server: Endpoint });
 
-export interface OpenShiftPlan extends OpenShiftSettings {
+export interface OpenShiftPlan extends Omit<OpenShiftSettings, 'companyRanges'> {
+  /** All that the cluster's subnets have a route to in the company. Left out in a lab with no company network. */
+  readonly companyRanges?: readonly string[];
   /** The ranges of the cluster's subnets, by their ids. */
   readonly subnets: Readonly<Record<string, string>>;
 }
@@ -105,11 +109,19 @@ export interface OctopusAccess extends Pick<OctopusSettings, 'url' | 'apiKey' | 
   readonly server: Server;
 }
 
-export interface PuppetPlan extends Omit<PuppetSettings, keyof PuppetAccess | 'viaProxy'> {
+export interface PuppetPlan extends Omit<PuppetSettings, keyof PuppetAccess | 'viaProxy' | 'facts'> {
+  /**
+   * The facts of every node, if there are any. As text, which Terraform hands to each node's step without walking
+   * it. In a manifest of release 0.1.0, each node holds them itself, as it does Octopus's two lists.
+   */
+  readonly factsJson?: string;
   readonly access: PuppetAccess;
 }
 
-export interface OctopusPlan extends Omit<OctopusSettings, keyof OctopusAccess | 'viaProxy'> {
+export interface OctopusPlan
+  extends
+    Omit<OctopusSettings, keyof OctopusAccess | 'viaProxy' | keyof OctopusNode>,
+    Omit<OctopusNode, 'mode'> {
   readonly access: OctopusAccess;
   readonly polling: Server;
 }
@@ -140,6 +152,8 @@ export interface Group {
   readonly cidr: string;
   readonly tenant?: string;
   readonly inEgressVpc?: true;
+  /** Set if it holds the rules that admit these ranges to SSH, in place of each entry host's own group. */
+  readonly admits?: readonly string[];
 }
 
 export interface ImageFilter {
@@ -200,7 +214,7 @@ export interface Tenant {
   readonly existingNodes: readonly string[];
   readonly user: string;
   readonly authorizedKeys: readonly string[];
-  /** The lab's domains, the tenant's own, and those that its nodes' agents come from. */
+  /** The tenant's own domains, and those that its nodes' agents come from. `domainsOf` adds the lab's. */
   readonly allow: readonly string[];
   readonly domainJoin?: DomainJoin;
 }

@@ -1,4 +1,5 @@
 import type { PuppetNode } from '../environment/types';
+import { proxyPortFor } from '../plan/layout';
 import { isBehindSquid } from '../plan/services';
 import type { Plan, Server } from '../plan/types';
 
@@ -9,7 +10,9 @@ export function agentSettings(
   { environment }: PuppetNode,
 ): string {
   const squid = isBehindSquid(plan, server) && plan.proxy;
-  const proxy = squid ? { http_proxy_host: squid.address, http_proxy_port: squid.port } : {};
+  const proxy = squid
+    ? { http_proxy_host: squid.address, http_proxy_port: proxyPortFor(squid, 'puppet') }
+    : {};
   const main = { certname, server: server.host, serverport: server.port, ...proxy };
   const section = (name: string, settings: object): string =>
     [`[${name}]`, ...Object.entries(settings).map(([key, value]) => `${key} = ${String(value)}`), ''].join(

@@ -1,6 +1,7 @@
 import type { NodeContext } from '../enrol/context';
 import type { PuppetNode } from '../environment/types';
 import { HoplabError } from '../errors';
+import { factsOf } from '../plan/shared-settings';
 import type { PuppetPlan } from '../plan/types';
 import { agentSettings, csrAttributes } from './agent-files';
 import { fingerprintOf, type PuppetCa } from './ca';
@@ -25,7 +26,7 @@ export async function enrolInPuppet(
       settings: agentSettings(node.plan, puppet.access.server, host.fqdn, settings),
       caBundle,
       csrAttributes: csrAttributes(node.mark, node.instance.id, settings),
-      facts: JSON.stringify({ ...settings.facts, hoplab: facts }),
+      facts: JSON.stringify({ ...factsOf(puppet, settings), hoplab: facts }),
       proxyUrl: node.proxyUrl,
     }),
   );

@@ -20,13 +20,14 @@ export const mirrorsFile = (client: string): string => `${MIRRORS_FOLDER}/${clie
 const NEVER_REACHED = ['0.0.0.0/8', '127.0.0.0/8', '169.254.0.0/16', '::1', 'fe80::/10', 'fd00:ec2::/32'];
 
 export function squidConfig({ plan, ipv6Cidr }: Pick<Manifest, 'plan' | 'ipv6Cidr'>): string {
-  const { port, connectPorts } = proxyOf(plan);
+  const { port, connectPorts, servicePorts = {} } = proxyOf(plan);
+  const paths = plan.paths.filter((path) => path.throughProxy);
   const { address, fqdn } = get(plan.hosts, PROXY);
   const users = proxyUsersOf(plan);
   const own = [plan.cidr, ipv6Cidr || [], isBalanced(plan) ? EGRESS_VPC : []].flat();
   return [
     '# Written by hoplab. Change the environment file, not this one.',
-    `http_port ${address}:${port}`,
+    ...[port, ...Object.values(servicePorts)].map((each) => `http_port ${address}:${each}`),
     `visible_hostname ${fqdn}`,
     `access_log stdio:${ACCESS_LOG} squid`,
     // Logrotate does the rotating.
@@ -53,9 +54,10 @@ export function squidConfig({ plan, ipv6Cidr }: Pick<Manifest, 'plan' | 'ipv6Cid
     ...NEVER_REACHED.map((range) => `acl never dst ${range}`),
     ...companyAcls(plan),
     'http_access deny manager',
-    ...plan.paths
-      .filter((path) => path.throughProxy)
-      .flatMap((path, index) => pathRules(plan, path, `path${index}`)),
+    ...Object.entries(servicePorts).map(([service, each]) => `acl ${service}_door localport ${each}`),
+    ...paths.flatMap((path, index) => pathRules(plan, path, `path${index}`)),
+    ...Object.keys(servicePorts).map((service) => `http_access deny ${service}_door`),
+    ...(isBalanced(plan) ? paths.flatMap((path, index) => passwordRules(plan, path, `path${index}`)) : []),
     'http_access deny CONNECT !connect_ports',
     'http_access deny !CONNECT !http_ports',
     ...(isBalanced(plan) && users.length > 0
@@ -74,11 +76,24 @@ function pathRules(plan: Plan, { from, to, port, purpose }: Path, acl: string): 
   const barred = purpose === 'cluster' ? 'never' : 'inside';
   const range = (party: Party): string =>
     'group' in party ? get(plan.groups, party.group).cidr : Object.values(party).join();
+  const allow = (source: string): string =>
+    `http_access allow CONNECT ${source} ${acl}_port ${acl}_to${'domain' in to ? ` !${barred}` : ''}`;
+  // Behind a load balancer, the port that was called stands for the source. A manifest of release 0.1.0 has none.
+  const byDoor = proxyOf(plan).servicePorts?.[purpose] ? [allow(`${purpose}_door`)] : [];
   return [
-    `acl ${acl}_from src ${isBalanced(plan) ? EGRESS_VPC : range(from)}`,
     `acl ${acl}_port port ${port}`,
     `acl ${acl}_to ${'domain' in to ? 'dstdomain -n' : 'dst'} ${range(to)}`,
-    `http_access allow CONNECT ${acl}_from ${acl}_port ${acl}_to${'domain' in to ? ` !${barred}` : ''}`,
+    ...(isBalanced(plan) ? byDoor : [`acl ${acl}_from src ${range(from)}`, allow(`${acl}_from`)]),
+  ];
+}
+
+/** The same path on squid's usual port, for a program that takes the proxy and its password from the environment. */
+function passwordRules(plan: Plan, { from }: Path, acl: string): string[] {
+  const tenant = 'group' in from && get(plan.groups, from.group).tenant;
+  if (!tenant) return [];
+  return [
+    `acl ${acl}_user proxy_auth ${tenant}`,
+    `http_access allow CONNECT ${acl}_port ${acl}_to ${acl}_user !inside`,
   ];
 }
 

@@ -149,6 +149,7 @@ const PLAIN_PARTS = [
       dns: { domains: ['corp.example.com'], servers: ['172.16.0.53'], rules: ['rslvr-rr-01234567'] },
     },
   },
+  { company: COMPANY, openshift: { ...OPENSHIFT, companyRanges: ['172.16.1.0/24'] } },
   {
     openshift: {
       ...OPENSHIFT,

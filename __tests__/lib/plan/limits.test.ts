@@ -15,9 +15,9 @@ test.each([
   ['hops', oneTenant({ jumphosts: 13 }, SMALL), /Needs 12 addresses for private hops/],
   ['SSH ports', oneTenant({ nodes: nodes(60, (i) => ({ sshPort: 2000 + i })) }), /a\/hop1 61 egress rules/],
   [
-    'entry ranges',
-    { allowFrom: Array.from({ length: 60 }, (_, i) => `198.51.100.${i}`) },
-    /proxy 61 ingress rules/,
+    "of a cluster's ranges",
+    { cluster: { egressFrom: Array.from({ length: 61 }, (_, i) => `203.0.113.${i}`) } },
+    /egressFrom: .*hop1 61 ingress rules/,
   ],
   [
     'user data',

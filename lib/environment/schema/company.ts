@@ -6,7 +6,7 @@ import { list, matching, named, type Rule, section, text, withNormalKeys } from 
 import { ipv4Address, ipv4Range } from './ranges';
 
 /** A route table holds 50 routes, and a Resolver rule six targets. */
-const MAX_RANGES = 40;
+export const MAX_RANGES = 40;
 const MAX_DNS_SERVERS = 6;
 
 function awsId(prefix: string, what: string): Rule {

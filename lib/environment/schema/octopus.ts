@@ -73,6 +73,8 @@ export function toOctopus(octopus: OctopusSection): OctopusSettings {
     apiKey,
     ...(ca && { ca }),
     space,
+    environments: [...new Set(octopus.environments)],
+    roles: [...new Set(octopus.roles)],
     installedBy,
     waitForHealth,
     clearStale,
@@ -91,7 +93,7 @@ export function toOctopusNode(
   const own = node === true ? undefined : node;
   return {
     mode: own?.mode ?? lab.mode,
-    environments: [...new Set(own?.environments ?? lab.environments)],
-    roles: [...new Set(own?.roles ?? lab.roles)],
+    ...(own?.environments && { environments: [...new Set(own.environments)] }),
+    ...(own?.roles && { roles: [...new Set(own.roles)] }),
   };
 }

@@ -1,8 +1,20 @@
 import type { z } from 'zod';
 import type { Entry, Machine, OpenShiftSettings } from '../types';
 import { instanceType } from './aws';
+import { MAX_RANGES } from './company';
 import { domainName, withPlainServer } from './domains';
-import { flag, integer, matching, named, oneOf, type Rule, section, text, withNormalKeys } from './fields';
+import {
+  flag,
+  integer,
+  list,
+  matching,
+  named,
+  oneOf,
+  type Rule,
+  section,
+  text,
+  withNormalKeys,
+} from './fields';
 import { machineKeys, toServiceMachine } from './machine';
 import { plainName } from './names';
 import { allowlist } from './proxy';
@@ -48,6 +60,9 @@ export const openshiftSection = section({
     .optional()
     .describe('How the cluster gets its AWS credentials.'),
   allow: allowlist.describe("Domains that the cluster may reach on top of Red Hat's, AWS's and the lab's."),
+  companyRanges: list(text(ipv4Range), { max: MAX_RANGES })
+    .prefault([])
+    .describe('The parts of company.ranges that the cluster may call, and be called from.'),
   mirrors: named(repository, text(repository)).prefault({}).describe('From each repository to its copy.'),
   mirrorCa: source.optional().describe("The CA of mirrors other than the lab's registry."),
   clusterNetwork: text(ipv4Range).prefault('10.128.0.0/14').describe("The pods' range."),

@@ -59,8 +59,8 @@ export const nodePuppet = z.union([flag, section({ environment: environment.opti
 type PuppetSection = z.output<typeof puppetSection>;
 
 export function toPuppet(puppet: PuppetSection): PuppetSettings {
-  const { server, puppetdb, viaProxy, ca, cert, key, agent, clearStale } = puppet;
-  return { server, ...(puppetdb && { puppetdb }), viaProxy, ca, cert, key, agent, clearStale };
+  const { server, puppetdb, viaProxy, ca, cert, key, agent, facts, clearStale } = puppet;
+  return { server, ...(puppetdb && { puppetdb }), viaProxy, ca, cert, key, agent, facts, clearStale };
 }
 
 export function toPuppetNode(
@@ -75,6 +75,6 @@ export function toPuppetNode(
   return {
     environment: own?.environment ?? lab.environment,
     ...(role !== undefined && { role }),
-    facts: { ...lab.facts, ...own?.facts },
+    facts: own?.facts ?? {},
   };
 }
