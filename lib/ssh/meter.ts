@@ -6,8 +6,9 @@ const WINDOW_GROWTH = 4;
 const SHARED_WINDOW = 16 * 1024 * 1024;
 /** A stream takes a part of what is left, so that a few stalled ones cannot hold it all. */
 const LARGEST_SHARE = 1 / 4;
-/** The far end is asked to confirm an upload each time that this much has been sent. */
+/** The far end is asked to confirm an upload in steps of at least this much, and in larger ones on a fast link. */
 const CONFIRM_BYTES = 64 * 1024;
+const LARGEST_STEP = 512 * 1024;
 const PACE_MEMORY_MS = 500;
 
 /** How much may be under way: about two seconds of the recent rate. Whatever comes next waits behind that much. */
@@ -62,14 +63,18 @@ export class Meter {
   }
 
   private admit(): void {
-    while (!this.transport.writableNeedDrain && this.underWay < 2 * CONFIRM_BYTES + this.uploads.allowance) {
+    const limit = 2 * CONFIRM_BYTES + this.uploads.allowance;
+    const step = Math.min(Math.max(CONFIRM_BYTES, limit / 8), LARGEST_STEP);
+    while (!this.transport.writableNeedDrain && this.underWay < limit) {
       const next = this.waiting.shift();
       if (!next) return;
       this.underWay += next.bytes;
       this.unasked += next.bytes;
       next.write();
-      if (this.unasked >= CONFIRM_BYTES) void this.confirm();
+      if (this.unasked >= step) void this.confirm();
     }
+    // The writers now wait for a confirmation, so one must be on its way.
+    if (this.underWay >= limit && this.unasked >= CONFIRM_BYTES) void this.confirm();
   }
 
   /** The answers are also the signs of life that the keepalive needs during an upload. */

@@ -136,6 +136,8 @@ test('names what blocks a VPC, and goes on past what it cannot remove', async ()
   ]) {
     expect(message).toMatch(text);
   }
+  // The sweep waits this long for the VPC to become free.
+  jest.replaceProperty(process, 'env', { ...process.env, HOPLAB_API_TIMEOUT: '2' });
   await expect(sweepStrays(environmentOf('held'), log)).rejects.toThrow(
     new RegExp(`${VpcId} stays.*\n  Remedy`),
   );
