@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { DEFAULT_OPERATOR } from './addresses';
 import { recordedCalls, resetCalls } from './calls';
-import { requireSandbox, sync, waitForNode, waitForServices } from './control';
+import { requireNode, requireSandbox, sync, waitForServices } from './control';
 import { execAsOperator, execAtInstance, execFrom, execOnConsole, runAsOperator } from './enter';
 import { STOCK_IMAGE } from './jobs/images';
 import { checkJobOptions, type JobOptions } from './jobs/options';
@@ -27,7 +27,7 @@ export function addCommand(program: Command): void {
 
   sandbox
     .command('up')
-    .description('set up the sandbox and start it')
+    .description('set up the sandbox, start it, and wait until every service is ready')
     .option(
       '--operator <address>',
       'the IPv4 or IPv6 address that `exec` has on the internet',
@@ -79,7 +79,7 @@ export function addCommand(program: Command): void {
     .option('--json', 'print one JSON object at the end')
     .action(async (options: JobOptions) => {
       checkJobOptions(options);
-      await waitForNode();
+      await requireNode();
       await sync();
       process.exitCode = await runAsOperator(join(__dirname, 'jobs/main.ts'), [JSON.stringify(options)]);
     });

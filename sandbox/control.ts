@@ -3,7 +3,7 @@ import { json } from 'node:stream/consumers';
 import { HoplabError, messageOf } from '../lib/errors';
 import { recordedProcess } from './process-record';
 import { requireCapableMachine } from './requirements';
-import { waitFor } from './run';
+import { START_MS, waitFor } from './run';
 import { type DaemonStatus, logPath, statePath } from './state';
 
 /** The id of the sandbox's first process, if it is up. */
@@ -34,10 +34,10 @@ export async function askDaemon(request: 'status' | 'sync' | `operator/${string}
   }
 }
 
-/** Returns once the services that `up` does not wait for are ready too: all, or those named. */
-export async function waitForServices(names?: readonly string[]): Promise<void> {
-  await waitFor("the sandbox's services", 660_000, async () => {
-    const services = (await askDaemon('status')).services.filter(({ name }) => names?.includes(name) ?? true);
+/** Returns once every service is ready. */
+export async function waitForServices(): Promise<void> {
+  await waitFor("the sandbox's services", START_MS, async () => {
+    const { services } = await askDaemon('status');
     const failed = services.find((service) => !service.running || service.error);
     if (failed)
       throw new HoplabError(failed.error ?? `${failed.name} has ended. See ${logPath(failed.name)}.`);
@@ -45,13 +45,11 @@ export async function waitForServices(names?: readonly string[]): Promise<void> 
   });
 }
 
-/** Returns once pods can run, however far the Puppet servers are. */
-export async function waitForNode(): Promise<void> {
+export async function requireNode(): Promise<void> {
   const { services } = await askDaemon('status');
   if (!services.some(({ name }) => name === 'node')) {
     throw new HoplabError('The sandbox was started with --no-pods, so it cannot run a job.');
   }
-  await waitForServices(['node', 'kube-scheduler', 'containerd', 'kubelet']);
 }
 
 /** Returns once what the AWS API says now is in force. */

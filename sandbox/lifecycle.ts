@@ -6,10 +6,10 @@ import { HoplabError, InputError, messageOf } from '../lib/errors';
 import { checkOperatorAddress } from './addresses';
 import { removeCgroup, sandboxCgroup } from './cgroups';
 import { registryPackage } from './company/registry-package';
-import { runningSandbox } from './control';
+import { runningSandbox, waitForServices } from './control';
 import { killRecordedProcess, recordedProcess, recordProcess } from './process-record';
 import { requireCapableMachine } from './requirements';
-import { lastLines, waitFor, withLock } from './run';
+import { lastLines, START_MS, waitFor, withLock } from './run';
 import { artifactDir } from './setup/cache';
 import { containerRuntime } from './setup/container-runtime';
 import { guestRoot } from './setup/guest-root';
@@ -60,7 +60,7 @@ async function launch(settings: DaemonSettings): Promise<void> {
   await once(launcher, 'spawn');
   launcher.unref();
   if (launcher.pid !== undefined) recordProcess(statePath('launcher.stat'), launcher.pid);
-  await waitFor('its services', 180_000, () => {
+  await waitFor('its services', START_MS, () => {
     if (recordedProcess(statePath('launcher.stat'))) return existsSync(statePath('control.sock'));
     throw new HoplabError(lastLines(readFileSync(logPath('daemon'), 'utf8'), 25));
   });
@@ -98,6 +98,9 @@ export async function up({ operator, puppet, pods }: UpOptions): Promise<void> {
         puppet: puppet ? { root: artifactDir(puppetRoot), state: artifactDir(puppetState) } : undefined,
         node: pods ? { runtime: artifactDir(containerRuntime), jobImage: artifactDir(jobImage) } : undefined,
       });
+      if (puppet)
+        console.error('Waiting for Puppet Server and PuppetDB, which takes minutes on a busy machine');
+      await waitForServices();
     } catch (error) {
       await removeEverything();
       throw new HoplabError(`The sandbox did not start.\n${messageOf(error)}`);

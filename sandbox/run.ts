@@ -44,6 +44,9 @@ export function run(program: string, args: readonly string[], options: RunOption
   });
 }
 
+/** How long a service may take to start. Puppet Server needs a minute on an idle machine, and many on a busy one. */
+export const START_MS = 20 * 60_000;
+
 /** Polls until `probe` gives something, and returns that. */
 export async function waitFor<T>(
   what: string,

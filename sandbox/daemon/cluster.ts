@@ -95,7 +95,7 @@ export async function startScheduler(tools: string): Promise<Service> {
     join(tools, 'bin/kube-scheduler'),
     args,
   );
-  scheduler.readyLater('/readyz', {}, 180_000);
+  scheduler.readyLater('/readyz');
   return scheduler;
 }
 

@@ -50,7 +50,7 @@ async function main(settings: DaemonSettings): Promise<void> {
     startCompanyServers(),
     startWebSites({ [MIRROR_HOST]: settings.repository, [OCTOPUS_MIRROR_HOST]: settings.octopusRepository }),
   ]);
-  // Last, so that their start does not slow down what `up` waits for.
+  // These start in the background, and `status` tells how far they are.
   const node = settings.node && new ClusterNode(settings.tools, settings.node);
   const puppet = settings.puppet ? await startPuppet(settings.puppet) : [];
 
@@ -67,7 +67,7 @@ async function main(settings: DaemonSettings): Promise<void> {
     instances: reconciler.instances(),
     error: reconciler.error,
   });
-  // The socket's appearing tells `up` that all is ready.
+  // The socket's appearing tells `up` that it can ask for the status.
   const control = createServer((request, response) => {
     const [, verb, address = ''] = (request.url ?? '').split('/');
     const work = verb === 'operator' ? addOperator(address) : verb === 'sync' && reconciler.sync();

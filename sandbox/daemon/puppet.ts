@@ -8,7 +8,6 @@ import { Service } from './service';
 const MOUNT_SCRIPT = join(__dirname, '../puppet/mount.sh');
 const DIR = '/run/puppet';
 const ROOT = join(DIR, 'root');
-const START_MS = 600_000;
 
 function serve(name: string, endpoint: string, ...args: string[]): Service {
   // Java looks up its host's name, and the root knows no machine's.
@@ -31,7 +30,7 @@ export async function startPuppet({ root, state }: PuppetSettings): Promise<Serv
     // The daemon has the machine's resolver, which knows none of the sandbox's names.
     const host = new URL(server.status().endpoint).hostname;
     const options = { ca, cert, key, hostname: SERVERS[host], headers: { host } };
-    server.readyLater('/status/v1/simple', options, START_MS);
+    server.readyLater('/status/v1/simple', options);
   }
   return [database, ...servers];
 }

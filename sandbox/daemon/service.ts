@@ -3,7 +3,7 @@ import { closeSync, openSync, readFileSync } from 'node:fs';
 import * as http from 'node:http';
 import * as https from 'node:https';
 import { HoplabError, messageOf } from '../../lib/errors';
-import { lastLines, waitFor } from '../run';
+import { lastLines, START_MS, waitFor } from '../run';
 import { logPath, type ServiceStatus, statePath } from '../state';
 
 /** Starts a program with its output in the log called `name`. */
@@ -40,19 +40,19 @@ export class Service {
   }
 
   /** Like `ready`, in the background: `status` tells the outcome. */
-  readyLater(path: string, request: https.RequestOptions, timeoutMs: number): void {
+  readyLater(path: string, request: https.RequestOptions = {}): void {
     this.starting = true;
-    this.ready(path, request, timeoutMs).then(
+    this.ready(path, request).then(
       () => (this.starting = false),
       (error: unknown) => (this.error = messageOf(error)),
     );
   }
 
   /** Waits until a path of its endpoint answers 200. */
-  async ready(path: string, extra: https.RequestOptions = {}, timeoutMs = 120_000): Promise<this> {
+  async ready(path: string, extra: https.RequestOptions = {}): Promise<this> {
     const options = { ca: readFileSync(statePath('ca.crt')), timeout: 5_000, ...extra };
     const { get } = this.endpoint.startsWith('https:') ? https : http;
-    await waitFor(`${this.name} (see ${logPath(this.name)})`, timeoutMs, () => {
+    await waitFor(`${this.name} (see ${logPath(this.name)})`, START_MS, () => {
       if (!isRunning(this.child)) {
         throw new HoplabError(`${this.name} ended:\n${lastLines(readFileSync(logPath(this.name), 'utf8'))}`);
       }

@@ -6,7 +6,7 @@ import { issueCertificate } from '../daemon/certificates';
 import { readFromCluster, startScheduler } from '../daemon/cluster';
 import { addNamespace, namespacePath, ROUTER_SETTINGS, runIn } from '../daemon/namespaces';
 import { Service } from '../daemon/service';
-import { run, waitFor } from '../run';
+import { run, START_MS, waitFor } from '../run';
 import { SYSTEM_PATH } from '../setup/host';
 import { logPath, type NodeSettings, type ServiceStatus, statePath } from '../state';
 import { importImages } from './import-images';
@@ -22,7 +22,6 @@ import {
 
 /** Of the node, and of its network namespace. */
 const NAME = 'node';
-const START_MS = 180_000;
 
 function writeSettings(name: string, content: string): string {
   writeFileSync(join(NODE_DIR, name), content);
