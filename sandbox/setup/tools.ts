@@ -22,6 +22,8 @@ const PACKAGES = [
   'kubernetes-server=1.34',
   'kubernetes-client=1.34',
   'openssh',
+  'ansible',
+  'rsync',
   'powershell',
   'actionlint',
   'tflint',
