@@ -28,7 +28,7 @@ export class LinuxSetup {
     if (lab.manifest.plan.proxy) await this.learnMirrorsOnce(host, connection);
     await runScript(connection, 'set up its accounts', [
       ...accountCommands(lab, host),
-      ...proxyClientCommands(lab, client),
+      ...proxyClientCommands(lab, host),
       ...(host.role === 'node' || host.role === 'installer' ? registryClientCommands(lab, client) : []),
       ...ownCommands,
     ]);

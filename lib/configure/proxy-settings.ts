@@ -1,8 +1,11 @@
 import { serviceHost } from '../aws/partition';
-import type { Lab } from '../manifest/types';
+import type { Lab, Manifest } from '../manifest/types';
+import { clusterDomain } from '../openshift/settings';
+import { clientOf } from '../plan/clients';
 import { PROXY } from '../plan/names';
-import type { Plan } from '../plan/types';
-import { unique } from '../records';
+import { pathsFrom } from '../plan/paths';
+import type { Host, Plan } from '../plan/types';
+import { get, unique } from '../records';
 import { credentialsOf } from '../squid/client';
 import { call, encoded, lines, put } from './script';
 
@@ -35,18 +38,49 @@ export function noProxy(plan: Plan): string[] {
   ]);
 }
 
-/** Points a host's package manager and its login sessions at the proxy. */
-export function proxyClientCommands(lab: Lab, client: string): string[] {
-  const url = proxyUrl(lab, client);
+/** Python and Ruby ignore the ranges in no_proxy, so a Linux host's list also names each address that it calls directly. */
+function neighboursOf({ plan, instances }: Manifest, host: Host): string[] {
+  if (host.role === 'installer' && plan.openshift) return [`.${clusterDomain(plan.openshift)}`];
+  if (host.role !== 'node') return [];
+  const [shortName = ''] = host.fqdn.split('.');
+  return [
+    // An entry also matches the names that end in it, so `app` would take all of the top-level domain .app.
+    ...(/[\d-]/.test(shortName) ? [shortName] : []),
+    ...get(plan.tenants, host.tenant ?? '').nodes.map((id) => get(instances, id).address),
+    ...pathsFrom(plan, host.group).flatMap(({ to }) =>
+      'cidr' in to && !to.cidr.endsWith('/0') ? [to.cidr.replace(/\/32$/, '')] : [],
+    ),
+  ];
+}
+
+/** Points a host's package manager, its logins and sudo at the proxy, and on a node its services too. */
+export function proxyClientCommands(lab: Lab, host: Host): string[] {
+  const url = proxyUrl(lab, clientOf(host));
   if (url === '') return [];
-  const variables = { http_proxy: url, https_proxy: url, no_proxy: noProxy(lab.manifest.plan).join(',') };
-  const environment = Object.entries(variables).flatMap(([name, value]) => [
-    `${name}=${value}`,
-    `${name.toUpperCase()}=${value}`,
-  ]);
+  const direct = unique([...noProxy(lab.manifest.plan), ...neighboursOf(lab.manifest, host)]).join(',');
+  const variables = Object.entries({ http_proxy: url, https_proxy: url, no_proxy: direct }).flatMap(
+    ([name, value]) => [name, name.toUpperCase()].map((spelling) => ({ name: spelling, value })),
+  );
+  const assignments = variables.map(({ name, value }) => `${name}=${value}`);
   const apt = [`Acquire::http::Proxy "${url}";`, `Acquire::https::Proxy "${url}";`];
   return [
-    call('put_block', '/etc/environment', encoded(lines(environment))),
+    call('put_block', '/etc/environment', encoded(lines(assignments))),
+    // Debian's sudo drops these variables and does not read /etc/environment. Nor does `runuser --login`.
+    put(
+      '/etc/sudoers.d/hoplab-proxy',
+      `Defaults env_keep += "${variables.map(({ name }) => name).join(' ')}"\n`,
+      '440',
+    ),
+    put('/etc/profile.d/hoplab-proxy.sh', lines(assignments.map((each) => call('export', each)))),
+    ...(host.role === 'node'
+      ? [
+          put(
+            '/etc/systemd/system.conf.d/90hoplab-proxy.conf',
+            lines(['[Manager]', ...assignments.map((each) => `DefaultEnvironment=${each}`)]),
+          ),
+          'systemctl daemon-reload',
+        ]
+      : []),
     `if [ -d /etc/apt ]; then ${put('/etc/apt/apt.conf.d/90hoplab-proxy', lines(apt))}; fi`,
     `if [ -f /etc/dnf/dnf.conf ]; then ${call('put_block', '/etc/dnf/dnf.conf', encoded(`proxy=${url}\n`))}; fi`,
   ];

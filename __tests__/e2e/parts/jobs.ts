@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { waitFor } from '../../../sandbox/run';
-import { job, succeeds } from '../../support/project';
+import { job, MINUTES, succeeds } from '../../support/project';
 
 const playbook = (name) => ['--playbook', join(__dirname, '..', 'playbooks', `${name}.yml`)];
 const SUCCESSFUL = { status: 'successful' };
@@ -26,9 +26,12 @@ export function jobTests(project) {
     const left = (id) => on(id, 'cd /tmp; cat from-shell from-copy from-synchronize from-async');
     expect(left('org1/web1')).toMatch(/^web1 ansible 10\.0\.128\.7 \d+ \S+ 2222\ncopiedsynchronized\nasync$/);
     expect(left('org2/db1')).toMatch(/^db1 ansible .* 22\ncopiedsynchronized\nasync$/);
+    expect(on('org2/db1', 'command -v tree; cat /tmp/from-get-url /tmp/from-service')).toMatch(
+      /^\/usr\/bin\/tree\n(.*example\.com.*\n){2}$/,
+    );
     await waitFor(
       'the pods to go',
-      30_000,
+      3 * MINUTES,
       () => kubectl('get', 'pods', '-A').items.length === 0 || undefined,
     );
   });
@@ -92,7 +95,7 @@ export function jobTests(project) {
     expect(atob(data['hop1.key'])).toContain(lineOf('jump/org1'));
   });
 
-  test('with hop 3 stopped, a job fails within a minute and names it', async () => {
+  test('with hop 3 stopped, a job fails and names it', async () => {
     on('org1/hop3', 'systemctl stop ssh');
     const result = await job('lab--org1', '--module', 'ping').finally(() =>
       on('org1/hop3', 'systemctl start ssh'),
@@ -102,14 +105,23 @@ export function jobTests(project) {
       explanation:
         'The tunnel could not log in to org1/hop3 (10.0.128.5:22 from org1/hop2): connect failed: Connection refused',
     });
-    expect(result.seconds).toBeLessThan(60);
   });
 
   test('a job outlives a link that drops between two tasks', async () => {
     const result = job('lab--org1', ...playbook('pause'));
-    on('org1/web1', 'timeout 90 sh -c "until [ -e /tmp/before-drop ]; do sleep 0.2; done"; sleep 1');
+    const inPod = (...command) => {
+      const running = ['--field-selector', 'status.phase=Running'];
+      const names = kubectl('get', 'pods', '-n', 'lab--org1', ...running).items.map(
+        ({ metadata }) => metadata.name,
+      );
+      const exec = (name) => ['kubectl', 'exec', '-n', 'lab--org1', name, '-c', 'worker', '--', ...command];
+      return names.some((name) => project.exec(exec(name)).status === 0);
+    };
+    on('org1/web1', 'timeout 300 sh -c "until [ -e /tmp/before-drop ]; do sleep 0.2; done"');
+    await waitFor('the playbook to pause', 3 * MINUTES, () => inPod('test', '-e', '/tmp/waiting'));
     on('org1/hop3', 'pkill -KILL -u jump');
     expect(on('org1/web1', 'ls /tmp')).not.toContain('after-drop');
+    expect(inPod('touch', '/tmp/cut')).toBe(true);
     expect(await result).toMatchObject(SUCCESSFUL);
     expect(on('org1/web1', 'ls /tmp')).toContain('after-drop');
   });

@@ -2,6 +2,7 @@
   gather_facts: false
   tasks:
     - raw: touch /tmp/before-drop
-    # Gives the test time to cut a link, with nothing in flight.
-    - pause: seconds=8
+    # The pod waits, with nothing in flight, until the test has cut a link.
+    - raw: touch /tmp/waiting; until [ -e /tmp/cut ]; do sleep 0.2; done
+      delegate_to: localhost
     - raw: touch /tmp/after-drop

@@ -6,3 +6,12 @@
     - shell: sleep 1; printf async > /tmp/from-async
       async: 60
       poll: 1
+
+- hosts: all
+  become: true
+  gather_facts: false
+  tasks:
+    - apt: name=tree
+    - get_url: url=https://example.com/ dest=/tmp/from-get-url
+    - template: src=download.service.j2 dest=/etc/systemd/system/download.service
+    - service: name=download state=started

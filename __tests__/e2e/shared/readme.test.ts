@@ -47,8 +47,11 @@ const RESULTS = {
   'npx hoplab ssh': ({ stdout }) => expect(stdout).toMatch(/^web1\b/),
   'npx hoplab inventory': async () => {
     expect(readFileSync(join(user.cwd, 'hosts.yml'), 'utf8')).toContain('web1');
-    const { stdout } = succeeds(await run('in-job-image ansible -i hosts.yml org1 -m ping'));
-    expect(stdout).toMatch(/web1\S* \| SUCCESS/);
+    const ansible = async (task) => succeeds(await run(`ansible -i hosts.yml org1 ${task}`)).stdout;
+    expect(await ansible('-b -m get_url -a "url=https://example.com/ dest=/root/page"')).toMatch(
+      /web1\S* \| CHANGED/,
+    );
+    expect(await ansible('-m synchronize -a "src=README.md dest=/tmp/"')).toMatch(/web1\S* \| CHANGED/);
   },
   'npx cdktf destroy': () => {
     expect(tracesOf(user, 'dev')).toEqual([]);
