@@ -1,6 +1,7 @@
+import { diagnose } from '../access/instance-faults';
 import { explainFailure, replaceAdvice } from '../access/remedies';
 import { routeTo } from '../access/routes';
-import { HoplabError } from '../errors';
+import { HoplabError, messageOf } from '../errors';
 import type { Log } from '../log';
 import type { Lab } from '../manifest/types';
 import { keyIds } from '../plan/names';
@@ -57,9 +58,11 @@ export class SetupSession {
     const results = await Promise.allSettled(ids.map(work));
     await this.tunnel.close();
     // Hosts behind a broken hop all fail with that hop's error.
-    const failures = unique(
-      results.flatMap((result) => (result.status === 'rejected' ? [this.explain(result.reason)] : [])),
+    const errors = unique(
+      results.flatMap((result): unknown[] => (result.status === 'rejected' ? [result.reason] : [])),
+      messageOf,
     );
+    const failures = await Promise.all(errors.map((error) => diagnose(this.lab.manifest, error)));
     if (failures.length > 0) throw new HoplabError(failures.join('\n'));
   }
 
@@ -69,13 +72,9 @@ export class SetupSession {
     return { ...route, hostKeys: [...route.hostKeys, firstBootKey] };
   }
 
-  private explain(error: unknown): string {
-    return explainFailure(this.lab.manifest.plan, error);
-  }
-
   private noticeWait(error: SshError): void {
     if (Date.now() - this.lastNotice < WAIT_NOTICE_MS) return;
     this.lastNotice = Date.now();
-    this.log(`still waiting for ${this.explain(error)}`);
+    this.log(`still waiting for ${explainFailure(this.lab.manifest.plan, error)}`);
   }
 }

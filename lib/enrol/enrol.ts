@@ -1,5 +1,5 @@
 import { dialThrough } from '../access/dial';
-import { explainFailure } from '../access/remedies';
+import { diagnose } from '../access/instance-faults';
 import { operatorTunnel } from '../access/routes';
 import { explainingDenials } from '../configure/denials';
 import { proxyUrl } from '../configure/proxy-settings';
@@ -37,7 +37,7 @@ export async function enrol(input: EnrolInput, log: Log): Promise<void> {
     }
     await tentacle?.finish();
   } catch (error) {
-    throw new HoplabError(explainFailure(plan, error));
+    throw new HoplabError(await diagnose(input.manifest, error));
   } finally {
     await tunnel.close();
   }

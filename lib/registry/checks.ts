@@ -1,8 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { configureCommand } from '../access/remedies';
+import { messageOf } from '../errors';
 import type { Lab } from '../manifest/types';
+import { REGISTRY } from '../plan/names';
 import type { Host } from '../plan/types';
+import { get } from '../records';
 import type { SshConnection } from '../ssh/connection';
 import { quote, runAsRoot } from '../ssh/shell';
 import { type Checks, failed, passed, skipped, type Verdict } from '../verify/findings';
@@ -12,6 +15,27 @@ import { parseImage } from './images';
 const PROBE_TIMEOUT_MS = 120_000;
 /** The exit code of probe.py when it got no answer to judge. */
 const NO_ANSWER = 3;
+
+/** The other hosts' checks of the lab's own registry rely on this one. */
+export const SERVING_CHECK = 'registry';
+
+/** Tried on the registry's own host, where no security group can be to blame. */
+export function servingCheck({ manifest: { plan, instances } }: Lab, connection: SshConnection): Checks {
+  if (!plan.registry) return {};
+  const target = {
+    name: REGISTRY,
+    address: get(instances, REGISTRY).address,
+    port: plan.registry.server.port,
+  };
+  return {
+    [SERVING_CHECK]: () =>
+      connection.forward(target).then(
+        (stream) => (stream.destroy(), passed()),
+        (error: unknown) =>
+          failed(`the registry is not serving (${messageOf(error)})`, `${configureCommand(plan)} starts it`),
+      ),
+  };
+}
 
 /** Tried from a node, with the login and the CA that the set-up left there. */
 export function registryChecks({ manifest: { plan } }: Lab, host: Host, connection: SshConnection): Checks {

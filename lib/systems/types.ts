@@ -8,6 +8,8 @@ import type { SshConnection } from '../ssh/connection';
 export interface NodeSystem {
   /** Waits for the first boot. Returns what went wrong, with log lines, or nothing. */
   bootFailure(node: SshConnection, waitMs: number): Promise<string | undefined>;
+  /** Writes a file where programs keep temporary ones. Returns what went wrong, or nothing. */
+  writeFailure(node: SshConnection): Promise<string | undefined>;
   /** A command that succeeds only for an administrator. */
   readonly adminProbe: string;
 

@@ -1,6 +1,8 @@
+import { InstanceError } from '../access/instance-faults';
 import { remedyFor } from '../access/remedies';
 import { messageOf } from '../errors';
 import type { Plan } from '../plan/types';
+import { mapValues } from '../records';
 import { SshError, type SshFailure } from '../ssh/errors';
 
 export interface Verdict {
@@ -9,6 +11,8 @@ export interface Verdict {
   readonly detail?: string;
   readonly cause?: SshFailure;
   readonly remedy?: string;
+  /** The place that is at fault, where that is not the one at which the check was made. */
+  readonly culprit?: string;
 }
 
 export interface Finding extends Verdict {
@@ -23,6 +27,17 @@ export type Checks = Readonly<Record<string, () => Promise<Verdict>>>;
 export const passed = (detail?: string): Verdict => ({ status: 'passed', detail });
 export const skipped = (detail: string): Verdict => ({ status: 'skipped', detail });
 export const failed = (detail: string, remedy: string): Verdict => ({ status: 'failed', detail, remedy });
+
+/** Says what is broken, or nothing. */
+export type Fault = () => Promise<string | undefined>;
+
+/** One fault fails one check, so these are skipped while what they rely on is broken. */
+export function relyingOn(fault: Fault, checks: Checks): Checks {
+  return mapValues(checks, (run) => async () => {
+    const reason = await fault();
+    return reason === undefined ? run() : skipped(reason);
+  });
+}
 
 /** Runs checks side by side. Whatever one throws becomes its verdict. */
 export function runChecks(plan: Plan, place: string, checks: Checks): Promise<Finding[]> {
@@ -39,5 +54,6 @@ function verdictOn(error: unknown, plan: Plan, place: string): Verdict {
   if (!(error instanceof SshError)) return failed(messageOf(error), 'mend that, then verify again');
   // The host that is to blame reports the failure itself.
   if (error.host !== place) return skipped(`${error.host} failed (${error.failure})`);
-  return { ...failed(error.detail, remedyFor(plan, error)), cause: error.failure };
+  const remedy = error instanceof InstanceError ? error.remedy : remedyFor(plan, error);
+  return { ...failed(error.detail, remedy), cause: error.failure };
 }

@@ -80,7 +80,8 @@ function attachmentFaults(
     .flatMap((host) => {
       const { id } = get(instances, host.id);
       const attached = live.attached[id];
-      if (!attached) return [`the instance of ${host.id}, ${id}, is gone`];
+      // The host's own login reports an instance that is gone.
+      if (!attached) return [];
       return attached.toSorted().join() ===
         groupsOf(plan, host)
           .map((each) => get(groupIds, each))

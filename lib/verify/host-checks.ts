@@ -1,48 +1,88 @@
-import { configureCommand, deployCommand, replaceAdvice } from '../access/remedies';
+import type { InstanceError } from '../access/instance-faults';
+import { deployCommand, replaceAdvice } from '../access/remedies';
 import { routeTo } from '../access/routes';
 import { readMirrorList } from '../configure/package-mirrors';
 import type { Lab } from '../manifest/types';
 import { clientOf, type ProxyClient, proxyClients } from '../plan/clients';
 import { type AnyHost, isExisting } from '../plan/hosts';
-import { PROXY } from '../plan/names';
+import { PROXY, REGISTRY } from '../plan/names';
 import type { Host, Plan } from '../plan/types';
 import { get } from '../records';
-import { registryChecks } from '../registry/checks';
-import { CONFIG_FILE, squidConfig } from '../squid/config';
+import { registryChecks, SERVING_CHECK, servingCheck } from '../registry/checks';
 import type { SshConnection } from '../ssh/connection';
-import { Tunnel } from '../ssh/tunnel';
+import { type Route, Tunnel } from '../ssh/tunnel';
 import { systemOf } from '../systems';
 import { ChainChecks } from './chain-checks';
 import { expectClosed, forbiddenInOtherTenants, forbiddenInTenant, sshPortsOf } from './closed-paths';
 import { companyChecks, directChecks } from './egress-checks';
 import { endpointChecks } from './endpoint-checks';
-import { type Checks, failed, type Finding, passed, runChecks, type Verdict } from './findings';
+import {
+  type Checks,
+  failed,
+  type Fault,
+  type Finding,
+  passed,
+  relyingOn,
+  runChecks,
+  type Verdict,
+} from './findings';
 import { lookUp } from './look-up';
 import { mirrorChecks } from './mirror-checks';
 import { ProxyChecks } from './proxy-checks';
-import { serverChecks } from './server-checks';
+import { ServerChecks } from './server-checks';
+import { SQUID_CHECK, squidChecks } from './squid-checks';
 
-const COMMAND_TIMEOUT_MS = 30_000;
+export interface HostCheckOptions {
+  readonly waitMs: number;
+  /** What EC2 says against dialling a host. Such a host fails at once, with that reason. */
+  readonly faults: ReadonlyMap<string, InstanceError>;
+  readonly unenrolled: readonly string[];
+}
 
 /** Checks hosts from the inside. Each account logs in once to each host, however many checks use it. */
 export class HostChecks {
   private readonly plan: Plan;
+  private readonly waitMs: number;
   private readonly asOperator: Tunnel;
   private readonly chain: ChainChecks;
   private readonly clients: readonly ProxyClient[];
   private readonly mirrors = new Map<string, Promise<string[]>>();
+  private readonly runs = new Map<string, Promise<Finding[]>>();
+  private readonly servers: ServerChecks;
 
   constructor(
     private readonly lab: Lab,
-    private readonly waitMs: number,
+    { waitMs, faults, unenrolled }: HostCheckOptions,
   ) {
+    this.waitMs = waitMs;
     this.plan = lab.manifest.plan;
     this.clients = proxyClients(this.plan);
-    this.asOperator = new Tunnel((id) => routeTo(lab, id, 'operator'), { waitMs });
+    const route = (id: string): Route => {
+      const fault = faults.get(id);
+      if (fault) throw fault;
+      return routeTo(lab, id, 'operator');
+    };
+    this.asOperator = new Tunnel(route, { waitMs });
+    this.servers = new ServerChecks(lab, this.asOperator, this.faultOf(PROXY, SQUID_CHECK), unenrolled);
     this.chain = new ChainChecks(lab, this.asOperator);
   }
 
-  async run(host: AnyHost): Promise<Finding[]> {
+  run(host: AnyHost): Promise<Finding[]> {
+    const findings = this.runs.get(host.id) ?? this.check(host);
+    this.runs.set(host.id, findings);
+    return findings;
+  }
+
+  /** Whether Puppet and Octopus answer this machine. */
+  runOnServers(): Promise<Finding[]> {
+    return this.servers.findings();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.chain.close(), this.asOperator.close()]);
+  }
+
+  private async check(host: AnyHost): Promise<Finding[]> {
     if (isExisting(host)) return runChecks(this.plan, host.id, this.chain.of(host));
     const login = await runChecks(this.plan, host.id, {
       login: () => this.asOperator.connect(host.id).then(() => passed()),
@@ -55,29 +95,29 @@ export class HostChecks {
       host.tenant === undefined
         ? await this.sharedChecks(host, connection)
         : await this.tenantChecks(host, host.tenant, connection);
-    return [...login, ...boot, ...(await runChecks(this.plan, host.id, rest))];
-  }
-
-  async close(): Promise<void> {
-    await Promise.all([this.chain.close(), this.asOperator.close()]);
+    const space: Checks = { 'disk space': () => this.hasSpace(host, connection) };
+    return [...login, ...boot, ...(await runChecks(this.plan, host.id, { ...rest, ...space }))];
   }
 
   private async sharedChecks(host: Host, connection: SshConnection): Promise<Checks> {
-    if (host.role === 'proxy') return { 'squid settings': () => this.squidSettings(connection) };
+    if (host.role === 'proxy') return squidChecks(this.lab.manifest, connection);
+    if (host.role === 'registry') return servingCheck(this.lab, connection);
     if (host.role === 'mirror') return mirrorChecks(this.lab, host, connection);
     if (host.role !== 'installer') return {};
     return {
       ...endpointChecks(this.plan, connection),
       ...(this.plan.proxy
         ? await this.egressChecks(host, connection)
-        : registryChecks(this.lab, host, connection)),
+        : this.registryChecks(host, connection)),
     };
   }
 
   private async egressChecks(host: Host, connection: SshConnection): Promise<Checks> {
     const client = this.clients.find(({ name }) => name === clientOf(host));
-    if (this.plan.proxy && client)
-      return new ProxyChecks(this.lab, client, connection, await this.mirrorsOf(client.name)).all();
+    if (this.plan.proxy && client) {
+      const checks = new ProxyChecks(this.lab, client, connection, await this.mirrorsOf(client.name));
+      return relyingOn(this.faultOf(PROXY, SQUID_CHECK), checks.all());
+    }
     return host.os === 'linux' ? directChecks(this.plan, connection) : {};
   }
 
@@ -91,9 +131,9 @@ export class HostChecks {
       ...(neighbour !== undefined && { name: () => this.resolves(host, neighbour) }),
       ...this.chain.of(host),
       ...(await this.egressChecks(host, connection)),
-      ...(host.role === 'node' && host.os === 'linux' && registryChecks(this.lab, host, connection)),
+      ...(host.role === 'node' && host.os === 'linux' && this.registryChecks(host, connection)),
       ...companyChecks(this.plan, host, connection),
-      ...serverChecks(this.lab, host, connection),
+      ...this.servers.of(host, connection),
       ...(shortcuts.length > 0 && { 'no shortcut': () => closed(shortcuts) }),
       ...(strangers.length > 0 && { 'no other tenant': () => closed(strangers) }),
     };
@@ -104,12 +144,26 @@ export class HostChecks {
     return failure === undefined ? passed() : failed(failure, replaceAdvice(this.plan, host.id));
   }
 
-  /** Covers the rules that no probe can show, such as the one against instance metadata. */
-  private async squidSettings(proxy: SshConnection): Promise<Verdict> {
-    const { stdout } = await proxy.exec(`cat ${CONFIG_FILE}`, { timeoutMs: COMMAND_TIMEOUT_MS });
-    return stdout === squidConfig(this.lab.manifest)
+  private async hasSpace(host: Host, connection: SshConnection): Promise<Verdict> {
+    const failure = await systemOf(host).writeFailure(connection);
+    return failure === undefined
       ? passed()
-      : failed(`${CONFIG_FILE} is not as deployed`, `${configureCommand(this.plan)} restores it`);
+      : failed(failure, `delete files on ${host.id}, or give it a larger diskGb or size`);
+  }
+
+  private registryChecks(host: Host, connection: SshConnection): Checks {
+    const checks = registryChecks(this.lab, host, connection);
+    return REGISTRY in this.plan.hosts ? relyingOn(this.faultOf(REGISTRY, SERVING_CHECK), checks) : checks;
+  }
+
+  /** For checks that need a shared host's service, which that host's own check tries. */
+  private faultOf(id: string, check: string): Fault {
+    return async () => {
+      const findings = await this.run(get(this.plan.hosts, id));
+      return findings.some((each) => each.check === check && each.status === 'passed')
+        ? undefined
+        : `${id} failed`;
+    };
   }
 
   /** Whom to ask for a host's name, since it finds its own in /etc/hosts. */

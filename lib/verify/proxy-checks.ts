@@ -1,4 +1,4 @@
-import { configureCommand, deployCommand } from '../access/remedies';
+import { deployCommand } from '../access/remedies';
 import type { Lab } from '../manifest/types';
 import type { ProxyClient } from '../plan/clients';
 import { proxyOf } from '../plan/layout';
@@ -19,6 +19,7 @@ import type { SshConnection } from '../ssh/connection';
 import { SshError } from '../ssh/errors';
 import { expectClosed } from './closed-paths';
 import { type Checks, failed, passed, skipped, type Verdict } from './findings';
+import { restoreSquid } from './squid-checks';
 
 const SITES_TRIED = 3;
 
@@ -108,9 +109,9 @@ export class ProxyChecks {
           return request;
         failures.push(describe(request, answer));
         if (answer.status === 403 || answer.status === 407)
-          return failed(`squid refused ${failures.at(-1)}`, this.restore());
+          return this.blameSquid(`squid refused ${failures.at(-1)}`);
       }
-      return failed(
+      return this.blameSquid(
         `no permitted site answered through squid: ${failures.join(', ') || 'none is listed'}`,
         "check the names in proxy.allow, and the proxy's route to the internet",
       );
@@ -126,7 +127,7 @@ export class ProxyChecks {
     }
     return letThrough.length === 0
       ? passed(`squid denied ${requests.map(({ host, port }) => `${host}:${port}`).join(', ')}`)
-      : failed(`squid on the proxy did not deny ${letThrough.join(', ')}`, this.restore());
+      : this.blameSquid(`squid on the proxy did not deny ${letThrough.join(', ')}`);
   }
 
   private async expectChallenge(): Promise<Verdict> {
@@ -134,7 +135,7 @@ export class ProxyChecks {
     if ('noProxy' in answer) return skipped('the proxy did not answer');
     return answer.status === 407
       ? passed()
-      : failed(`squid on the proxy asked for no password (${answer.status})`, this.restore());
+      : this.blameSquid(`squid on the proxy asked for no password (${answer.status})`);
   }
 
   private async ask(request: ProxyRequest): Promise<ProxyAnswer | { noProxy: Verdict }> {
@@ -144,16 +145,14 @@ export class ProxyChecks {
       return await askProxy(stream, { credentials: credentialsOf(this.lab, this.client.name), ...request });
     } catch (error) {
       if (!(error instanceof SshError) || error.host !== PROXY) throw error;
-      const remedy =
-        error.failure === 'refused'
-          ? this.restore()
-          : `${deployCommand(this.plan)} restores the rules that lead to the proxy`;
+      // The proxy's own check has found squid serving, so the fault lies on the way to it.
+      const remedy = `${deployCommand(this.plan)} restores the rules that lead to the proxy`;
       return { noProxy: { ...failed(`squid on the proxy: ${error.detail}`, remedy), cause: error.failure } };
     }
   }
 
-  private restore(): string {
-    return `${configureCommand(this.plan)} restores squid's settings and starts it`;
+  private blameSquid(detail: string, remedy = restoreSquid(this.plan)): Verdict {
+    return { ...failed(detail, remedy), culprit: PROXY };
   }
 }
 

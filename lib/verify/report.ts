@@ -34,8 +34,10 @@ export function placeLines(findings: readonly Finding[]): string[] {
 
 export function summaryLine({ lab, ok, counts, seconds, findings }: Report): string {
   if (ok) return `Lab ${lab} is verified: ${counts.passed} checks passed in ${seconds} s.`;
-  const places = unique(findings.filter(({ status }) => status === 'failed').map(({ place }) => place));
-  return `Lab ${lab} is NOT verified: ${counts.failed} failed, ${counts.skipped} not made, ${counts.passed} passed. Look at: ${places.join(', ')}.`;
+  const places = unique(
+    findings.filter(({ status }) => status === 'failed').map(({ place, culprit }) => culprit ?? place),
+  );
+  return `Lab ${lab} is NOT verified: ${counts.failed} failed, ${counts.skipped} skipped, ${counts.passed} passed. Look at: ${places.join(', ')}.`;
 }
 
 function findingLines({ status, place, check, cause, detail = '', remedy }: Finding): string[] {

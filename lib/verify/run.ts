@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { askEc2 } from '../access/instance-faults';
 import { toMermaid } from '../drawing/mermaid';
 import { drawingOf } from '../drawing/model';
 import { toTerminal } from '../drawing/terminal';
@@ -15,6 +16,8 @@ export interface VerifyOptions {
   readonly format: 'plain' | 'live' | 'json';
   /** How long each host may take to boot. */
   readonly waitMs: number;
+  /** The nodes whose enrolment the state shows as not finished. @default none */
+  readonly unenrolled?: readonly string[];
   /** How to draw the lab with the results, if at all. A Mermaid chart has stdout to itself. */
   readonly picture?: 'terminal' | 'mermaid';
 }
@@ -38,16 +41,17 @@ export async function runVerify(lab: Lab, options: VerifyOptions): Promise<void>
 
 export async function verify(
   lab: Lab,
-  { format, waitMs }: VerifyOptions,
+  { format, waitMs, unenrolled = [] }: VerifyOptions,
   print: (text: string) => void,
 ): Promise<Report> {
   const started = Date.now();
   const { plan } = lab.manifest;
-  const hosts = new HostChecks(lab, waitMs);
+  const hosts = new HostChecks(lab, { waitMs, unenrolled, faults: await askEc2(lab.manifest) });
   const limit = pLimit(HOSTS_AT_ONCE);
   const places: PendingPlace[] = [
     { section: 'security groups', findings: checkGroups(lab.manifest) },
     { section: 'network', findings: checkNetwork(lab.manifest) },
+    ...(plan.puppet || plan.octopus ? [{ section: 'servers', findings: hosts.runOnServers() }] : []),
     ...allHosts(plan).map((host) => ({
       section: host.tenant ?? host.id,
       findings: limit(() => hosts.run(host)),
@@ -56,7 +60,7 @@ export async function verify(
 
   if (format === 'live') await showProgress(places);
   if (format !== 'json') {
-    for (const place of places) print(placeLines(await place.findings).join('\n'));
+    for (const place of places) for (const line of placeLines(await place.findings)) print(line);
   }
   const findings = (await Promise.all(places.map((place) => place.findings))).flat();
   await hosts.close();

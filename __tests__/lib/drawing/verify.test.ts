@@ -9,6 +9,7 @@ const [openLab, checkGroups, checkNetwork] = [jest.fn(), jest.fn(), jest.fn()];
 jest.doMock('../../../lib/manifest/state', () => ({ openLab }));
 jest.doMock('../../../lib/verify/group-checks', () => ({ checkGroups }));
 jest.doMock('../../../lib/verify/network-checks', () => ({ checkNetwork }));
+jest.doMock('../../../lib/access/instance-faults', () => ({ askEc2: async () => new Map() }));
 const { addCommand: addVerify } = jest.requireActual('../../../lib/cli/verify');
 
 const lab = labOf();

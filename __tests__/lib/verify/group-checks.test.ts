@@ -63,7 +63,6 @@ test.each([
   ],
   [(groups) => delete groups['sg-proxy'], 'sg-proxy does not exist'],
   [(_, attached) => attached['i-org1/web1'].push('sg-9'), 'org1/web1 is in sg-org1/nodes, sg-9'],
-  [(_, attached) => delete attached['i-org1/web1'], 'the instance of org1/web1, i-org1/web1, is gone'],
 ])('change %# is caught', (change, message) => {
   expect(failuresAfter(change)).toEqual([expect.stringContaining(message)]);
 });

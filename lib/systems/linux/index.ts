@@ -1,10 +1,12 @@
 import { bootFailure } from '../../boot/status';
 import type { NodeSystem } from '../types';
 import { runAgent, setUpAgent, startAgentService, submitRequest } from './puppet-agent';
+import { writeFailure } from './space';
 import { CERTIFICATE_PATH, deliverCertificate, setUpTentacle } from './tentacle';
 
 export const linux: NodeSystem = {
   bootFailure,
+  writeFailure,
   adminProbe: 'sudo -n true',
   certificatePath: CERTIFICATE_PATH,
   deliverCertificate,

@@ -17,6 +17,11 @@ export const windows: NodeSystem = {
     return failure;
   },
 
+  async writeFailure(node) {
+    const job = { task: 'write a file', scripts: ['space'], timeoutMs: START_MS };
+    return (await ask<{ failure?: string }>(node, job)).failure;
+  },
+
   // Lists filter drivers. Unlike `net session`, it depends on no service.
   adminProbe: 'fltmc.exe',
 
