@@ -1,2 +1,6 @@
-/** Raise this when the set-up changes what it puts on a host, so that the next deploy runs it again. */
-export const SETUP_REVISION = 1;
+/*
+ * Digests of what set-up and enrolment push to hosts. A deploy runs a step again when its digest has changed.
+ * __tests__/lib/configure/revision.test.ts fails when one is out of date, and prints the new value.
+ */
+export const SETUP_REVISION = '804e5530075a93c3';
+export const ENROL_REVISION = '2d7047c84fd4273f';
