@@ -1,0 +1,68 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { LAB } from '../releases/frozen-state';
+import { scratchFolder } from '../support/folders';
+import {
+  awxObjects,
+  everything,
+  job,
+  makeProject,
+  MINUTES,
+  records,
+  ROOT,
+  succeeds,
+  useSandbox,
+} from '../support/project';
+
+// The tests of this file are the life of one lab, in order. They need the release's commit in the checkout's history.
+const RELEASE = { version: '0.1.0', commit: 'b85c6aa' };
+
+jest.setTimeout(15 * MINUTES);
+useSandbox();
+
+const project = makeProject(LAB);
+const released = scratchFolder();
+const standing = () => ({
+  aws: everything(project),
+  records: records().puppet.concat(records().octopus.map(({ name, thumbprint }) => ({ name, thumbprint }))),
+  // Job templates refer to these by id.
+  awx: awxObjects(project).filter(({ type, name }) => name.startsWith(LAB) && type !== 'credentials'),
+});
+let empty, before;
+
+test('the release deploys the lab', () => {
+  empty = everything(project);
+  execFileSync('sh', ['-c', 'git archive "$0" | tar -x -C "$1"', RELEASE.commit, released], { cwd: ROOT });
+  symlinkSync(join(ROOT, 'node_modules'), join(released, 'node_modules'));
+  project.write(readFileSync(join(ROOT, '__tests__', 'releases', RELEASE.version, `${LAB}.yaml`), 'utf8'));
+  const app = `node ${join(released, 'scripts', 'start.js')} ${join(released, 'main.ts')}`;
+  succeeds(project.exec(['npx', 'cdktf', 'deploy', `${LAB}_*`, '--auto-approve', '--app', app]));
+  expect(project.state()).toContain('"revision": 1');
+  before = standing();
+});
+
+test("today's commands work on it before the upgrade", () => {
+  expect(project.verify()).toMatchObject({ status: 0, failures: [] });
+});
+
+test('the upgrade replaces nothing, fires no hook, and pushes the new settings', async () => {
+  const { output } = succeeds(project.deploy());
+  expect(output).toContain(`Lab ${LAB} is verified`);
+  expect(output).not.toMatch(/removed the certificate|Octopus: deleted/);
+  expect(standing()).toEqual(before);
+  expect(project.ssh('web1', 'sudo curl -sm 20 https://example.com').stdout).toContain('example.com');
+  expect(await job(`${LAB}--org1`, '--module', 'ping')).toMatchObject({ status: 'successful' });
+});
+
+test('a further deploy changes nothing', () => {
+  expect(
+    succeeds(project.deploy()).output.match(/Resources: \d+ added, \d+ changed, \d+ destroyed/g),
+  ).toEqual(Array(2).fill('Resources: 0 added, 0 changed, 0 destroyed'));
+});
+
+test('a destroy leaves nothing', () => {
+  succeeds(project.destroy());
+  expect(everything(project)).toEqual(empty);
+  expect(records()).toEqual({ puppet: [], puppetdb: [], octopus: [] });
+});
