@@ -2,7 +2,7 @@ import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import { keyIds } from '../lib/plan/names';
 import { serversSlice } from '../lib/plan/slices';
-import type { Plan } from '../lib/plan/types';
+import type { Plan, Server } from '../lib/plan/types';
 import { mapValues } from '../lib/records';
 import { literal } from './hcl';
 import type { LabManifest } from './lab-manifest';
@@ -14,21 +14,27 @@ export interface ServerChecksProps {
   readonly dependsOn: readonly ITerraformDependable[];
 }
 
-/** Calls each server that some node needs: at first, and whenever the way to it changes. */
+/** Calls each server that is reached through the lab: at first, and whenever the way to it changes. */
 export class ServerChecks extends Construct {
   readonly step: Step;
 
   constructor(scope: Construct, id: string, { plan, manifest, dependsOn }: ServerChecksProps) {
     super(scope, id);
     const hosts = Object.values(plan.hosts);
+    const { puppet, octopus } = plan;
+    const viaLab = (...servers: (Server | undefined)[]): boolean => servers.some((server) => server?.via);
     const plans: Record<string, Plan> = {
-      ...(hosts.some((host) => host.puppet) && { puppet: { ...plan, octopus: undefined } }),
-      ...(hosts.some((host) => host.octopus) && { octopus: { ...plan, puppet: undefined } }),
+      ...(hosts.some((host) => host.puppet) &&
+        viaLab(puppet?.access.server, puppet?.access.puppetdb) && {
+          puppet: { ...plan, octopus: undefined },
+        }),
+      ...(hosts.some((host) => host.octopus) &&
+        viaLab(octopus?.access.server) && { octopus: { ...plan, puppet: undefined } }),
     };
     this.step = new Step(this, 'check_servers', {
       step: 'check-servers',
       inputs: mapValues(plans, (one) => manifest.stepInput(serversSlice(one), [keyIds.operator])),
-      watched: mapValues(plans, ({ puppet, octopus }) => literal({ ...(puppet ?? octopus)?.access })),
+      watched: mapValues(plans, (one) => literal({ ...(one.puppet ?? one.octopus)?.access })),
       dependsOn,
     });
   }

@@ -1,26 +1,80 @@
 import { dialThrough } from '../access/dial';
 import { operatorTunnel } from '../access/routes';
+import { Awx } from '../awx/api';
+import type { AwxAccess } from '../awx/types';
+import { HoplabError, messageOf } from '../errors';
+import type { Dial } from '../http/client';
 import type { Lab } from '../manifest/types';
 import { OctopusSpace } from '../octopus/space';
 import { PROXY, qualifiedName } from '../plan/names';
+import type { OctopusAccess, PuppetAccess, Server } from '../plan/types';
 import { puppetServers } from '../puppet/servers';
+import { readToken } from '../sources';
+
+/** What a lab needs of the servers outside it. It holds no secret. */
+export interface OutsideServers {
+  readonly dnsZone: string;
+  readonly puppet?: PuppetAccess;
+  readonly octopus?: { readonly access: OctopusAccess; readonly environments: readonly string[] };
+  readonly awx?: AwxAccess;
+}
+
+/** Runs before anything is built. Of a server that is reached through the lab, only the credentials are read. */
+export async function checkOutsideServers({ dnsZone, puppet, octopus, awx }: OutsideServers): Promise<void> {
+  const results = await Promise.allSettled([
+    puppet && callPuppet(puppet, dnsZone),
+    octopus && callOctopus(octopus.access, octopus.environments),
+    awx && Awx.open(awx).then((api) => api.requireSuperuser()),
+  ]);
+  const failures = results.flatMap((result) =>
+    result.status === 'rejected' ? [messageOf(result.reason)] : [],
+  );
+  if (failures.length === 0) return;
+  throw new HoplabError(
+    [
+      'No host was built, because a server failed its check:',
+      ...failures,
+      'Mend that, and deploy again.',
+    ].join('\n'),
+  );
+}
 
 /**
- * Calls each server once, before any destroy hook is made. A hook that named a wrong server or space
- * could never succeed, and so would block the deploy that mends the name.
+ * Calls the servers by way of the lab, before any destroy hook is made. A hook that named a wrong server or
+ * space could never succeed, and so would block the deploy that mends the name.
  */
 export async function checkServers(lab: Lab): Promise<void> {
   const { puppet, octopus, dnsZone } = lab.manifest.plan;
   const tunnel = operatorTunnel(lab);
+  const dialTo: DialTo = (server) => dialThrough(tunnel, server);
   try {
-    if (puppet) {
-      const { ca, puppetdb } = puppetServers(puppet.access, (server) => dialThrough(tunnel, server));
-      const anyName = qualifiedName(PROXY, dnsZone);
-      await ca.find(anyName);
-      await puppetdb?.probe();
-    }
-    if (octopus) await OctopusSpace.open(octopus.access, dialThrough(tunnel, octopus.access.server));
+    if (puppet) await callPuppet(puppet.access, dnsZone, dialTo);
+    if (octopus) await callOctopus(octopus.access, [], dialTo);
   } finally {
     await tunnel.close();
   }
+}
+
+/** Left out while there is no lab to go through. */
+type DialTo = (server: Server) => Dial | undefined;
+
+const canCall = (server: Server, dialTo?: DialTo): boolean =>
+  server.via === undefined || dialTo !== undefined;
+
+async function callPuppet(access: PuppetAccess, dnsZone: string, dialTo?: DialTo): Promise<void> {
+  const { ca, puppetdb } = puppetServers(access, (server) => dialTo?.(server));
+  const anyName = qualifiedName(PROXY, dnsZone);
+  if (canCall(access.server, dialTo)) await ca.find(anyName);
+  if (access.puppetdb && canCall(access.puppetdb, dialTo)) await puppetdb?.probe();
+}
+
+async function callOctopus(
+  access: OctopusAccess,
+  environments: readonly string[],
+  dialTo?: DialTo,
+): Promise<void> {
+  readToken(access.apiKey, "Octopus's API key");
+  if (!canCall(access.server, dialTo)) return;
+  const space = await OctopusSpace.open(access, dialTo?.(access.server));
+  if (environments.length > 0) await space.environmentIds(environments);
 }
