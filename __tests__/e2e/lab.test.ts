@@ -1,7 +1,17 @@
 import { readlinkSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { userDataBytes } from '../../lib/boot/user-data';
-import { everything, example, makeProject, MINUTES, records, succeeds, useSandbox } from '../support/project';
+import {
+  everything,
+  example,
+  makeProject,
+  MINUTES,
+  records,
+  services,
+  succeeds,
+  useSandbox,
+} from '../support/project';
+import { faultTests } from './parts/faults';
 import { actAsOpenShift, jobTests } from './parts/jobs';
 
 // The tests of this file are the life of one lab, in order.
@@ -13,6 +23,12 @@ const { on } = project;
 const logins = (id, user) =>
   Number(on(id, `journalctl -q -u ssh | grep -c 'Accepted publickey for ${user} ' || true`));
 let before;
+
+test('the sandbox is up only once every service is ready, Puppet Server included', () => {
+  const all = services();
+  expect(all.map(({ name }) => name)).toEqual(expect.arrayContaining(['puppetserver', 'puppetdb', 'node']));
+  expect(all.filter(({ ready }) => !ready)).toEqual([]);
+});
 
 describe('the example lab', () => {
   let deployed;
@@ -96,6 +112,18 @@ describe('the example lab', () => {
     );
   });
 
+  test('gives the proxy to every way in which a task runs, and calls its own address directly', () => {
+    const ways = ['sudo', 'sudo -i', 'sudo -u nobody', 'sudo su - root -c', 'sudo runuser -l root -c'];
+    const download = 'curl -so /dev/null -m 20 -w %{http_code}, https://example.com';
+    const script = [
+      ...ways.map((way) => (way.endsWith('-c') ? `${way} '${download}'` : `${way} ${download}`)),
+      `sudo python3 -c 'import sys, urllib.request as u; print([bool(u.proxy_bypass(a)) for a in sys.argv[1:]])' ${project.lab().manifest.instances['org1/web1'].address} web1 example.com`,
+    ];
+    expect(project.ssh('web1', script.join('; '), '--as-tenant').stdout).toBe(
+      `${'200,'.repeat(5)}[True, True, False]\n`,
+    );
+  });
+
   test('is verified with one login for each account on a hop', () => {
     const counts = () => ['hoplab', 'jump'].map((user) => logins('org1/hop2', user));
     const [operator, jump] = counts();
@@ -117,6 +145,8 @@ describe('the example lab', () => {
 });
 
 describe('its container groups', () => jobTests(project));
+
+describe('verify fails and names the cause when', () => faultTests(project));
 
 test('destroy leaves nothing in AWS, the cluster or any server', () => {
   succeeds(project.destroy());

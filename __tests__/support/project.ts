@@ -53,6 +53,8 @@ export function useSandbox(...options) {
   afterAll(() => started && succeeds(sandbox(['down'])), 2 * MINUTES);
 }
 
+export const services = () => JSON.parse(succeeds(sandbox(['status', '--json'])).stdout).services;
+
 export const sync = () => succeeds(sandbox(['sync']));
 
 /** What the Puppet CA, PuppetDB and Octopus hold. */
@@ -146,14 +148,16 @@ export function makeProject(name, { env: ownEnv, from, folder = scratchFolder() 
       ),
     kubectl: (...args) => JSON.parse(succeeds(exec(['kubectl', ...args, '-o', 'json'])).stdout),
     /** The exit code, and each failure as `place: check: cause: detail`. */
-    verify: () => {
-      const { status, stdout } = hoplab('verify', name, '--json', '--wait', '0');
+    verify: (variables = {}) => {
+      const assignments = Object.entries(variables).map((pair) => pair.join('='));
+      const verify = ['node', HOPLAB, 'verify', name, '--json', '--wait', '0'];
+      const { status, stdout, output } = exec(['env', ...assignments, ...verify]);
       const report = JSON.parse(stdout);
       const failed = report.findings.filter((finding) => finding.status === 'failed');
       const failures = failed.map(({ place, check, cause, detail }) =>
         [place, check, cause, detail].filter(Boolean).join(': '),
       );
-      return { status, report, failed, failures };
+      return { status, output, report, failed, failures };
     },
   };
 }

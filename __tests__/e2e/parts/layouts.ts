@@ -35,7 +35,7 @@ export function layoutTests(layouts) {
     const { checks, prove } = layouts[name];
     const { output } = succeeds(deployed[name]);
     for (const check of checks) expect(output).toMatch(new RegExp(`ok +.*[:,] ${check}(,|\\s*$)`, 'm'));
-    expect(output).not.toMatch(/skipped +\S+:/);
+    expect(output).toContain(`Lab ${name} is verified`);
     succeeds(
       projects[name].exec([
         'sh',
