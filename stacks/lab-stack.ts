@@ -14,6 +14,7 @@ import { InterfaceEndpoints } from '../constructs/interface-endpoints';
 import { LabHosts } from '../constructs/lab-hosts';
 import { LabManifest } from '../constructs/lab-manifest';
 import { LabSecrets } from '../constructs/lab-secrets';
+import { OutsideServerChecks } from '../constructs/outside-server-checks';
 import { Preflight } from '../constructs/preflight';
 import { PrivateDns } from '../constructs/private-dns';
 import { PrivateLink } from '../constructs/private-link';
@@ -52,6 +53,7 @@ export class LabStack extends BaseStack {
     const endpoints = new InterfaceEndpoints(this, 'endpoints', { plan, network, firewall });
     const secrets = new LabSecrets(this, 'secrets', { plan });
     const hosts = new LabHosts(this, 'hosts', { plan, network, routing, firewall, endpoints, secrets });
+    new OutsideServerChecks(this, 'servers', { plan, before: [network.vpc, hosts.instances] });
     const dns = new PrivateDns(this, 'dns', { plan, network, hosts });
     const ways = [
       routing,

@@ -27,6 +27,7 @@ test('the names of blocks are frozen, and a lab with nothing in it has the same 
     'random_password.registry_passwords',
     'terraform_data.blockers',
     'terraform_data.certificate_seeds',
+    'terraform_data.check_outside_servers',
     'terraform_data.check_servers',
     'terraform_data.configure_exit',
     'terraform_data.configure_shared',

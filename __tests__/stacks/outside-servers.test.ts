@@ -20,7 +20,7 @@ test('only the servers that the lab needs are checked', () => {
 });
 
 test("an AWX in the lab's own cluster is not called before that cluster exists", () => {
-  const { openshift } = LAYOUTS;
+  const openshift = { ...LAYOUTS.openshift, tenants: { org1: { slot: 1 } } };
   const url = `https://awx.apps.dev.${openshift.openshift.baseDomain}`;
   expect(checked({ ...openshift, cluster: {}, awx: { url } })).toBeUndefined();
   expect(checked({ ...openshift, cluster: {}, awx: SERVERS.awx }).awx).toMatchObject(SERVERS.awx);

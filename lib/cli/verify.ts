@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { admitted } from '../access/admission';
 import { openLab } from '../manifest/state';
 import { runVerify } from '../verify/run';
+import { unenrolledNodes } from '../verify/unenrolled';
 import { withJsonFailure } from './json-failure';
 
 interface Options {
@@ -29,8 +30,9 @@ export function addCommand(program: Command): void {
       const terminalFormat = process.stderr.isTTY ? 'live' : 'plain';
       const picture = mermaid ? 'mermaid' : draw ? 'terminal' : undefined;
       const lab = await withJsonFailure(json, () => openLab(name));
+      const unenrolled = await unenrolledNodes(lab.manifest.plan);
       await admitted(lab, () =>
-        runVerify(lab, { format: json ? 'json' : terminalFormat, waitMs: wait * 1000, picture }),
+        runVerify(lab, { format: json ? 'json' : terminalFormat, waitMs: wait * 1000, picture, unenrolled }),
       );
     });
 }

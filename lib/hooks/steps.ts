@@ -3,7 +3,7 @@ import { admitted } from '../access/admission';
 import { checkAwx, removeFromAwx, syncAwx } from '../awx/steps';
 import { configureSharedHost } from '../configure/shared-host';
 import { configureTenant } from '../configure/tenant';
-import { checkServers } from '../enrol/check-servers';
+import { checkOutsideServers, checkServers } from '../enrol/check-servers';
 import { deregister } from '../enrol/deregister';
 import { enrol } from '../enrol/enrol';
 import { type FactsQuery, labFacts } from '../jobs/lab-facts';
@@ -42,6 +42,7 @@ export const STEPS = {
   'configure-tenant': onLab(async (lab) => {
     for (const tenant of Object.keys(lab.manifest.plan.tenants)) await configureTenant(lab, tenant, log);
   }),
+  'check-outside-servers': (): Promise<void> => checkOutsideServers(takeStepInput()),
   'check-servers': onLab(checkServers),
   enrol: onLab((input: Parameters<typeof enrol>[0]) => enrol(input, log)),
   verify: onLab((lab) => runVerify(lab, { format: 'plain', waitMs: VERIFY_WAIT_MS })),

@@ -6,6 +6,7 @@ export const STATE_NAMES = {
   adminPasswords: 'admin_passwords',
   registryPasswords: 'registry_passwords',
   registryKeys: 'registry_keys',
+  enrol: 'enrol',
   guard: 'guard',
   nodeHooks: 'deregister',
   awxHooks: 'remove_from_awx',

@@ -11,6 +11,8 @@ export interface StateBlock {
   readonly provider?: string;
   readonly instances: readonly {
     readonly index_key?: string;
+    /** `tainted` if its provisioner failed or was interrupted. */
+    readonly status?: string;
     readonly attributes: Readonly<Record<string, unknown>>;
   }[];
 }

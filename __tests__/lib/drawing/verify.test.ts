@@ -10,6 +10,7 @@ jest.doMock('../../../lib/manifest/state', () => ({ openLab }));
 jest.doMock('../../../lib/verify/group-checks', () => ({ checkGroups }));
 jest.doMock('../../../lib/verify/network-checks', () => ({ checkNetwork }));
 jest.doMock('../../../lib/access/instance-faults', () => ({ askEc2: async () => new Map() }));
+jest.doMock('../../../lib/verify/unenrolled', () => ({ unenrolledNodes: async () => [] }));
 const { addCommand: addVerify } = jest.requireActual('../../../lib/cli/verify');
 
 const lab = labOf();
