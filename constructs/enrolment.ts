@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
+import { ENROL_REVISION } from '../lib/configure/revision';
 import { keyIds, PROXY } from '../lib/plan/names';
 import { labNodeOf } from '../lib/plan/services';
 import { nodeSlice } from '../lib/plan/slices';
@@ -71,6 +72,7 @@ export class Enrolment extends Construct {
         proxy: host.octopus?.mode === 'listening' && plan.proxy ? manifest.publicAddress(PROXY) : undefined,
       })),
       dependsOn,
+      triggers: { revision: ENROL_REVISION },
     });
   }
 }

@@ -4,6 +4,7 @@ import type { OutsideServers } from '../lib/enrol/check-servers';
 import { AWS_ONLY_VARIABLE, isSwitchedOn } from '../lib/hooks/switches';
 import { clusterDomain } from '../lib/openshift/settings';
 import { endpointOf } from '../lib/plan/services';
+import { octopusSettingsOf } from '../lib/plan/shared-settings';
 import type { Plan } from '../lib/plan/types';
 import { unique } from '../lib/records';
 import { literal } from './hcl';
@@ -36,7 +37,9 @@ function outsideServers(plan: Plan): OutsideServers {
   const hosts = Object.values(plan.hosts);
   const tentacles = hosts.flatMap((host) => host.octopus ?? []);
   const environments =
-    octopus?.installedBy === 'hoplab' ? tentacles.flatMap((each) => each.environments) : [];
+    octopus?.installedBy === 'hoplab'
+      ? tentacles.flatMap((each) => octopusSettingsOf(octopus, each).environments)
+      : [];
   const callsAwx = awx && Object.keys(plan.tenants).length > 0 && !isSwitchedOn(AWS_ONLY_VARIABLE);
   return {
     dnsZone,

@@ -3,7 +3,7 @@ import { deployCommand, replaceAdvice } from '../access/remedies';
 import { messageOf } from '../errors';
 import type { Lab } from '../manifest/types';
 import { OctopusSpace } from '../octopus/space';
-import { proxyOf } from '../plan/layout';
+import { proxyOf, proxyPortFor } from '../plan/layout';
 import { PROXY, qualifiedName } from '../plan/names';
 import { isBehindSquid } from '../plan/services';
 import type { Host, OctopusPlan, Plan, PuppetPlan, Server } from '../plan/types';
@@ -28,6 +28,8 @@ import { restoreSquid } from './squid-checks';
 
 const PLACE = 'servers';
 const REMEDY = 'check that the server is up, and give this shell the credentials that a deploy needs';
+
+type Service = 'puppet' | 'octopus';
 
 /** That Puppet and Octopus hold each enrolled node, and that the node can call them. Each server is opened once. */
 export class ServerChecks {
@@ -76,13 +78,13 @@ export class ServerChecks {
       ...(puppet &&
         host.puppet &&
         relyingOn(() => faultOf('Puppet', this.openCa(puppet)), {
-          ...this.reachCheck('puppet server', node, puppet.access.server),
+          ...this.reachCheck('puppet', node, puppet.access.server),
           'puppet certificate': () => this.hasCertificate(host, puppet),
         })),
       ...(octopus &&
         host.octopus &&
         relyingOn(() => faultOf('Octopus', this.openSpace(octopus)), {
-          ...(host.octopus.mode === 'polling' && this.reachCheck('octopus server', node, octopus.polling)),
+          ...(host.octopus.mode === 'polling' && this.reachCheck('octopus', node, octopus.polling)),
           // Otherwise the user's Puppet code registers it, in any later run.
           ...((octopus.installedBy === 'hoplab' || octopus.waitForHealth) && {
             'octopus machine': () => this.hasMachine(host, octopus),
@@ -130,8 +132,10 @@ export class ServerChecks {
     return failed(detail, `a node is enrolled when it is built: ${replaceAdvice(this.plan, id)}`);
   }
 
-  private reachCheck(name: string, node: SshConnection, server: Server): Checks {
-    const check = { [name]: (): Promise<Verdict> => reaches(this.plan, node, server) };
+  private reachCheck(service: Service, node: SshConnection, server: Server): Checks {
+    const check = {
+      [`${service} server`]: (): Promise<Verdict> => reaches(this.plan, service, node, server),
+    };
     return isBehindSquid(this.plan, server) ? relyingOn(this.squidFault, check) : check;
   }
 }
@@ -143,14 +147,19 @@ function faultOf(name: string, opening: Promise<unknown>): Promise<string | unde
   );
 }
 
-async function reaches(plan: Plan, node: SshConnection, server: Server): Promise<Verdict> {
+async function reaches(plan: Plan, service: Service, node: SshConnection, server: Server): Promise<Verdict> {
   const { host, port } = server;
   const checkServer = `check that ${host}:${port} is up and admits the lab`;
   try {
     if (!isBehindSquid(plan, server)) {
       (await node.forward({ name: host, address: host, port })).destroy();
     } else {
-      const stream = await node.forward({ name: PROXY, ...proxyOf(plan) });
+      const proxy = proxyOf(plan);
+      const stream = await node.forward({
+        name: PROXY,
+        address: proxy.address,
+        port: proxyPortFor(proxy, service),
+      });
       const { status, squidError } = await askProxy(stream, { method: 'CONNECT', host, port });
       const detail = `squid answered ${status} ${squidError} for ${host}:${port}`;
       if (status === 403 || status === 407) return { ...failed(detail, restoreSquid(plan)), culprit: PROXY };

@@ -54,7 +54,7 @@ describe.each(['0.1.0'])('the state that %s stored', (release) => {
     expect(others).toHaveLength(4);
   });
 
-  test('gets a plan that replaces nothing and fires no hook, but sets the hosts up again', async () => {
+  test('gets a plan that replaces no host and fires no hook, but sets the hosts up again', async () => {
     await run([join(ROOT, 'node_modules', '.bin', 'cdktf'), 'synth']);
     const deleted = [];
     for (const stack of ['lab', 'cluster']) {
@@ -65,7 +65,11 @@ describe.each(['0.1.0'])('the state that %s stored', (release) => {
       for (const { address, change } of resource_changes)
         if (change.actions.includes('delete')) deleted.push(address);
     }
-    expect(deleted.filter((address) => !STEP.test(address))).toEqual([]);
+    // 0.1.0 let an organization's admins in AWX read these tokens, so the upgrade ends them.
+    expect(deleted.filter((address) => !STEP.test(address))).toEqual([
+      'kubernetes_secret_v1.tokens["org1"]',
+      'kubernetes_secret_v1.tokens["org2"]',
+    ]);
     expect(deleted).toEqual(
       expect.arrayContaining(['terraform_data.configure_tenant["org1"]', 'terraform_data.sync_awx["org1"]']),
     );
