@@ -100,7 +100,7 @@ async function withOctopus(lab, work) {
       const environments = body.EnvironmentIds.map((id) => nameOf(lists.environments, id));
       received.push(nameOf(lists.spaces, space), environments, body.Roles);
     }
-    response.end(JSON.stringify(body ?? { Items: lists[collection] ?? [] }));
+    response.end(JSON.stringify(body ? { ...body, Id: 'Machines-1' } : { Items: lists[collection] ?? [] }));
   });
   const { octopus } = lab.plan;
   const access = {
