@@ -81,9 +81,10 @@ function pathRules(plan: Plan, { from, to, port, purpose }: Path, acl: string): 
   // Behind a load balancer, the port that was called stands for the source. A manifest of release 0.1.0 has none.
   const byDoor = proxyOf(plan).servicePorts?.[purpose] ? [allow(`${purpose}_door`)] : [];
   return [
+    ...(isBalanced(plan) ? [] : [`acl ${acl}_from src ${range(from)}`]),
     `acl ${acl}_port port ${port}`,
     `acl ${acl}_to ${'domain' in to ? 'dstdomain -n' : 'dst'} ${range(to)}`,
-    ...(isBalanced(plan) ? byDoor : [`acl ${acl}_from src ${range(from)}`, allow(`${acl}_from`)]),
+    ...(isBalanced(plan) ? byDoor : [allow(`${acl}_from`)]),
   ];
 }
 
