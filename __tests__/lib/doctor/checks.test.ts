@@ -72,12 +72,12 @@ test("AWX: the token must be a superuser's, and the certificate trusted", async 
   }
 });
 
-// A stand-in that only gives a status. The real servers are in the sandbox.
+// A stand-in that only gives a status and the CA's certificate. The real servers are in the sandbox.
 test('Puppet and PuppetDB are told apart', async () => {
   let refusing;
   const { server, port, ca } = await serveHttps(({ url }, response) => {
     const status = url.startsWith(refusing) ? 403 : url.includes('certificate_status') ? 404 : 200;
-    response.writeHead(status).end('[]');
+    response.writeHead(status).end(url.endsWith('/certificate/ca') ? ca : '[]');
   });
   const client = localCertificate();
   Object.assign(process.env, { PUPPET_CA: ca, PUPPET_CERT: client.cert, PUPPET_KEY: client.key });
