@@ -1,6 +1,7 @@
 // `hoplab sandbox job`. It runs as the operator, whose network reaches AWX and the cluster.
 import { stripVTControlCharacters } from 'node:util';
 import { reportError } from '../../lib/errors';
+import { guardOutput } from '../../lib/output';
 import { driveJob } from './drive';
 import { withLaunch } from './launch-source';
 import type { JobOptions } from './options';
@@ -25,6 +26,7 @@ async function main(options: JobOptions): Promise<number> {
   return status === 'successful' ? 0 : 1;
 }
 
+guardOutput();
 main(JSON.parse(process.argv[2] ?? '') as JobOptions).then(
   (code) => (process.exitCode = code),
   (error: unknown) => (process.exitCode = reportError(error)),
