@@ -6,7 +6,7 @@ import { hasIpv6 } from '../lib/plan/layout';
 import { GROUPS } from '../lib/plan/names';
 import type { Plan } from '../lib/plan/types';
 import { mapValues } from '../lib/records';
-import { addressOf, expr, type Hcl, idList, literal, local, named, objectOf } from './hcl';
+import { addressOf, entryOf, expr, type Hcl, idList, literal, local, named, objectOf, token } from './hcl';
 import type { InterfaceEndpoints } from './interface-endpoints';
 import type { LabHosts } from './lab-hosts';
 import { keyIdsOf, type LabSecrets, windowsTenantsOf } from './lab-secrets';
@@ -83,11 +83,11 @@ export class LabManifest extends Construct {
   }
 
   instanceId(host: string): string {
-    return expr(`${this.instances}["${host}"].id`);
+    return this.factOf(host, 'id');
   }
 
   publicAddress(host: string): string {
-    return expr(`${this.instances}["${host}"].publicAddress`);
+    return this.factOf(host, 'publicAddress');
   }
 
   /** Where the operator dials each host that has no hop before it. */
@@ -97,7 +97,7 @@ export class LabManifest extends Construct {
       via === undefined && entry !== 'ssm' ? [id] : [],
     );
     const fact: keyof Instance = entry === 'ipv6' ? 'ipv6Address' : 'publicAddress';
-    return expr(`{ for id in ${idList(ids)} : id => ${this.instances}[id].${fact} }`);
+    return token(this, `{ for id in ${idList(ids)} : id => ${this.instances}[id].${fact} }`);
   }
 
   /** A `Lab` that holds what `slice` names, and only the given private keys. */
@@ -128,6 +128,13 @@ export class LabManifest extends Construct {
       this.sharedValues.set(key, isLong ? expr(local(this, `plan_${key}`, value)) : value);
     }
     return this.sharedValues.get(key);
+  }
+
+  private factOf(host: string, fact: keyof Instance): string {
+    return token(
+      this,
+      `${entryOf(this.instances, host, Object.keys(this.props.plan.hosts), 'host')}.${fact}`,
+    );
   }
 
   private manifestOf(plan: Plan): Computed<Manifest> {

@@ -120,7 +120,7 @@ test("from a job pod, Ansible's WinRM connection reaches a stand-in on a Windows
 
 test('a refused token fails the destroy and keeps the namespace, and the right one cleans up', () => {
   expect(cdktf('destroy', 'AWX_TOKEN=wrong').output).toMatch(/Nothing was removed[^]*AWX at \S+ refused GET/);
-  expect(project.kubectl('get', 'secret', 'awx-token', '-n', 'dev--org1').kind).toBe('Secret');
+  expect(project.kubectl('get', 'secret', 'awx-token-2', '-n', 'dev--org1').kind).toBe('Secret');
   succeeds(project.destroy());
   expect(awxObjects(project)).toEqual([]);
 });

@@ -61,6 +61,21 @@ describe.each([
   });
 });
 
+test("the manifest's values reach another stack too, and a misspelt host is refused", () => {
+  const app = new App({ outdir });
+  const { manifest } = addLab(app, environmentOf()).lab;
+  const value = [
+    manifest.instanceId('org1/web1'),
+    manifest.publicAddress('proxy'),
+    manifest.entryAddresses(),
+  ];
+  new TerraformOutput(new TerraformStack(app, 'mine'), 'facts', { value });
+  app.synth();
+  const { output } = JSON.parse(readFileSync(join(outdir, 'stacks', 'mine', 'cdk.tf.json'), 'utf8'));
+  expect(output.facts.value).toEqual(Array(3).fill(expect.stringContaining('data.terraform_remote_state.')));
+  expect(() => manifest.instanceId('org1/wbe1')).toThrow('Did you mean "org1/web1"?');
+});
+
 describe('settings that were edited after their checks', () => {
   const REFUSAL = /"dev" were changed after they were checked.*parseEnvironment/;
   function withSharedSlot() {

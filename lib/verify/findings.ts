@@ -3,6 +3,7 @@ import { remedyFor } from '../access/remedies';
 import { messageOf } from '../errors';
 import type { Plan } from '../plan/types';
 import { mapValues } from '../records';
+import { redact } from '../secrets';
 import { SshError, type SshFailure } from '../ssh/errors';
 
 export interface Verdict {
@@ -25,8 +26,12 @@ export interface Finding extends Verdict {
 export type Checks = Readonly<Record<string, () => Promise<Verdict>>>;
 
 export const passed = (detail?: string): Verdict => ({ status: 'passed', detail });
-export const skipped = (detail: string): Verdict => ({ status: 'skipped', detail });
-export const failed = (detail: string, remedy: string): Verdict => ({ status: 'failed', detail, remedy });
+export const skipped = (detail: string): Verdict => ({ status: 'skipped', detail: redact(detail) });
+export const failed = (detail: string, remedy: string): Verdict => ({
+  status: 'failed',
+  detail: redact(detail),
+  remedy,
+});
 
 /** Says what is broken, or nothing. */
 export type Fault = () => Promise<string | undefined>;

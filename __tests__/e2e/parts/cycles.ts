@@ -38,11 +38,12 @@ export function cycleTests(count) {
       );
       expect(vpcs.add(manifestOf(runner, 'cycle').vpcId).size).toBe(cycle);
       expect(admittedRanges(runner, 'cycle')).toEqual([]);
-      // Job templates refer to these by id.
+      // Job templates refer to three of these by id. Only the cluster's credential is new in each cycle.
       const ids = inAwx(runner)
         .filter(({ name }) => name === 'cycle--org1')
         .map(({ type, id }) => `${type} ${id}`);
-      expect([ids.length, awxObjects.add(ids.sort().join()).size]).toEqual([4, 1]);
+      for (const id of ids) awxObjects.add(id);
+      expect([ids.length, awxObjects.size]).toEqual([4, 3 + cycle]);
     },
   );
 

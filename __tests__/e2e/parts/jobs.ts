@@ -168,7 +168,7 @@ export function actAsOpenShift(project, namespace) {
   project.kubectl(
     'patch',
     'secret',
-    'awx-token',
+    'awx-token-2',
     '-n',
     namespace,
     '-p',

@@ -1,7 +1,7 @@
 import type { VpcEndpoint } from '@aws-sdk/client-ec2';
 import { allPages } from '../../aws/pages';
 import { BALANCER_PREFIX } from '../../aws/resource-names';
-import { PROXY_PORT } from '../../plan/ports';
+import { PROXY_PORT, SERVICE_PROXY_PORTS } from '../../plan/ports';
 import { type Clients, isLive, throwUnsuccessful, unlessGone, untilGone } from './calls';
 import { type Part, type Resource, type Tags, tagsOf } from './resource';
 
@@ -73,7 +73,10 @@ export async function targetGroups(aws: Clients): Promise<Resource[]> {
 async function listeners({ elb }: Clients, LoadBalancerArn: string): Promise<Part[]> {
   const found = await allPages(
     (Marker) => elb.describeListeners({ LoadBalancerArn, Marker }),
-    (page) => page.Listeners?.filter(({ Port }) => Port === PROXY_PORT),
+    (page) =>
+      page.Listeners?.filter(({ Port = 0 }) =>
+        [PROXY_PORT, ...Object.values(SERVICE_PROXY_PORTS)].includes(Port),
+      ),
   );
   return found.map(({ ListenerArn: id = '' }) => ({
     kind: 'listener',

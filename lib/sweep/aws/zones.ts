@@ -5,6 +5,7 @@ import type {
 } from '@aws-sdk/client-route-53';
 import { allPages } from '../../aws/pages';
 import { HOST_TTL, zoneComment } from '../../aws/resource-names';
+import { limitPages } from '../../http/pages';
 import { LAB_TAG } from '../../plan/names';
 import { recordKey } from '../recorded';
 import { type Clients, unlessGone } from './calls';
@@ -52,7 +53,9 @@ export async function zones(
 
 async function records({ dns }: Clients, HostedZoneId: string, { plan }: Surroundings): Promise<Part[]> {
   const sets: ResourceRecordSet[] = [];
-  for (let next: ListResourceRecordSetsRequest | undefined = { HostedZoneId }; next;) {
+  let next: ListResourceRecordSetsRequest | undefined = { HostedZoneId };
+  for (let count = 1; next; count += 1) {
+    limitPages(count, `The list of the records in ${HostedZoneId}`);
     const page: ListResourceRecordSetsResponse = await dns.listResourceRecordSets(next);
     sets.push(...(page.ResourceRecordSets ?? []));
     const { NextRecordName: StartRecordName, NextRecordType: StartRecordType } = page;
