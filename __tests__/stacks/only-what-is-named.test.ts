@@ -27,6 +27,14 @@ describe('behind PrivateLink', () => {
     ]);
   });
 
+  test("nor may OpenShift's machines, whose own groups let everything out", () => {
+    const plan = planOf({ ...settings, zones: 3, openshift: { version: '4.19', baseDomain: 'example.com' } });
+    const sources = rulesOf(plan)['proxy-endpoint'].ingress.filter(({ port }) => port === 3129);
+    expect(sources.map(({ peer }) => peer.cidr)).toEqual(
+      ['both/nodes', 'puppet/nodes'].map((group) => plan.groups[group].cidr),
+    );
+  });
+
   test('the balancer forwards those ports, and the agent calls its own', () => {
     const { aws_lb_listener: listeners } = synth(settings).lab.resource;
     expect(

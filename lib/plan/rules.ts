@@ -59,7 +59,9 @@ export function withRoomFor(allowFrom: readonly string[], plan: Plan): Plan {
 }
 
 /** A rule per client would pass AWS's limit, so the proxy and the registry admit the VPC and sort it out themselves. */
-function sourceOf(plan: Plan, { from, purpose }: Path): Party {
+function sourceOf(plan: Plan, { from, purpose, port }: Path): Party {
+  // A service's port takes no password, and no group of the lab's keeps OpenShift's machines from calling it.
+  if (plan.openshift && purpose === 'proxy' && port !== plan.proxy?.port) return from;
   const isShared = (purpose === 'proxy' || purpose === 'registry') && groupOf(from) !== GROUPS.balancer;
   return isShared ? { cidr: plan.cidr } : from;
 }
