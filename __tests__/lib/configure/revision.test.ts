@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { Duplex } from 'node:stream';
 import { ENROL_REVISION, SETUP_REVISION } from '../../../lib/configure/revision';
 import { configureSharedHost } from '../../../lib/configure/shared-host';
 import { configureTenant } from '../../../lib/configure/tenant';
@@ -30,13 +31,41 @@ const ENROLLED = {
   mirror: {},
   tenants,
 };
+const BEHIND_PRIVATE_LINK = {
+  ...LAYOUTS.privatelink,
+  ...SERVERS,
+  awx: undefined,
+  tenants: { org1: { slot: 1, nodes: { web1: {} } } },
+};
+const domainJoin = {
+  domain: 'corp.example.com',
+  controllers: ['10.200.0.10'],
+  user: 'joiner',
+  password: { variable: 'JOIN_PASSWORD' },
+};
+const JOINED = { tenants: { org1: { slot: 1, domainJoin, nodes: { win1: { os: 'windows' } } } } };
 const quiet = () => undefined;
+
+beforeAll(() => {
+  const puppet = { PUPPET_CA: PEM, PUPPET_CERT: PEM, PUPPET_KEY: PEM };
+  const passwords = { JOIN_PASSWORD: 'join', REGISTRY_PASSWORD: 'pull', REGISTRY_CA: PEM };
+  jest.replaceProperty(process, 'env', { ...process.env, ...puppet, ...passwords });
+});
 
 /** A digest of each command that `work` sends to a host, with its input. Every command succeeds. */
 async function digestOfPushes(work) {
   const pushes = [];
   jest.spyOn(Tunnel.prototype, 'connect').mockImplementation(async (name) => ({
     target: { name },
+    // squid, for the wait behind a load balancer.
+    forward: async () =>
+      new Duplex({
+        read: quiet,
+        write(_chunk, _encoding, done) {
+          this.push('HTTP/1.1 403 Forbidden\r\n\r\n');
+          done();
+        },
+      }),
     exec: async (command, { stdin }) => {
       pushes.push(JSON.stringify([name, command, stdin]));
       return { code: 0, stdout: `hoplab-result:{"thumbprint":"${THUMBPRINT}"}\n`, stderr: '' };
@@ -49,9 +78,8 @@ async function digestOfPushes(work) {
 }
 
 test('SETUP_REVISION is the digest of what set-up pushes, so that a change is pushed again', async () => {
-  const { coreos, disconnected, ipv6, openshift, peering } = LAYOUTS;
   const digest = await digestOfPushes(async () => {
-    for (const settings of [ENROLLED, coreos, disconnected, ipv6, openshift, peering]) {
+    for (const settings of [ENROLLED, BEHIND_PRIVATE_LINK, JOINED, ...Object.values(LAYOUTS)]) {
       const { manifest, secrets } = labOf(settings);
       const lab = { manifest, secrets: { ...secrets, registryKey: 'registry key' } };
       for (const { id, tenant } of Object.values(manifest.plan.hosts))
@@ -63,7 +91,6 @@ test('SETUP_REVISION is the digest of what set-up pushes, so that a change is pu
 });
 
 test('ENROL_REVISION is the digest of what enrolment pushes', async () => {
-  jest.replaceProperty(process, 'env', { ...process.env, PUPPET_CA: PEM, PUPPET_CERT: PEM, PUPPET_KEY: PEM });
   // A stale record, so that the node makes a request, which the CA has then signed by itself.
   jest.spyOn(PuppetCa.prototype, 'find').mockResolvedValue({ state: 'signed', fingerprint: 'stale' });
   jest.spyOn(PuppetCa.prototype, 'isMarked').mockResolvedValue(true);
@@ -76,8 +103,9 @@ test('ENROL_REVISION is the digest of what enrolment pushes', async () => {
   });
   const certificate = { sealed: seal('pfx', 'key'), sealKey: 'key', thumbprint: THUMBPRINT };
   const digest = await digestOfPushes(async () => {
-    for (const node of ['org1/web1', 'org1/web2', 'org1/win1'])
-      await enrol({ ...labOf(ENROLLED), node, tenant: 'org1', certificate }, quiet);
+    for (const lab of [ENROLLED, BEHIND_PRIVATE_LINK, LAYOUTS.peering].map(labOf))
+      for (const { id: node, tenant, puppet } of Object.values(lab.manifest.plan.hosts))
+        if (puppet) await enrol({ ...lab, node, tenant, certificate }, quiet);
   });
   expect(digest).toBe(ENROL_REVISION);
 });
