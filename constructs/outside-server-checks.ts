@@ -1,7 +1,6 @@
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
 import type { OutsideServers } from '../lib/enrol/check-servers';
-import { AWS_ONLY_VARIABLE, isSwitchedOn } from '../lib/hooks/switches';
 import { clusterDomain } from '../lib/openshift/settings';
 import { endpointOf } from '../lib/plan/services';
 import { octopusSettingsOf } from '../lib/plan/shared-settings';
@@ -17,7 +16,7 @@ export interface OutsideServerChecksProps {
   readonly before: readonly TerraformResource[];
 }
 
-/** Calls Puppet, Octopus and AWX before anything bills, and again before a host is added or their settings change. */
+/** Calls Puppet, Octopus and AWX before anything bills, and again when the list of hosts or the servers' settings change. */
 export class OutsideServerChecks extends Construct {
   constructor(scope: Construct, id: string, { plan, before }: OutsideServerChecksProps) {
     super(scope, id);
@@ -40,7 +39,7 @@ function outsideServers(plan: Plan): OutsideServers {
     octopus?.installedBy === 'hoplab'
       ? tentacles.flatMap((each) => octopusSettingsOf(octopus, each).environments)
       : [];
-  const callsAwx = awx && Object.keys(plan.tenants).length > 0 && !isSwitchedOn(AWS_ONLY_VARIABLE);
+  const callsAwx = awx && Object.keys(plan.tenants).length > 0;
   return {
     dnsZone,
     ...(puppet && hosts.some((host) => host.puppet) && { puppet: puppet.access }),

@@ -3,6 +3,7 @@ import { operatorTunnel } from '../access/routes';
 import { Awx } from '../awx/api';
 import type { AwxAccess } from '../awx/types';
 import { HoplabError, messageOf } from '../errors';
+import { skipsServers } from '../hooks/switches';
 import type { Dial } from '../http/client';
 import type { Lab } from '../manifest/types';
 import { OctopusSpace } from '../octopus/space';
@@ -21,6 +22,8 @@ export interface OutsideServers {
 
 /** Runs before anything is built. Of a server that is reached through the lab, only the credentials are read. */
 export async function checkOutsideServers({ dnsZone, puppet, octopus, awx }: OutsideServers): Promise<void> {
+  // Otherwise a server that is gone for good would block the deploy that removes its nodes.
+  if (skipsServers()) return;
   const results = await Promise.allSettled([
     puppet && callPuppet(puppet, dnsZone),
     octopus && callOctopus(octopus.access, octopus.environments),
