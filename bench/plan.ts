@@ -22,7 +22,14 @@ const WITH = {
 
 // A plan runs no provisioner, so the state to plan against can be made without them.
 const NO_OP = { provisioner: [{ 'local-exec': { command: 'true' } }] };
-const STEPS = ['configure_exit', 'configure_tenant', 'check_servers', 'enrol', 'verify'];
+const STEPS = [
+  'check_outside_servers',
+  'configure_exit',
+  'configure_tenant',
+  'check_servers',
+  'enrol',
+  'verify',
+];
 const OVERRIDE = { resource: { terraform_data: Object.fromEntries(STEPS.map((step) => [step, NO_OP])) } };
 
 /** `terraform plan` with no changes, in the sandbox, for the same lab with and without certificates. */

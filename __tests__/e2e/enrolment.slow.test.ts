@@ -55,7 +55,9 @@ test('the next deploy runs it again on the same host, and on no other', () => {
   const before = instanceId('b/db1');
   on('b/db1', 'rm /etc/hoplab-fail-puppet');
   const { output } = succeeds(project.deploy({ stacks: 'dev_lab' }));
-  expect(output).toMatch(/b\/db1: registered in Octopus[^]*puppet server, octopus server[^]*is verified/);
+  expect(output).toMatch(
+    /b\/db1: registered in Octopus[^]*puppet certificate, octopus server, octopus machine[^]*is verified/,
+  );
   expect(output).not.toContain('a/web1: puppet:');
   expect(instanceId('b/db1')).toBe(before);
 });

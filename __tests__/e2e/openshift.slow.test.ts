@@ -95,10 +95,11 @@ test('destroy is stopped with nothing of the lab removed', () => {
   const { status, output } = project.destroy();
   expect(status).not.toBe(0);
   expect(output).toMatch(/still lives in[^]*hoplab openshift uninstall openshift/);
-  // The cluster stack goes first, and here it holds only its own two marks.
-  expect(output.match(/\S+(?=: Destruction complete)/g)).toEqual([
-    'terraform_data.preflight',
+  // The cluster stack goes first, and here it holds only its own three steps and hooks.
+  expect(output.match(/\S+(?=: Destruction complete)/g).sort()).toEqual([
     'terraform_data.anchor',
+    'terraform_data.forget_tenants["stack"]',
+    'terraform_data.preflight',
   ]);
   expect(everything(project)).toEqual(resources);
 });

@@ -25,9 +25,9 @@ const project = makeProject(LAB);
 const released = scratchFolder();
 const standing = () => ({
   aws: everything(project),
-  records: records().puppet.concat(records().octopus.map(({ name, thumbprint }) => ({ name, thumbprint }))),
-  // Job templates refer to these by id.
-  awx: awxObjects(project).filter(({ type, name }) => name.startsWith(LAB) && type !== 'credentials'),
+  puppet: records().puppet,
+  octopus: records().octopus.map(({ name, thumbprint }) => ({ name, thumbprint })),
+  awx: awxObjects(project).filter(({ name }) => name.startsWith(LAB)),
 });
 let empty, before;
 
@@ -46,11 +46,17 @@ test("today's commands work on it before the upgrade", () => {
   expect(project.verify()).toMatchObject({ status: 0, failures: [] });
 });
 
-test('the upgrade replaces nothing, fires no hook, and pushes the new settings', async () => {
+test('the upgrade replaces no host, fires no hook, and pushes the new settings', async () => {
   const { output } = succeeds(project.deploy());
   expect(output).toContain(`Lab ${LAB} is verified`);
   expect(output).not.toMatch(/removed the certificate|Octopus: deleted/);
-  expect(standing()).toEqual(before);
+  const after = standing();
+  expect(after).toMatchObject({ puppet: before.puppet, octopus: before.octopus });
+  const allowFrom = project.lab().manifest.groupIds['allow-from'];
+  expect(after.aws).toEqual([...before.aws, allowFrom].sort());
+  // Job templates refer to these by id. Only each tenant's cluster credential is made anew.
+  const gone = before.awx.filter(({ id }) => !after.awx.some((object) => object.id === id));
+  expect(gone).toMatchObject([{ type: 'credential' }, { type: 'credential' }]);
   expect(project.ssh('web1', 'sudo curl -sm 20 https://example.com').stdout).toContain('example.com');
   expect(await job(`${LAB}--org1`, '--module', 'ping')).toMatchObject({ status: 'successful' });
 });

@@ -31,7 +31,7 @@ stdin is one JSON object of strings. An empty string counts as left out.
 
 stdout has pfx_base64 and thumbprint, or <id>:pfx_base64 and <id>:thumbprint.
 
-The most that it takes:
+Each of these has a limit.
   stdin              ${MAX_QUERY_MEGABYTES} MB
   nodes              ${MAX_NODES}, with ids of ${MAX_ID_LENGTH} characters
   days               ${MAX_DAYS}

@@ -1,3 +1,5 @@
+import { buildPlan } from '../../../lib/plan';
+import { factsOf, octopusSettingsOf } from '../../../lib/plan/shared-settings';
 import { drawingOf } from '../../../lib/drawing/model';
 import { toTerminal } from '../../../lib/drawing/terminal';
 import { summarise, warningsFor } from '../../../lib/environment';
@@ -22,6 +24,7 @@ test('fills in the defaults of both sections', () => {
     cert: { variable: 'PUPPET_CERT' },
     key: { variable: 'PUPPET_KEY' },
     agent: { package: 'puppet-agent', msi: expect.stringMatching(/^https:.*\.msi$/) },
+    facts: {},
     clearStale: true,
   });
   expect(lab.octopus).toEqual({
@@ -31,6 +34,8 @@ test('fills in the defaults of both sections', () => {
     connectsFrom: [],
     apiKey: { variable: 'OCTOPUS_API_KEY' },
     space: 'Default',
+    environments: ['Test'],
+    roles: ['web'],
     installedBy: 'hoplab',
     waitForHealth: false,
     clearStale: true,
@@ -47,7 +52,7 @@ test('fills in the defaults of both sections', () => {
     certificate: { subject: {}, days: 3650 },
   });
   expect(lab.tenants.a.nodes.n.puppet).toEqual({ environment: 'production', facts: {} });
-  expect(lab.tenants.a.nodes.n.octopus).toEqual({ mode: 'polling', environments: ['Test'], roles: ['web'] });
+  expect(lab.tenants.a.nodes.n.octopus).toEqual({ mode: 'polling' });
 });
 
 test.each([
@@ -68,12 +73,15 @@ test.each([
 
 test("a node's facts are merged with the lab's, and its lists replace the lab's", () => {
   const own = node('puppet: { role: db, facts: { b: own } }, octopus: { roles: [db, db] }');
-  expect(
-    labWith(puppet('environment: dev, role: web, facts: { a: lab, b: lab }') + octopus() + own).tenants.a
-      .nodes.n,
-  ).toMatchObject({
-    puppet: { environment: 'dev', role: 'db', facts: { a: 'lab', b: 'own' } },
-    octopus: { environments: ['Test'], roles: ['db'] },
+  const plan = buildPlan(
+    labWith(puppet('environment: dev, role: web, facts: { a: lab, b: lab }') + octopus() + own),
+  );
+  const host = plan.hosts['a/n'];
+  expect(host.puppet).toMatchObject({ environment: 'dev', role: 'db' });
+  expect(factsOf(plan.puppet, host.puppet)).toEqual({ a: 'lab', b: 'own' });
+  expect(octopusSettingsOf(plan.octopus, host.octopus)).toMatchObject({
+    environments: ['Test'],
+    roles: ['db'],
   });
 });
 

@@ -16,7 +16,7 @@ test.each([
   ['SSH ports', oneTenant({ nodes: nodes(60, (i) => ({ sshPort: 2000 + i })) }), /a\/hop1 61 egress rules/],
   [
     "of a cluster's ranges",
-    { cluster: { egressFrom: Array.from({ length: 61 }, (_, i) => `203.0.113.${i}`) } },
+    { mirror: {}, cluster: { egressFrom: Array.from({ length: 60 }, (_, i) => `203.0.113.${i}`) } },
     /egressFrom: .*hop1 61 ingress rules/,
   ],
   [
