@@ -39,7 +39,7 @@ export class Meter {
 
   constructor(
     private readonly transport: Duplex,
-    private readonly roundTrip: RoundTrip,
+    readonly roundTrip: RoundTrip,
   ) {
     transport.on('drain', () => this.admit());
   }

@@ -1,6 +1,10 @@
 import { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClientChannel } from 'ssh2';
 import { FIRST_WINDOW, type Meter, Pace } from './meter';
+
+/** Writes within this time share one round trip, and a short connection needs none. */
+const CONFIRM_DELAY_MS = 500;
 
 /** A forwarded connection that is sent only as much as its reader takes. Each direction ends by itself. */
 export class MeteredStream extends Duplex {
@@ -14,6 +18,8 @@ export class MeteredStream extends Duplex {
   private window = FIRST_WINDOW;
   /** What the far end may still send. */
   private credit = FIRST_WINDOW;
+  private readonly bytes = { written: 0, sent: 0, confirmed: 0 };
+  private isConfirming = false;
 
   constructor(
     private readonly channel: ClientChannel,
@@ -42,6 +48,11 @@ export class MeteredStream extends Duplex {
     channel.on('close', () => (this.readableEnded ? this.destroy() : this.once('end', () => this.destroy())));
   }
 
+  /** Whether the host is known to have received all that was written. */
+  get isConfirmed(): boolean {
+    return this.bytes.confirmed === this.bytes.written;
+  }
+
   /** Closes both directions, once all that was written has been sent. */
   closeWhenSent(): void {
     if (this.writableFinished) this.destroy();
@@ -58,8 +69,14 @@ export class MeteredStream extends Duplex {
   }
 
   override _write(chunk: Buffer, _encoding: string, done: () => void): void {
+    this.bytes.written += chunk.length;
+    const onSent = (): void => {
+      this.bytes.sent += chunk.length;
+      if (!this.isConfirming) void this.confirm();
+      done();
+    };
     this.meter.whenClear(chunk.length, () => {
-      if (this.channel.writable) this.channel.write(chunk, () => done());
+      if (this.channel.writable) this.channel.write(chunk, onSent);
       else done();
     });
   }
@@ -73,5 +90,18 @@ export class MeteredStream extends Duplex {
     this.meter.release(this.window);
     this.channel.destroy();
     done(error);
+  }
+
+  private async confirm(): Promise<void> {
+    this.isConfirming = true;
+    while (this.bytes.confirmed < this.bytes.sent) {
+      await sleep(CONFIRM_DELAY_MS, undefined, { ref: false });
+      const { sent } = this.bytes;
+      if (!this.destroyed) await this.meter.roundTrip();
+      // A round trip also ends when the login is lost.
+      if (this.destroyed) return;
+      this.bytes.confirmed = sent;
+    }
+    this.isConfirming = false;
   }
 }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 
 const POLL_MS = 250;
 /** npm names what it runs in this variable. A script with `&` wants the tunnel to outlive it. */
-const IS_RUN_BY_NPM = /^'?hoplab'?( ([^&]|>&)*)?$/.test(process.env.npm_lifecycle_script ?? '');
+const IS_RUN_BY_NPM = /^['"]?hoplab['"]?( ([^&]|>&)*)?$/.test(process.env.npm_lifecycle_script ?? '');
 
 /**
  * Calls back once the `npx` or `npm run` that started this process has gone. npm puts a shell in between, which

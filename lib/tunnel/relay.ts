@@ -5,6 +5,10 @@ import type { Endpoint } from './addresses';
 export type Dial = (to: Endpoint) => Promise<Duplex>;
 
 const LINGER_MS = 5000;
+/** This much fits into any receiver's buffer, so none of it waits at the sender. */
+export const SMALL_UPLOAD = 64 * 1024;
+/** How long a target may take to read the end of a larger upload, and close. */
+export const CONFIRM_MS = 30_000;
 
 /** Copies both ways, each at its reader's pace and each to its own end. */
 export function relay(client: Socket, target: Duplex): void {
@@ -12,9 +16,17 @@ export function relay(client: Socket, target: Duplex): void {
   if (client.destroyed) return void target.destroy();
   target.on('close', () => hangUp(client));
   client.on('close', () => {
+    if (!client.readableEnded) return void target.destroy();
     // After a clean end, the last of what it sent may still be on its way to the target.
-    if (!client.readableEnded || target.writableFinished) target.destroy();
-    else target.once('finish', () => target.destroy());
+    const close = (): void => {
+      if (client.bytesRead <= SMALL_UPLOAD) return void target.destroy();
+      // A reply to a closed channel would make the last hop discard what the target has yet to read.
+      const timer = setTimeout(() => target.destroy(), CONFIRM_MS).unref();
+      target.once('close', () => clearTimeout(timer)).resume();
+    };
+    if (target.destroyed) return;
+    if (target.writableFinished) close();
+    else target.once('finish', close);
   });
   client.pipe(target).pipe(client);
 }

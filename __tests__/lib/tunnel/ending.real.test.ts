@@ -9,17 +9,23 @@ import {
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { createServer } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { writeJumpConfig } from '../../../bench/jobs';
+import { Chain } from '../../../lib/tunnel/chain';
+import { Uploads } from '../../../lib/tunnel/drain';
+import { listenOn } from '../../../lib/tunnel/listener';
+import { relay } from '../../../lib/tunnel/relay';
 import { freePort, startSshds } from '../../../sandbox/loopback/sshd';
 import { scratchFolder } from '../../support/folders';
 import { slowLink } from '../ssh/slow-link';
 import { HOPLAB, socksConnect, startTunnel, until } from './support';
 
 const SIZE = 3_000_000;
+/** Lets the command finish sending whether or not anyone reads. */
+const ROOMY = 's.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1_000_000)';
 const folder = scratchFolder();
 const cleanUps = [];
 let hops, link, config;
@@ -79,7 +85,6 @@ async function runClient(port, code) {
 
 describe('when the command exits', () => {
   test.each([
-    ['stays open', () => {}],
     ['has ended its own half', (socket) => socket.end()],
     ['closes at the end', (socket) => socket.on('end', () => socket.end())],
   ])('all that it sent reaches a target that %s', async (_, behave) => {
@@ -91,26 +96,24 @@ describe('when the command exits', () => {
     expect([await bytesIn(socket), await tunnel.ended]).toEqual([SIZE, 0]);
   });
 
-  test('all that it sent reaches a target that reads late, and talks meanwhile', async () => {
+  test('all that it sent reaches a target that is silent at first, then talks, and reads late', async () => {
     const { port, accepted } = await target();
-    const tunnel = await runClient(port, 's.sendall(bytes(1_000_000))');
+    const tunnel = await runClient(port, `${ROOMY}; s.sendall(bytes(300_000))`);
     const [socket, { port: socks }] = await Promise.all([accepted, tunnel.ready()]);
     await until(() => !isListening(socks));
-    for (let word = 0; word < 30; word += 1) await sleep(100, socket.write('busy'));
+    // This outlasts the second after which an idle connection is closed.
+    await sleep(2500);
+    for (let word = 0; word < 3; word += 1) await sleep(100, socket.write('busy'));
     const length = await bytesIn(socket.on('end', () => socket.end()));
-    expect([length, await tunnel.ended]).toEqual([1_000_000, 0]);
+    expect([length, await tunnel.ended]).toEqual([300_000, 0]);
   });
 
-  test('it fails if the command made the system discard a part, by leaving a reply unread', async () => {
+  test('a request that was answered is no fault, although its target never closes', async () => {
     const { port, accepted } = await target();
-    const fill =
-      's.recv(1, socket.MSG_PEEK); s.sendall(bytes(200_000)); sys.stdin.read(); s.setblocking(False)\ntry:\n  while True: s.send(bytes(1_000_000))\nexcept BlockingIOError: os._exit(0)';
-    const tunnel = await runClient(port, fill);
+    const tunnel = await runClient(port, 's.sendall(b"ask"); s.recv(1); s.sendall(b"bye")');
     const socket = await accepted;
-    socket.resume().write('unread');
-    await until(() => socket.bytesRead === 200_000);
-    tunnel.child.stdin.end();
-    expect([await tunnel.ended, tunnel.stderr]).toEqual([1, expect.stringContaining('with replies unread')]);
+    socket.once('data', () => socket.write('!'));
+    expect([await bytesIn(socket), await tunnel.ended]).toEqual([6, 0]);
   });
 
   test('a few bytes arrive although their target had not answered yet, and the exit code is kept', async () => {
@@ -148,6 +151,98 @@ describe('when the command exits', () => {
       1,
       expect.stringContaining(`may not have reached 127.0.0.1:${port}`),
     ]);
+  });
+});
+
+describe('while the command still runs', () => {
+  test('it fails if the chain breaks under an upload', async () => {
+    const { port, accepted } = await target();
+    const send = `${ROOMY}; s.sendall(bytes(200_000)); s.close(); print("sent", flush=True)`;
+    const tunnel = await runClient(
+      port,
+      `s.recv(1); print("connected", flush=True); input(); ${send}; input()`,
+    );
+    (await accepted).write('!');
+    await until(() => tunnel.stdout);
+    link.isDead = true;
+    tunnel.child.stdin.write('\n');
+    await until(() => tunnel.stdout.includes('sent'));
+    link.close();
+    await until(() => tunnel.stderr.includes('Reconnecting'));
+    tunnel.child.stdin.end('\n');
+    expect([await tunnel.ended, tunnel.stderr]).toEqual([
+      1,
+      expect.stringContaining(`may not have reached 127.0.0.1:${port}`),
+    ]);
+  });
+
+  test('it succeeds if the chain breaks under an idle connection', async () => {
+    const { port, accepted } = await target();
+    const tunnel = await runClient(
+      port,
+      's.sendall(b"ask"); s.recv(1); print("answered", flush=True); input()',
+    );
+    const socket = await accepted;
+    socket.once('data', () => socket.write('!')).resume();
+    await until(() => tunnel.stdout);
+    link.close();
+    await until(() => tunnel.stderr.includes('Reconnecting'));
+    tunnel.child.stdin.end('\n');
+    expect(await tunnel.ended).toBe(0);
+  });
+
+  test('it fails if the command made the system discard a part, by leaving a reply unread', async () => {
+    const { port, accepted } = await target();
+    const fill =
+      's.setblocking(False)\ntry:\n  while True: s.send(bytes(1_000_000))\nexcept BlockingIOError: s.close()';
+    const tunnel = await runClient(
+      port,
+      `s.recv(1, socket.MSG_PEEK); s.sendall(bytes(200_000)); input(); ${fill}\ninput()`,
+    );
+    const socket = await accepted;
+    socket.resume().write('unread');
+    await until(() => socket.bytesRead === 200_000);
+    tunnel.child.stdin.write('\n');
+    await once(socket, 'end');
+    tunnel.child.stdin.end('\n');
+    expect([await tunnel.ended, tunnel.stderr]).toEqual([1, expect.stringContaining('with replies unread')]);
+  });
+});
+
+describe('an upload whose client has hung up', () => {
+  /** Sends through a real hop, and returns once the tunnel's side of the socket has seen the end. */
+  async function upload(uploads) {
+    const { port, accepted } = await target();
+    const to = { host: '127.0.0.1', port };
+    const chain = new Chain([hops[0].route]);
+    await chain.open();
+    let served;
+    const listener = await listenOn({ host: '127.0.0.1', port: 0 }, (client) => {
+      const dialled = chain.dial(to);
+      uploads.add(client, to, dialled);
+      dialled.then((stream) => relay((served = client), stream));
+    });
+    cleanUps.push(listener.close, () => chain.close());
+    const sender = connect(listener.address).end(Buffer.alloc(1_000_000), () => sender.destroy());
+    await until(() => served?.readableEnded);
+    return { socket: await accepted, served };
+  }
+
+  test('is not confirmed if its target neither answers nor closes', async () => {
+    const uploads = new Uploads(100);
+    const { socket } = await upload(uploads);
+    const length = bytesIn(socket);
+    await expect(uploads.drain()).rejects.toThrow('not confirmed');
+    expect(await length).toBe(1_000_000);
+  });
+
+  test('arrives whole although its target talks to the closed socket before it reads', async () => {
+    const uploads = new Uploads();
+    const { socket, served } = await upload(uploads);
+    await until(() => socket.write('busy') && served.destroyed);
+    for (let word = 0; word < 3; word += 1) await sleep(100, socket.write('busy'));
+    expect(await bytesIn(socket.on('end', () => socket.end()))).toBe(1_000_000);
+    await uploads.drain();
   });
 });
 
@@ -198,6 +293,25 @@ test.each(['SIGTERM', 'SIGKILL'])('it stops when npx gets %s', async (signal) =>
   npx.kill(signal);
   await until(() => !existsSync(socket));
 });
+
+test.each(['hoplab', "'hoplab'", '"hoplab"'])(
+  'it stops with a launcher that names it as %s',
+  async (script) => {
+    const socket = join(folder, 'launched.sock');
+    const shell = spawn(
+      'sh',
+      ['-c', '"$@"; :', 'sh', 'node', HOPLAB, 'tunnel', '-F', config, 'hop2', '--socks', socket],
+      {
+        env: { ...process.env, npm_lifecycle_script: script },
+        detached: true,
+      },
+    );
+    cleanUps.push(() => existsSync(socket) && process.kill(-shell.pid, 'SIGKILL'));
+    expect(String(await once(shell.stdout, 'data'))).toMatch(/^Ready: /);
+    shell.kill('SIGKILL');
+    await until(() => !existsSync(socket));
+  },
+);
 
 test('nothing in a hops file is applied, and a missing one is bad input', async () => {
   const file = join(folder, 'hops.env');
