@@ -3,6 +3,7 @@ import { SESSION_ROLE } from '../aws/resource-names';
 import { defaultRoutes } from '../plan/layout';
 import { stackName } from '../plan/names';
 import type { Plan } from '../plan/types';
+import { idKey } from '../state/lab-id';
 import { stateKey } from '../state/place';
 
 /** IAM actions, and what they are used on. */
@@ -122,6 +123,7 @@ export function neededBy(plan: Plan, account: string): Need[] {
     ...when(object, [
       { actions: ['s3:ListBucket'], resource: bucket },
       { actions: of('s3', 'GetObject PutObject'), resource: `${object}` },
+      { actions: of('s3', 'GetObject PutObject'), resource: `${bucket}/${state && idKey(plan.lab, state)}` },
       { actions: of('s3', 'DeleteObject GetObject PutObject'), resource: `${object}.tflock` },
     ]),
   ];

@@ -3,20 +3,21 @@
  * because sweep and the next deploy must know it after a destroy, or after a run that recorded nothing.
  */
 import { randomBytes } from 'node:crypto';
+import type { StateBucket } from '../environment/types';
 import { HoplabError } from '../errors';
 import { stackName } from '../plan/names';
 import { privatePath, writePrivateFile } from '../private-files';
 import { encryptionOf, readObject, withS3 } from './bucket';
 import { lastCheck } from './check-result';
 import { readIfPresent } from './local';
-import { type Bucket, placeName, type StatePlace } from './place';
+import { placeName, type StatePlace } from './place';
 import type { State } from './read';
 
 export const LAB_ID = /^[0-9a-f]{12}$/;
 
 const fileName = (lab: string): string => `${stackName(lab, 'lab')}.id`;
 const idPath = (lab: string): string => privatePath('state', fileName(lab));
-const idKey = (lab: string, { prefix }: Bucket): string => `${prefix}/${fileName(lab)}`;
+export const idKey = (lab: string, { prefix }: StateBucket): string => `${prefix}/${fileName(lab)}`;
 
 /** Returns nothing for a lab that has had no run since 0.1.0. `state` is the lab stack's. */
 export async function findLabId(lab: string, place: StatePlace, state: State): Promise<string | undefined> {

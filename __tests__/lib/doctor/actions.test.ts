@@ -25,3 +25,10 @@ test.each(Object.entries({ default: {}, ...LAYOUTS }))(
     );
   },
 );
+
+test("asks to read and write the lab's id in the bucket", () => {
+  expect(neededBy(planOf({ state: 's3://labs' }), '123456789012')).toContainEqual({
+    actions: ['s3:GetObject', 's3:PutObject'],
+    resource: 'arn:aws:s3:::labs/hoplab/dev_lab.id',
+  });
+});
