@@ -20,11 +20,13 @@ interface List {
 const POLL_MS = 500;
 const RBAC = 'apis/rbac.authorization.k8s.io/v1';
 const { account, token, chain, nodeKeys, pullSecret, files, limits } = OBJECT_NAMES;
+/** The name of the token's Secret in release 0.1.0. */
+const FIRST_TOKEN = 'awx-token';
 
 /** What hoplab puts in a namespace: its type in state, its API, its collection, and the names. */
 const OBJECTS = [
   ['service_account', 'api/v1', 'serviceaccounts', [account]],
-  ['secret', 'api/v1', 'secrets', [token, chain, nodeKeys, pullSecret]],
+  ['secret', 'api/v1', 'secrets', [token, FIRST_TOKEN, chain, nodeKeys, pullSecret]],
   ['config_map', 'api/v1', 'configmaps', [files]],
   ['resource_quota', 'api/v1', 'resourcequotas', [limits]],
   ['role', RBAC, 'roles', [account]],

@@ -1,4 +1,6 @@
 import { writeFileSync } from 'node:fs';
+// Sweep would load it within the first test's time limit, and Jest must first transform its many modules.
+import '@kubernetes/client-node';
 import { sweep } from '../../../lib/sweep';
 import { AWX_TOKEN } from '../../../sandbox/awx/server';
 import { startLocalAwx } from '../../sandbox/awx/support';
@@ -119,7 +121,7 @@ test('takes the records that 0.1.0 marked, if the lab has no namesake', async ()
 test("takes only strays from a recorded namespace, and all once the lab stack's state is empty", async () => {
   await addRecords('half', 'org1', markOf('half'));
   const secret = (name) => `/api/v1/namespaces/half--org1/secrets/${name}`;
-  for (const name of ['hoplab-chain', 'awx-token', 'theirs']) objects.set(secret(name), {});
+  for (const name of ['hoplab-chain', 'awx-token', 'awx-token-2', 'theirs']) objects.set(secret(name), {});
   const hook = (name, input) => [
     'terraform_data',
     { input: { value: { json: JSON.stringify(input) } } },
@@ -136,7 +138,7 @@ test("takes only strays from a recorded namespace, and all once the lab stack's 
   writeState('half', [hook('deregister', { ...machine, access })]);
   const recorded = [
     ['kubernetes_namespace_v1', 'half--org1'],
-    ['kubernetes_secret_v1', 'half--org1/awx-token'],
+    ['kubernetes_secret_v1', 'half--org1/hoplab-chain'],
   ];
   writeState(
     'half',
@@ -144,7 +146,8 @@ test("takes only strays from a recorded namespace, and all once the lab stack's 
     'cluster',
   );
   expect((await run('half', true)).things).toMatchObject([
-    { id: 'half--org1/hoplab-chain', status: 'removed' },
+    { id: 'half--org1/awx-token-2', status: 'removed' },
+    { id: 'half--org1/awx-token', status: 'removed' },
   ]);
   expect(objects.has(secret('theirs'))).toBe(true);
   writeState('half', []);
