@@ -1,14 +1,18 @@
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import type { ForgetTenantsInput, StackName } from '../lib/hooks/forget';
+import type { ForgetHostsInput, ForgetTenantsInput, StackName } from '../lib/hooks/forget';
 import { REGISTRATION_VARIABLE } from '../lib/hooks/input';
+import { keyIds } from '../lib/plan/names';
+import type { Plan } from '../lib/plan/types';
+import { STATE_NAMES } from '../lib/state/names';
 import { expr } from './hcl';
 import { addDependencies, onSynthesis, resourcesOf } from './stack-resources';
 import type { StateCheck } from './state-check';
-import { hookProvisioner, Step } from './step';
+import { hookCommand, hookProvisioner, Step } from './step';
 
 export interface SecretCleanupProps extends StackName {
   readonly check: StateCheck;
+  readonly existing: Plan['existing'];
 }
 
 /** The block of each stack that a destroy removes last. It is in the states of 0.1.0 too, which a new hook would not be. */
@@ -17,7 +21,10 @@ const LAST_BLOCK = { lab: 'layout', cluster: 'anchor' };
 /** The secrets, and the egress VPC, which does not depend on the last block by itself. */
 const BEFORE_LAST_BLOCK = ['tls_private_key', 'random_password', 'aws_vpc'];
 
-/** Removes secrets from `.hoplab/` when a deploy removes their tenant, and when a destroy has removed all else. */
+/** A provisioner belongs to every key of its block. This starts hoplab for one key only. */
+const ONLY_FOR_OPERATOR = ['sh', '-c', `[ "$0" != ${keyIds.operator} ] || exec "$@"`];
+
+/** Removes secrets from `.hoplab/` when a deploy removes their tenant or host, and when a destroy has removed all else. */
 export class SecretCleanup extends Construct {
   constructor(
     scope: Construct,
@@ -25,15 +32,23 @@ export class SecretCleanup extends Construct {
     private readonly props: SecretCleanupProps,
   ) {
     super(scope, id);
-    const { lab, part, check } = props;
+    const { lab, part, check, existing } = props;
     const removal = expr(check.result('removal'));
     const input: ForgetTenantsInput = { lab, part, tenants: check.tenants, removal };
-    new Step(this, 'forget_tenants', {
+    const tenants = new Step(this, 'forget_tenants', {
       step: 'forget-tenants',
       inputs: { stack: input },
       watched: { stack: { removal } },
       dependsOn: [],
     });
+    if (part === 'lab') {
+      const hosts = Object.values(existing).flatMap((host) => (host.key ? host.id : []));
+      new Step(this, 'forget_hosts', {
+        step: 'forget-hosts',
+        inputs: { stack: { lab, hosts } satisfies ForgetHostsInput },
+        dependsOn: [tenants.resource],
+      });
+    }
     // The stack's other blocks do not exist yet.
     onSynthesis(this, () => this.addLastHook(resourcesOf(this)));
   }
@@ -46,6 +61,13 @@ export class SecretCleanup extends Construct {
     last.addOverride('provisioner', [
       hookProvisioner(this, 'forget-stack', { when: 'destroy', environment }),
     ]);
+    const keys = resources.find(({ friendlyUniqueId }) => friendlyUniqueId === STATE_NAMES.keys);
+    if (part === 'lab') {
+      const interpreter = [...ONLY_FOR_OPERATOR, expr('each.key'), ...hookCommand(this)];
+      keys?.addOverride('provisioner', [
+        hookProvisioner(this, 'note-destroy', { when: 'destroy', environment, interpreter }),
+      ]);
+    }
     for (const each of resources)
       if (BEFORE_LAST_BLOCK.includes(each.terraformResourceType)) addDependencies(each, [last]);
   }

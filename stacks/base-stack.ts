@@ -1,9 +1,9 @@
 import { relative, resolve } from 'node:path';
-import { LocalBackend, S3Backend, TerraformStack } from 'cdktf';
+import { Annotations, LocalBackend, S3Backend, TerraformStack } from 'cdktf';
 import type { Construct } from 'constructs';
 import { BlockerCheck } from '../constructs/blocker-check';
 import { DestroyHook } from '../constructs/destroy-hook';
-import { addressOf } from '../constructs/hcl';
+import { addressOf, expr, literal } from '../constructs/hcl';
 import { refuseSkippedHooks, type StackJson } from '../constructs/hook-order';
 import { SecretCleanup } from '../constructs/secret-cleanup';
 import { pathFromStack, physicalPath, stackFolder } from '../constructs/stack-paths';
@@ -30,12 +30,16 @@ export class BaseStack extends TerraformStack {
     this.node.setContext(STATE_CONTEXT, place);
     this.addOverride('terraform.required_version', '>= 1.10');
     this.stateCheck = new StateCheck(this, { plan, part });
-    new SecretCleanup(this, 'secret_cleanup', { lab: plan.lab, part, check: this.stateCheck });
+    new SecretCleanup(this, 'secret_cleanup', {
+      lab: plan.lab,
+      part,
+      check: this.stateCheck,
+      existing: plan.existing,
+    });
     if (place === 'local') {
       // Terraform would make it readable by everyone.
       makePrivateFolder(privatePath('state'));
-      // A destroy of an empty state reads no data source, so `StateCheck` would not see it.
-      if (!holdsResources(readLocalState(id))) this.refuseMisplacedState();
+      this.checkLocalState();
       new LocalBackend(this, { path: pathFromStack(this, statePath(id)) });
       return;
     }
@@ -65,6 +69,23 @@ export class BaseStack extends TerraformStack {
     // Only the JSON form can be checked.
     this.toTerraform();
     return super.toHclTerraform();
+  }
+
+  /**
+   * A destroy of an empty state reads no data source, so `StateCheck` would not see it. To throw would stop
+   * the stacks of every lab, so this one gets a local that fails with the message. A variable's validation or a
+   * precondition would be skipped like the data source.
+   */
+  private checkLocalState(): void {
+    try {
+      if (!holdsResources(readLocalState(this.node.id))) this.refuseMisplacedState();
+    } catch (error) {
+      if (!(error instanceof HoplabError)) throw error;
+      // If Terraform cannot parse the state either, it stops sooner and gives no advice.
+      Annotations.of(this).addWarning(error.message);
+      this.addOverride('locals.state_fault', literal(error.message));
+      this.addOverride('locals.state_refusal', expr('tobool(local.state_fault)'));
+    }
   }
 
   /** With the output folder behind a symbolic link, 0.1.0 made Terraform write the state beside the link's target. */

@@ -34,6 +34,7 @@ test('the names of blocks are frozen, and a lab with nothing in it has the same 
     'terraform_data.configure_tenant',
     'terraform_data.deregister',
     'terraform_data.enrol',
+    'terraform_data.forget_hosts',
     'terraform_data.forget_tenants',
     'terraform_data.guard',
     'terraform_data.layout',

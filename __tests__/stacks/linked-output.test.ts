@@ -37,5 +37,7 @@ test("a state that 0.1.0 wrote beside the link's target is not left behind", () 
   mkdirSync(folder, { recursive: true });
   const resources = [{ type: 'aws_vpc', name: 'lab', instances: [{ attributes: {} }] }];
   writeFileSync(join(folder, 'old_lab.tfstate'), JSON.stringify({ version: 4, resources }));
-  expect(() => stacksOf('old')).toThrow(`The state of old_lab is in ${folder}/old_lab.tfstate`);
+  expect(JSON.parse(Testing.synth(stacksOf('old').lab)).locals.state_fault).toContain(
+    `The state of old_lab is in ${folder}/old_lab.tfstate`,
+  );
 });

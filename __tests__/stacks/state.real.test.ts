@@ -180,11 +180,14 @@ describe('with Terraform and local state', () => {
   );
 
   test(
-    'a deploy refuses an empty state beside a good backup, also with no new synthesis',
+    'a deploy and a destroy refuse an empty state beside a good backup, the deploy also with no new synthesis',
     () => {
       lab.write('state/dev_lab.tfstate.backup', deployed);
       lab.write('state/dev_lab.tfstate', '');
       expect(lab.deploy()).toEqual(refusal('it is empty, although its backup is not'));
+      lab.synth({});
+      expect(lab.destroy()).toEqual(refusal('it is empty, although its backup is not'));
+      expect(lab.state()).toBe('');
       expect(readFileSync(lab.path('state', 'dev_lab.tfstate.backup'), 'utf8')).toBe(deployed);
     },
     TIMEOUT_MS,
@@ -212,7 +215,7 @@ test(
 );
 
 test(
-  'with state in S3, the id is kept in the bucket, and another account is refused',
+  'with state in S3, the id is kept in the bucket, another account is refused, and only a destroy removes the exports',
   async () => {
     const Bucket = 'lab-states';
     await client(S3).createBucket({ Bucket });
@@ -226,6 +229,16 @@ test(
     expect((await read('hoplab/dev_lab.id')).trim()).toBe(
       instancesOf(deployed, 'external')[0].attributes.result.id,
     );
+
+    lab.write('access/dev/operator/operator', 'exported');
+    lab.synth({ state: `s3://${Bucket}`, zones: 3 });
+    expect(lab.deploy()).toEqual({
+      status: 0,
+      output: expect.stringContaining('layout: Destruction complete'),
+    });
+    expect(lab.filesWith('exported')).toHaveLength(1);
+    succeeds(lab.destroy());
+    expect(lab.filesWith('exported')).toEqual([]);
     expect(existsSync(lab.path('state'))).toBe(false);
   },
   TIMEOUT_MS,

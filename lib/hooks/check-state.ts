@@ -1,4 +1,5 @@
 /** The `external` program with which every plan begins. If it fails, Terraform changes nothing. */
+import { rmSync } from 'node:fs';
 import { signIn } from '../aws/identity';
 import { InputError } from '../errors';
 import { labFromState } from '../manifest/state';
@@ -10,7 +11,7 @@ import { expectedAccount } from '../state/location';
 import { STATE_NAMES } from '../state/names';
 import { statePlaceOf } from '../state/place';
 import { attributesIn, readState, type State } from '../state/read';
-import { protectStateFiles } from '../state/secret-files';
+import { destroyNotePath, protectStateFiles } from '../state/secret-files';
 
 const CLUSTER_SECRETS = [STATE_NAMES.tokens, 'chains', 'node_keys'];
 
@@ -34,6 +35,7 @@ export async function checkState(query: StateQuery): Promise<CheckResult> {
   labFromState(labState);
   const account = await confirmAccount(query, labState);
   if (place === 'local') protectStateFiles(stackName(lab, part));
+  if (part === 'lab') rmSync(destroyNotePath(lab), { force: true });
   const isRemoving = tenantsIn(own).some((tenant) => !query.tenants.includes(tenant));
   return {
     id: part === 'lab' ? await keepLabId(lab, place, own) : '',

@@ -1,11 +1,19 @@
 /** The steps that remove secrets from this machine once their lab or tenant is gone. */
-import { rmSync } from 'node:fs';
-import { stackName } from '../plan/names';
-import { privatePath } from '../private-files';
+import { existsSync, rmSync } from 'node:fs';
+import { keyIds, stackName } from '../plan/names';
+import { privatePath, writePrivateFile } from '../private-files';
 import { backupPath } from '../state/local';
+import { STATE_NAMES } from '../state/names';
 import { statePlaceOf } from '../state/place';
-import { holdsResources, readState } from '../state/read';
-import { discardBackup, forgetLab, forgetOtherTenants, removeExpiredCopies } from '../state/secret-files';
+import { attributesIn, holdsResources, readState } from '../state/read';
+import {
+  destroyNotePath,
+  discardBackup,
+  forgetLab,
+  forgetOtherHosts,
+  forgetOtherTenants,
+  removeExpiredCopies,
+} from '../state/secret-files';
 
 export interface StackName {
   readonly lab: string;
@@ -19,6 +27,16 @@ export interface ForgetTenantsInput extends StackName {
   readonly removal: string;
 }
 
+export interface ForgetHostsInput {
+  readonly lab: string;
+  /** The ids of the existing hosts that have a key. */
+  readonly hosts: readonly string[];
+}
+
+export function forgetHosts({ lab, hosts }: ForgetHostsInput): void {
+  forgetOtherHosts(lab, hosts);
+}
+
 export function forgetTenants({ lab, part, tenants, removal }: ForgetTenantsInput): void {
   const stack = stackName(lab, part);
   removeExpiredCopies(stack);
@@ -29,8 +47,23 @@ export function forgetTenants({ lab, part, tenants, removal }: ForgetTenantsInpu
   if (removal !== '') rmSync(privatePath('access', lab, 'cluster.json'), { force: true });
 }
 
+/** Runs when the operator's key is destroyed, which a change of layout does not do. */
+export function noteDestroy({ lab }: StackName): void {
+  writePrivateFile(destroyNotePath(lab), '');
+}
+
+/** The stored state shows only what earlier runs destroyed: in S3, and with OpenTofu, it is written late. */
+async function hasKeys(lab: string): Promise<boolean> {
+  if (existsSync(destroyNotePath(lab))) return false;
+  return (
+    keyIds.operator in attributesIn(await readState(lab, 'lab'), 'tls_private_key', STATE_NAMES.keys, 'id')
+  );
+}
+
 /** The last hook of a destroy. The cluster stack usually goes first, and then the lab still needs its files. */
 export async function forgetStack({ lab, part }: StackName): Promise<void> {
+  // A deploy that changes the layout replaces the hook's block.
+  if (part === 'lab' && (await hasKeys(lab))) return;
   if (part === 'lab' || !holdsResources(await readState(lab, 'lab'))) forgetLab(lab);
   if (statePlaceOf(lab) !== 'local') return;
   // It holds the lab's keys too, and after a destroy of AWS alone no other hook would remove it.

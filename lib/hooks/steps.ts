@@ -13,7 +13,7 @@ import { refuseWhileClusterLives } from '../openshift/living-clusters';
 import { refuseWhileVpcBlocked } from '../sweep/blockers';
 import { runVerify } from '../verify/run';
 import { checkState, type StateQuery } from './check-state';
-import { forgetStack, forgetTenants } from './forget';
+import { forgetHosts, forgetStack, forgetTenants, noteDestroy } from './forget';
 import { readRegistration, takeStepInput } from './input';
 import { preflight } from './preflight';
 
@@ -53,6 +53,8 @@ export const STEPS = {
   'read-lab': asDataSource(async (query: FactsQuery) => ({ json: JSON.stringify(await labFacts(query)) })),
   'check-state': asDataSource((query: StateQuery) => checkState(query)),
   'forget-tenants': (): void => forgetTenants(takeStepInput()),
+  'forget-hosts': (): void => forgetHosts(takeStepInput()),
+  'note-destroy': (): void => noteDestroy(readRegistration()),
   'forget-stack': (): Promise<void> => forgetStack(readRegistration()),
   'unlock-keys': (): Promise<void> => deliverUnlockedKeys(takeStepInput(), log),
   'check-awx': (): Promise<void> => checkAwx(takeStepInput()),

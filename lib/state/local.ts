@@ -1,5 +1,5 @@
 /** A stack's state on this machine, and the files that Terraform keeps beside it. */
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { HoplabError, messageOf } from '../errors';
 import { damagedState, holdsResources, parseState, type State } from './parse';
@@ -9,6 +9,15 @@ const READS_WHILE_LOCKED = 60;
 const PAUSE_MS = 50;
 
 export const backupPath = (stack: string): string => `${statePath(stack)}.backup`;
+
+export const expiredPrefix = (stack: string): string => `${statePath(stack)}.expired-`;
+
+/** The states that a sweep of expired labs has set aside. */
+export function expiredCopies(stack: string): string[] {
+  const folder = dirname(statePath(stack));
+  const files = existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+  return files.filter((file) => file.startsWith(expiredPrefix(stack)));
+}
 
 /** The system's own lock on a local state ends with its process. This note of it may stay behind. */
 export function lockInfoPath(stack: string): string {
@@ -35,6 +44,9 @@ export function readIdleState(stack: string): State {
   // Terraform starts a first deploy with an empty file, so only the backup tells that from a loss.
   const backup = readIfWhole(backupPath(stack), stack);
   if (backup ? !holdsResources(backup) : !readIfPresent(backupPath(stack))) return {};
+  // Sweep leaves the backup of a state that it sets aside.
+  if (backup && expiredCopies(stack).some((copy) => readIfWhole(copy, stack)?.lineage === backup.lineage))
+    return {};
   const reason = `it is ${json === undefined ? 'missing' : 'empty'}, although its backup is not`;
   throw damagedState('local', stack, reason);
 }

@@ -20,6 +20,8 @@ export interface StateBlock {
 export interface State {
   /** Terraform raises it whenever the state changes. */
   readonly serial?: number;
+  /** The same in every version of one state, and another after a deploy from nothing. */
+  readonly lineage?: string;
   readonly resources?: readonly StateBlock[];
 }
 

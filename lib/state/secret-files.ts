@@ -1,23 +1,27 @@
 /** Keeps the secrets under `.hoplab/` private, and removes them with the lab or the tenant that they belong to. */
 import { chmodSync, existsSync, lstatSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import { stackName } from '../plan/names';
 import { privatePath } from '../private-files';
-import { backupPath, readIfWhole } from './local';
+import { backupPath, expiredCopies, readIfPresent, readIfWhole } from './local';
 import { holdsResources } from './parse';
 import { statePath } from './place';
 
 /** A key or a password that is named for its tenant, such as `jump.org1` or `existing.org1.db`. */
 const TENANTS_FILE = /^(?!jump\.sh$)(?:jump|machine|existing|admin)\.([^.]+)/;
+const EXISTING_KEY = /^existing\.([^.]+)\.([^.]+)/;
 
 const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
 
-/** Terraform would create both files readable by everyone, but it keeps the mode of a file that exists. */
+/**
+ * Terraform would create both files readable by everyone, but it keeps the mode of a file that exists.
+ * The state must have been read without a refusal: if there is none, the backup is an expired lab's, and is emptied.
+ */
 export function protectStateFiles(stack: string): void {
   const backup = backupPath(stack);
   if (lstatSync(backup, { throwIfNoEntry: false })?.isSymbolicLink()) remove(backup);
-  writeFileSync(backup, '', { flag: 'a', mode: 0o600 });
+  writeFileSync(backup, '', { flag: readIfPresent(statePath(stack)) ? 'a' : 'w', mode: 0o600 });
   for (const file of [statePath(stack), backup].filter(existsSync)) chmodSync(file, 0o600);
 }
 
@@ -29,6 +33,9 @@ export function discardBackup(stack: string): void {
   remove(backupPath(stack));
   symlinkSync(devNull, backupPath(stack));
 }
+
+/** Exists once the run that is going on has destroyed the operator's key. Each plan removes it. */
+export const destroyNotePath = (lab: string): string => privatePath('access', lab, 'destroying');
 
 /** Removes a destroyed lab's exported files and every earlier copy of its state. */
 export function forgetLab(lab: string): void {
@@ -56,9 +63,15 @@ export function forgetOtherTenants(lab: string, tenants: readonly string[]): voi
   }
 }
 
-/** Sweep kept these in 0.1.0. */
+/** Removes the exported key of every existing host but these. Its agent ends with its `.pub` file. */
+export function forgetOtherHosts(lab: string, hosts: readonly string[]): void {
+  const folder = privatePath('access', lab);
+  for (const file of existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : []) {
+    const [, tenant, name] = EXISTING_KEY.exec(basename(file)) ?? [];
+    if (name !== undefined && !hosts.includes(`${tenant}/${name}`)) remove(join(folder, file));
+  }
+}
+
 export function removeExpiredCopies(stack: string): void {
-  const [folder, prefix] = [dirname(statePath(stack)), `${basename(statePath(stack))}.expired-`];
-  for (const name of existsSync(folder) ? readdirSync(folder) : [])
-    if (name.startsWith(prefix)) remove(join(folder, name));
+  expiredCopies(stack).forEach(remove);
 }

@@ -49,8 +49,12 @@ export async function sweep(environment: Environment, options: SweepOptions, log
     if (!whole) return { lab: plan.lab, things: await sweepLab(plan, settings), expired, failures };
 
     const things: Finding[] = [];
+    const ofScan = [...failures];
     for (const { lab } of expired) {
-      things.push(...(await sweepLab(buildPlan({ ...environment, name: lab }), settings).catch(noted)));
+      // What stays of one lab must not keep the secrets of the next.
+      const own = { ...settings, failures: [...ofScan] };
+      things.push(...(await sweepLab(buildPlan({ ...environment, name: lab }), own).catch(noted)));
+      failures.push(...own.failures.slice(ofScan.length));
     }
     return { lab: plan.lab, things, expired, failures };
   });

@@ -83,6 +83,8 @@ export async function sweepLab(plan: Plan, sweep: LabSweep): Promise<Finding[]> 
         if (!whole || ![...removed].some(({ system }) => system === 'AWS')) return;
         await emptyStates(plan.lab, place);
         log(`Emptied the states of ${plan.lab}.`);
+        // Hosts that stay can be reached only with the lab's keys.
+        if (failures.length === 0) forgetLab(plan.lab);
       });
     }
     // A destroy of AWS alone leaves the cluster stack's state, and a lost state leaves the exported keys.
@@ -94,7 +96,7 @@ export async function sweepLab(plan: Plan, sweep: LabSweep): Promise<Finding[]> 
       await refuseWhileLocked(plan.lab, place);
       await refuseIfChanged(plan.lab, place, actual);
       if (place === 'local') await emptyStates(plan.lab, place);
-      else forgetLab(plan.lab);
+      forgetLab(plan.lab);
     }
     return things.map((thing) => {
       const { system, kind, id, name, status } = thing;

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeSshConfig } from '../../../lib/access/ssh-config';
-import { forgetStack, forgetTenants } from '../../../lib/hooks/forget';
+import { forgetHosts, forgetStack, forgetTenants, noteDestroy } from '../../../lib/hooks/forget';
 import { writeInventory } from '../../../lib/inventory/workstation';
 import { writePrivateFile } from '../../../lib/private-files';
 import { statePath, useStatePlace } from '../../../lib/state/place';
@@ -69,4 +69,31 @@ test("the cluster stack's destroy leaves the files of a lab that stands, and rem
   writePrivateFile(statePath('dev_lab'), stateWith());
   await forgetStack({ lab: 'dev', part: 'cluster' });
   expect(holding(/private:/)).toEqual([]);
+});
+
+test('a change of layout keeps every file, and a destroy removes them although the stored state still has the keys', async () => {
+  const stack = { lab: 'dev', part: 'lab' };
+  writeState(home, lab);
+  writePrivateFile(`${statePath('dev_lab')}.backup`, stateWith('aws_vpc'));
+  const before = files();
+  await forgetStack(stack);
+  expect(files()).toEqual(before);
+  noteDestroy(stack);
+  await forgetStack(stack);
+  expect(holding(/private:/)).toEqual(['state/dev_lab.tfstate']);
+});
+
+test('a destroy removes the files if an earlier one has taken the keys', async () => {
+  writePrivateFile(statePath('dev_lab'), stateWith('aws_vpc'));
+  await forgetStack({ lab: 'dev', part: 'lab' });
+  expect(readdirSync(join(home, 'access'))).toEqual([]);
+});
+
+test("the exported key of an existing host goes when the file no longer names it, and the others' stay", () => {
+  const write = (name) => writePrivateFile(join(home, 'access/dev/tenant/stays', name), 'key');
+  ['existing.stays.db', 'existing.stays.db.pub'].forEach(write);
+  const before = files();
+  ['existing.stays.db2', 'existing.stays.db2.pub', 'existing.stays.hop1'].forEach(write);
+  forgetHosts({ lab: 'dev', hosts: ['stays/db', 'operator/db2'] });
+  expect(files()).toEqual(before);
 });

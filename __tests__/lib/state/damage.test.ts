@@ -46,12 +46,29 @@ test.each([
   ['an empty object', '{}', RESTORE],
   ['null', 'null', RESTORE],
   ['without its resources', '{"version":4}', RESTORE],
-])('commands and synthesis refuse a state that is %s, and say how to recover', async (_, content, advice) => {
-  if (content === undefined) rmSync(file);
-  else writeFileSync(file, content);
-  await expect(findLab('dev')).rejects.toThrow(advice);
-  expect(() => synth()).toThrow(advice);
-  expect(readFileSync(`${file}.backup`, 'utf8')).toBe(good);
+])(
+  'commands and its own stack refuse a state that is %s, and say how to recover',
+  async (_, content, advice) => {
+    if (content === undefined) rmSync(file);
+    else writeFileSync(file, content);
+    await expect(findLab('dev')).rejects.toThrow(advice);
+    const { lab, cluster } = synth();
+    expect([lab.locals.state_fault, cluster.locals.state_fault]).toEqual([
+      expect.stringMatching(advice),
+      undefined,
+    ]);
+    expect(readFileSync(`${file}.backup`, 'utf8')).toBe(good);
+  },
+);
+
+test('a state that sweep has set aside is not deployed, but that of an earlier life excuses no loss', async () => {
+  const ofLife = (lineage) => JSON.stringify({ ...JSON.parse(good), lineage });
+  rmSync(file);
+  writeFileSync(`${file}.expired-1`, ofLife('first'));
+  writeFileSync(`${file}.backup`, ofLife('first'));
+  expect(await findLab('dev')).toBeUndefined();
+  writeFileSync(`${file}.backup`, ofLife('second'));
+  await expect(findLab('dev')).rejects.toThrow(RESTORE);
 });
 
 test('the empty file with which a first deploy starts, and a destroyed lab, are not deployed', async () => {

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Route53 } from '@aws-sdk/client-route-53';
 import { S3 } from '@aws-sdk/client-s3';
+import { privatePath, writePrivateFile } from '../../../lib/private-files';
 import { holdingLocks, readLocks } from '../../../lib/state/locks';
 import { sweep } from '../../../lib/sweep';
 import { STAGES } from '../../../lib/sweep/aws/resource';
@@ -182,6 +183,31 @@ test('offers the labs whose lifetime has passed, then removes them whole and emp
   await run('brief', { ...REMOVE, expired: true });
   expect(await vpcExists(local.VpcId)).toBe(false);
   expect(readdirSync(dirname(path)).filter((name) => name.startsWith('brief_local_lab.tfstate'))).toEqual([]);
+});
+
+test('an expired lab keeps its state and its keys until nothing of it stays', async () => {
+  const { VpcId, entries } = await smallLab(tagsFor('stuck', { 'hoplab:lifetime': '1h' }));
+  const { SubnetId } = (await client().createSubnet({ VpcId, CidrBlock: '10.0.9.0/24' })).Subnet;
+  const path = writeState('stuck', entries);
+  writeFileSync(`${path}.backup`, stateOf(entries));
+  const key = privatePath('access', 'stuck', 'operator', 'operator');
+  writePrivateFile(key, 'key');
+  const states = () =>
+    readdirSync(dirname(path))
+      .filter((name) => name.startsWith('stuck_lab.tfstate'))
+      .sort();
+  const now = Date.now.bind(Date);
+  jest.spyOn(Date, 'now').mockImplementation(() => now() + 2 * 3_600_000);
+  // The sweep waits this long for the VPC to become free.
+  const patience = jest.replaceProperty(process, 'env', { ...process.env, HOPLAB_API_TIMEOUT: '2' });
+  await run('stuck', { ...REMOVE, expired: true });
+  expect([await vpcExists(VpcId), existsSync(key)]).toEqual([true, true]);
+  expect(states()).toEqual(['stuck_lab.tfstate.backup', expect.stringContaining('.expired-')]);
+
+  patience.restore();
+  await client().deleteSubnet({ SubnetId });
+  await run('stuck', REMOVE);
+  expect([await vpcExists(VpcId), existsSync(key), states()]).toEqual([false, false, []]);
 });
 
 test('an old stray does not expire the lab that its state records now', async () => {
