@@ -1,3 +1,6 @@
+// No test may look for AWS credentials at the instance metadata address, whatever it forgets to mock.
+process.env.AWS_EC2_METADATA_DISABLED = 'true';
+
 const ESM_ONLY = [
   'p-retry',
   'is-network-error',
