@@ -148,8 +148,11 @@ describe('its container groups', () => jobTests(project));
 
 describe('verify fails and names the cause when', () => faultTests(project));
 
-test('destroy leaves nothing in AWS, the cluster or any server', () => {
+test('destroy leaves nothing in AWS, the cluster or any server, and no key on this machine', () => {
+  const filesWithKeys = () => project.exec(['grep', '-rl', 'BEGIN OPENSSH PRIVATE KEY', project.home]).stdout;
+  expect(filesWithKeys()).toMatch(/\/access\/[^]*\/state\/|\/state\/[^]*\/access\//);
   succeeds(project.destroy());
+  expect(filesWithKeys()).toBe('');
   expect(everything(project)).toEqual(before);
   expect(JSON.stringify(records())).not.toContain('.lab.lab.internal');
 });
