@@ -51,7 +51,9 @@ const RESULTS = {
     expect(await ansible('-b -m get_url -a "url=https://example.com/ dest=/root/page"')).toMatch(
       /web1\S* \| CHANGED/,
     );
-    expect(await ansible('-m synchronize -a "src=README.md dest=/tmp/"')).toMatch(/web1\S* \| CHANGED/);
+    expect(
+      await ansible('-m synchronize -a "src=README.md dest=/tmp/ use_ssh_args=true verify_host=true"'),
+    ).toMatch(/web1\S* \| CHANGED/);
   },
   'npx cdktf destroy': () => {
     expect(tracesOf(user, 'dev')).toEqual([]);
