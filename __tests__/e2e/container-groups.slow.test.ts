@@ -70,14 +70,20 @@ test("Terraform reaches the cluster's API through squid, and a job uses a Unix s
   expect(await job('dev--org1', '--module', 'ping')).toMatchObject({ status: 'successful' });
 });
 
-test('kept objects survive a destroy, and work again with the same ids after the next deploy', async () => {
+test('kept objects survive a destroy, and the next deploy replaces only the bearer token credential', async () => {
+  const newestFirst = () => awxObjects(project).sort((a, b) => b.id - a.id);
   write();
   succeeds(project.deploy());
-  const before = awxObjects(project);
+  // Each sync makes the bearer token credential anew, so it is the newest object.
+  const [bearer, ...lasting] = newestFirst();
+  expect([bearer.type, lasting.length]).toEqual(['credential', 3]);
   expect(succeeds(cdktf('destroy', 'HOPLAB_KEEP_AWX=1')).output).toContain('AWX: kept');
+  expect(newestFirst()).toEqual([bearer, ...lasting]);
   expect(await job('dev--org1', '--module', 'ping')).toMatchObject({ status: 'error' });
   succeeds(cdktf('deploy'));
-  expect([before.length, awxObjects(project)]).toEqual([4, before]);
+  const [renewed, ...kept] = newestFirst();
+  expect(kept).toEqual(lasting);
+  expect(renewed.id).toBeGreaterThan(bearer.id);
   expect(await job('dev--org1', '--module', 'ping')).toMatchObject({ status: 'successful' });
 });
 
