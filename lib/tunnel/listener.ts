@@ -21,7 +21,7 @@ const PROBE_MS = 2000;
 export async function listenOn(address: ListenAddress, serve: (client: Socket) => void): Promise<Listener> {
   const clients = new Set<Socket>();
   let accepted = 0;
-  // With no read-ahead, a client whose target stalls costs one chunk of memory.
+  // A client whose target stalls then costs at most two chunks of memory.
   const server = createServer({ allowHalfOpen: true, noDelay: true, highWaterMark: 0 }, (client) => {
     accepted += 1;
     clients.add(client);
