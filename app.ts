@@ -1,8 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { App } from 'cdktf';
 import type { Construct } from 'constructs';
+import { reportError } from './lib/base/errors';
 import { type Environment, loadEnvironments } from './lib/environment';
-import { reportError } from './lib/errors';
 import { addLab } from './stacks';
 
 /** A lab's stacks, and the settings that they were made from. */

@@ -24,7 +24,7 @@ export default defineConfig(
   {
     files: ['sandbox/**'],
     rules: forbidImports(
-      ['**/lib/plan/*', '**/lib/environment/*', '**/lib/manifest/*', 'cdktf'],
+      ['**/lib/model/**', '**/lib/environment/**', '**/lib/lab/**', '**/lib/operations/**', 'cdktf'],
       'The sandbox knows only what AWS would know.',
     ),
   },

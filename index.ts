@@ -4,11 +4,11 @@ export { ClusterStack, type ClusterStackProps } from './stacks/cluster-stack';
 export { LabStack, type LabStackProps } from './stacks/lab-stack';
 
 export { EnvironmentError, loadEnvironment, loadEnvironments, parseEnvironment } from './lib/environment';
-export type { Environment } from './lib/environment/types';
-export { HoplabError, InputError } from './lib/errors';
-export type { Manifest } from './lib/manifest/types';
-export { buildPlan } from './lib/plan';
-export type { Plan } from './lib/plan/types';
+export type { Environment } from './lib/model/settings/types';
+export { HoplabError, InputError } from './lib/base/errors';
+export type { Manifest } from './lib/model/stored/manifest';
+export { buildPlan } from './lib/model/plan';
+export type { Plan } from './lib/model/plan/types';
 
 export { AwxAccounts, type AwxAccountsProps } from './constructs/awx-accounts';
 export { BlockerCheck, type BlockerCheckProps } from './constructs/blocker-check';

@@ -1,6 +1,6 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { HoplabError } from '../lib/errors';
+import { HoplabError } from '../lib/base/errors';
 import { inJobImage, type Outcome, runInPod } from '../sandbox/loopback/pod';
 import { freePort, type Sshd, startSshds } from '../sandbox/loopback/sshd';
 import { compare, type Comparison, inScratchFolder } from './compare';

@@ -1,4 +1,4 @@
-import { InputError, reportError } from '../lib/errors';
+import { InputError, reportError } from '../lib/base/errors';
 import { benchCertificates } from './certificates';
 import { type Comparison, formatComparison } from './compare';
 import { benchDeploy } from './deploy';

@@ -1,8 +1,8 @@
 import { AwsProvider } from '@cdktf/provider-aws/lib/provider';
 import { Token } from 'cdktf';
 import type { Construct } from 'constructs';
-import { SESSION_NAME } from '../lib/aws/client';
-import type { Plan } from '../lib/plan/types';
+import type { Plan } from '../lib/model/plan/types';
+import { SESSION_NAME } from '../lib/model/stored/aws-access';
 import { expr, literal } from './hcl';
 import type { StateCheck } from './state-check';
 import { labTags } from './tags';

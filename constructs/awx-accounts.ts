@@ -4,10 +4,10 @@ import { SecretV1 } from '@cdktf/provider-kubernetes/lib/secret-v1';
 import { ServiceAccountV1 } from '@cdktf/provider-kubernetes/lib/service-account-v1';
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import type { AccountToken } from '../lib/awx/tenant';
-import { OBJECT_NAMES } from '../lib/jobs/pod-spec';
-import { STATE_NAMES } from '../lib/manifest/state';
-import type { Plan } from '../lib/plan/types';
+import { OBJECT_NAMES } from '../lib/hosts/job-pod/pod-spec';
+import type { Plan } from '../lib/model/plan/types';
+import type { AccountToken } from '../lib/model/steps/inputs';
+import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { addressOf, entryOf, expr, named, token } from './hcl';
 import type { TenantNamespaces } from './tenant-namespaces';
 

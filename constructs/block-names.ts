@@ -6,7 +6,7 @@ import {
   TerraformResource,
   type TerraformStack,
 } from 'cdktf';
-import { InputError } from '../lib/errors';
+import { InputError } from '../lib/base/errors';
 
 const owners = new WeakMap<TerraformStack, Map<string, TerraformElement>>();
 

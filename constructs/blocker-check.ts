@@ -1,9 +1,9 @@
 import { VpcEndpoint } from '@cdktf/provider-aws/lib/vpc-endpoint';
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import { labVpc } from '../lib/aws/lab-vpc';
-import type { Plan } from '../lib/plan/types';
-import { mapValues } from '../lib/records';
+import { mapValues } from '../lib/base/records';
+import type { Plan } from '../lib/model/plan/types';
+import { labVpc } from '../lib/model/stored/lab-vpc';
 import { DestroyHook } from './destroy-hook';
 import { expr, forEach, local } from './hcl';
 import type { PrivateVpc } from './private-vpc';

@@ -1,8 +1,8 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
-import { STATE_NAMES } from '../lib/manifest/state';
-import { labMark } from '../lib/plan/names';
-import type { Host, Plan } from '../lib/plan/types';
+import { labMark } from '../lib/model/plan/names';
+import type { Host, Plan } from '../lib/model/plan/types';
+import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { DestroyHook } from './destroy-hook';
 import { addressOf, expr, forEach, type Hcl, literal, local, localOnDemand } from './hcl';
 import type { LabManifest } from './lab-manifest';

@@ -1,7 +1,7 @@
 import { Construct } from 'constructs';
-import { labVpc } from '../lib/aws/lab-vpc';
-import { STATE_NAMES } from '../lib/manifest/state';
-import type { Plan } from '../lib/plan/types';
+import type { Plan } from '../lib/model/plan/types';
+import { labVpc } from '../lib/model/stored/lab-vpc';
+import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { DestroyHook } from './destroy-hook';
 import { expr, forEach, local } from './hcl';
 import type { PrivateVpc } from './private-vpc';

@@ -1,5 +1,5 @@
 import type { Construct } from 'constructs';
-import type { StepName } from '../lib/hooks/steps';
+import type { StepName } from '../lib/model/steps/names';
 import { named } from './hcl';
 import { destroyProvisioner } from './step';
 import { TerraformData, type TerraformDataProps } from './terraform-data';

@@ -8,10 +8,10 @@ import { Route53ResolverFirewallRuleGroup } from '@cdktf/provider-aws/lib/route5
 import { Route53ResolverFirewallRuleGroupAssociation } from '@cdktf/provider-aws/lib/route53-resolver-firewall-rule-group-association';
 import { type TerraformResource, Token } from 'cdktf';
 import { Construct } from 'constructs';
-import { dnsFirewallName } from '../lib/aws/resource-names';
-import { firewallDomains } from '../lib/plan/dns-names';
-import { LIMITS } from '../lib/plan/limits';
-import type { Plan } from '../lib/plan/types';
+import { firewallDomains } from '../lib/model/plan/dns-names';
+import { LIMITS } from '../lib/model/plan/limits';
+import type { Plan } from '../lib/model/plan/types';
+import { dnsFirewallName } from '../lib/model/stored/resource-names';
 import { dataAddressOf, expr, forEach, idList, named } from './hcl';
 import type { PrivateVpc } from './private-vpc';
 import { addDependencies } from './stack-resources';

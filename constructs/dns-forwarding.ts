@@ -3,9 +3,9 @@ import { Route53ResolverRule } from '@cdktf/provider-aws/lib/route53-resolver-ru
 import { Route53ResolverRuleAssociation } from '@cdktf/provider-aws/lib/route53-resolver-rule-association';
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import type { CompanySettings } from '../lib/environment/types';
-import { GROUPS, linkSubnetId } from '../lib/plan/names';
-import type { Plan } from '../lib/plan/types';
+import { GROUPS, linkSubnetId } from '../lib/model/plan/names';
+import type { Plan } from '../lib/model/plan/types';
+import type { CompanySettings } from '../lib/model/settings/types';
 import { addressOf, expr, forEach, idList, local, named } from './hcl';
 import type { PrivateVpc } from './private-vpc';
 import type { SecurityGroups } from './security-groups';

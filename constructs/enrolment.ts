@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
-import { ENROL_REVISION } from '../lib/configure/revision';
-import { keyIds, PROXY } from '../lib/plan/names';
-import { labNodeOf } from '../lib/plan/services';
-import { nodeSlice } from '../lib/plan/slices';
-import type { Host, Plan } from '../lib/plan/types';
-import { keyBy, mapValues } from '../lib/records';
+import { keyBy, mapValues } from '../lib/base/records';
+import { keyIds, PROXY } from '../lib/model/plan/names';
+import { labNodeOf } from '../lib/model/plan/services';
+import { nodeSlice } from '../lib/model/plan/slices';
+import type { Host, Plan } from '../lib/model/plan/types';
+import { ENROL_REVISION } from '../lib/model/stored/revision';
 import { Deregistration } from './deregistration';
 import { expr, type Hcl, literal, localOnDemand } from './hcl';
 import type { LabManifest } from './lab-manifest';

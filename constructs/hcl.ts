@@ -9,8 +9,8 @@ import {
   Token,
 } from 'cdktf';
 import type { Construct } from 'constructs';
-import { suggest } from '../lib/environment/suggest';
-import { InputError } from '../lib/errors';
+import { InputError } from '../lib/base/errors';
+import { suggest } from '../lib/base/suggest';
 import { claimName } from './block-names';
 
 /*

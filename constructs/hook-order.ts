@@ -2,8 +2,8 @@
  * Terraform forces `create_before_destroy` on all that a resource with it depends on, and runs no destroy
  * provisioner when it replaces such a resource. So a user's resource could switch the hooks off in silence.
  */
-import { InputError } from '../lib/errors';
-import { isObject } from '../lib/state/shape';
+import { InputError } from '../lib/base/errors';
+import { isObject } from '../lib/base/records';
 
 type Blocks = Readonly<Record<string, unknown>>;
 

@@ -1,10 +1,10 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
-import { SETUP_REVISION } from '../lib/configure/revision';
-import { INSTALLER, keyIds, MIRROR, PROXY, REGISTRY, tenantKeyIds } from '../lib/plan/names';
-import { installerSlice, mirrorSlice, serviceSlice, tenantSlice } from '../lib/plan/slices';
-import type { Plan } from '../lib/plan/types';
-import { mapValues } from '../lib/records';
+import { mapValues } from '../lib/base/records';
+import { INSTALLER, keyIds, MIRROR, PROXY, REGISTRY, tenantKeyIds } from '../lib/model/plan/names';
+import { installerSlice, mirrorSlice, serviceSlice, tenantSlice } from '../lib/model/plan/slices';
+import type { Plan } from '../lib/model/plan/types';
+import { SETUP_REVISION } from '../lib/model/stored/revision';
 import type { LabManifest } from './lab-manifest';
 import type { LabSecrets } from './lab-secrets';
 import type { Step } from './step';

@@ -1,8 +1,8 @@
 import { VpcEndpoint, type VpcEndpointConfig } from '@cdktf/provider-aws/lib/vpc-endpoint';
 import { Construct } from 'constructs';
-import { ENDPOINTS_SUBNET, PROXY } from '../lib/plan/names';
-import type { InterfaceEndpoint, Plan } from '../lib/plan/types';
-import { keyBy, mapValues } from '../lib/records';
+import { keyBy, mapValues } from '../lib/base/records';
+import { ENDPOINTS_SUBNET, PROXY } from '../lib/model/plan/names';
+import type { InterfaceEndpoint, Plan } from '../lib/model/plan/types';
 import { addressOf, named, token } from './hcl';
 import type { PrivateVpc } from './private-vpc';
 import type { SecurityGroups } from './security-groups';

@@ -2,8 +2,8 @@ import { NetworkPolicyV1 } from '@cdktf/provider-kubernetes/lib/network-policy-v
 import { ResourceQuotaV1 } from '@cdktf/provider-kubernetes/lib/resource-quota-v1';
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import { OBJECT_NAMES } from '../lib/jobs/pod-spec';
-import type { Plan } from '../lib/plan/types';
+import { OBJECT_NAMES } from '../lib/hosts/job-pod/pod-spec';
+import type { Plan } from '../lib/model/plan/types';
 import { expr, named } from './hcl';
 import type { LabFacts } from './lab-facts';
 import type { TenantNamespaces } from './tenant-namespaces';

@@ -1,8 +1,8 @@
 import { DataExternal } from '@cdktf/provider-external/lib/data-external';
 import { Construct } from 'constructs';
-import { refuseUnchecked } from '../lib/environment/checked';
-import { factsFolder, type FactsQuery } from '../lib/jobs/lab-facts';
-import type { Plan } from '../lib/plan/types';
+import { refuseUnchecked } from '../lib/model/plan/checked';
+import type { Plan } from '../lib/model/plan/types';
+import { factsFolder, type FactsQuery } from '../lib/model/stored/queries';
 import { dataAddressOf, expr, type Hcl, literal, local, named } from './hcl';
 import { pathFromStack } from './stack-paths';
 import { hookCommand } from './step';
@@ -13,7 +13,7 @@ export interface LabFactsProps {
 
 /** The deployed lab as the cluster stack sees it. It is read as the tools read it, so outputs need hold no key. */
 export class LabFacts extends Construct {
-  /** An object with the fields of `Facts` in lib/jobs/lab-facts.ts. */
+  /** An object with the fields of `Facts` in lib/operations/container-groups/lab-facts.ts. */
   readonly facts: Hcl;
   /** One with those of `SecretFacts`, marked as sensitive. */
   readonly secrets: Hcl;

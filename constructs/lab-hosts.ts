@@ -2,14 +2,19 @@ import { DataAwsAmi } from '@cdktf/provider-aws/lib/data-aws-ami';
 import { Instance } from '@cdktf/provider-aws/lib/instance';
 import { Token } from 'cdktf';
 import { Construct } from 'constructs';
-import { type BootKeys, hostConfig, keysConfig, USER_DATA_HEADER } from '../lib/boot/cloud-config';
-import { ignitionConfig } from '../lib/boot/ignition';
-import { windowsBootstrap } from '../lib/boot/user-data';
-import { imageKey } from '../lib/plan/images';
-import { groupsOf } from '../lib/plan/layout';
-import { keyIds } from '../lib/plan/names';
-import type { Host, Plan } from '../lib/plan/types';
-import { keyBy, mapValues } from '../lib/records';
+import { keyBy, mapValues } from '../lib/base/records';
+import {
+  type BootKeys,
+  hostConfig,
+  keysConfig,
+  USER_DATA_HEADER,
+} from '../lib/hosts/systems/linux/cloud-config';
+import { ignitionConfig } from '../lib/hosts/systems/linux/ignition';
+import { windowsBootstrap } from '../lib/hosts/systems/user-data';
+import { imageKey } from '../lib/model/plan/images';
+import { groupsOf } from '../lib/model/plan/layout';
+import { keyIds } from '../lib/model/plan/names';
+import type { Host, Plan } from '../lib/model/plan/types';
 import { addElasticIps } from './elastic-ips';
 import { addressOf, dataAddressOf, expr, forEach, type Hcl, literal, local, named, objectOf } from './hcl';
 import type { InterfaceEndpoints } from './interface-endpoints';

@@ -1,11 +1,11 @@
 import { Construct } from 'constructs';
-import { STATE_NAMES } from '../lib/manifest/state';
-import { type Instance, type Manifest, MANIFEST_VERSION, type Secrets } from '../lib/manifest/types';
-import { proxyUsersOf, registryUsersOf } from '../lib/plan/clients';
-import { hasIpv6 } from '../lib/plan/layout';
-import { GROUPS } from '../lib/plan/names';
-import type { Plan } from '../lib/plan/types';
-import { mapValues } from '../lib/records';
+import { mapValues } from '../lib/base/records';
+import { proxyUsersOf, registryUsersOf } from '../lib/model/plan/clients';
+import { hasIpv6 } from '../lib/model/plan/layout';
+import { GROUPS } from '../lib/model/plan/names';
+import type { Plan } from '../lib/model/plan/types';
+import { type Instance, type Manifest, MANIFEST_VERSION, type Secrets } from '../lib/model/stored/manifest';
+import { STATE_NAMES } from '../lib/model/stored/state-names';
 import type { DnsFirewall } from './dns-firewall';
 import { addressOf, entryOf, expr, type Hcl, idList, literal, local, named, objectOf, token } from './hcl';
 import type { InterfaceEndpoints } from './interface-endpoints';

@@ -1,11 +1,11 @@
 import { Password, type PasswordConfig } from '@cdktf/provider-random/lib/password';
 import { PrivateKey } from '@cdktf/provider-tls/lib/private-key';
 import { Construct } from 'constructs';
-import { STATE_NAMES } from '../lib/manifest/state';
-import { proxyUsersOf, registryUsersOf } from '../lib/plan/clients';
-import { keyIds, REGISTRY, tenantKeyIds } from '../lib/plan/names';
-import type { Plan } from '../lib/plan/types';
-import { unique } from '../lib/records';
+import { unique } from '../lib/base/records';
+import { proxyUsersOf, registryUsersOf } from '../lib/model/plan/clients';
+import { keyIds, REGISTRY, tenantKeyIds } from '../lib/model/plan/names';
+import type { Plan } from '../lib/model/plan/types';
+import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { addressOf, expr, forEach, type Hcl, idList, local, named } from './hcl';
 import { RegistryCertificate } from './registry-certificate';
 

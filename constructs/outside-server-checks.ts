@@ -1,11 +1,11 @@
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import type { OutsideServers } from '../lib/enrol/check-servers';
-import { clusterDomain } from '../lib/openshift/settings';
-import { endpointOf } from '../lib/plan/services';
-import { octopusSettingsOf } from '../lib/plan/shared-settings';
-import type { Plan } from '../lib/plan/types';
-import { unique } from '../lib/records';
+import { unique } from '../lib/base/records';
+import { clusterDomain } from '../lib/model/plan/cluster';
+import { endpointOf } from '../lib/model/plan/services';
+import { octopusSettingsOf } from '../lib/model/plan/shared-settings';
+import type { Plan } from '../lib/model/plan/types';
+import type { OutsideServers } from '../lib/model/steps/inputs';
 import { literal } from './hcl';
 import { addDependencies } from './stack-resources';
 import { Step } from './step';

@@ -1,7 +1,7 @@
 import { Construct } from 'constructs';
-import type { PreflightInput } from '../lib/hooks/preflight';
-import { KEEP_VARIABLE, PROTECTED_VARIABLE } from '../lib/hooks/switches';
-import type { Plan } from '../lib/plan/types';
+import type { Plan } from '../lib/model/plan/types';
+import { KEEP_VARIABLE, PROTECTED_VARIABLE } from '../lib/model/steps/switches';
+import type { PreflightInput } from '../lib/model/stored/hook-inputs';
 import { DestroyHook } from './destroy-hook';
 import { addDependencies, onLaterResources, resourcesOf } from './stack-resources';
 

@@ -1,9 +1,9 @@
 import { Route53Record } from '@cdktf/provider-aws/lib/route53-record';
 import { Route53Zone } from '@cdktf/provider-aws/lib/route53-zone';
 import { Construct } from 'constructs';
-import { HOST_TTL, zoneComment } from '../lib/aws/resource-names';
-import type { Plan } from '../lib/plan/types';
-import { mapValues } from '../lib/records';
+import { mapValues } from '../lib/base/records';
+import type { Plan } from '../lib/model/plan/types';
+import { HOST_TTL, zoneComment } from '../lib/model/stored/resource-names';
 import { addressOf, expr, forEach, local, named } from './hcl';
 import type { LabHosts } from './lab-hosts';
 import type { PrivateVpc } from './private-vpc';

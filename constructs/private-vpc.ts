@@ -4,12 +4,12 @@ import { Subnet } from '@cdktf/provider-aws/lib/subnet';
 import { Vpc, type VpcConfig } from '@cdktf/provider-aws/lib/vpc';
 import { type TerraformResourceLifecycle, Token } from 'cdktf';
 import { Construct } from 'constructs';
-import { DEFAULT_GROUP_TAG } from '../lib/aws/resource-names';
-import { refuseUnchecked } from '../lib/environment/checked';
-import { EGRESS_VPC } from '../lib/plan/addresses';
-import { hasIpv6 } from '../lib/plan/layout';
-import type { Plan } from '../lib/plan/types';
-import { mapValues } from '../lib/records';
+import { mapValues } from '../lib/base/records';
+import { EGRESS_VPC } from '../lib/model/plan/addresses';
+import { refuseUnchecked } from '../lib/model/plan/checked';
+import { hasIpv6 } from '../lib/model/plan/layout';
+import type { Plan } from '../lib/model/plan/types';
+import { DEFAULT_GROUP_TAG } from '../lib/model/stored/resource-names';
 import {
   addressOf,
   dataAddressOf,

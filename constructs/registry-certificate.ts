@@ -3,8 +3,8 @@ import { LocallySignedCert } from '@cdktf/provider-tls/lib/locally-signed-cert';
 import { PrivateKey } from '@cdktf/provider-tls/lib/private-key';
 import { SelfSignedCert } from '@cdktf/provider-tls/lib/self-signed-cert';
 import { Construct } from 'constructs';
-import { STATE_NAMES } from '../lib/manifest/state';
-import type { Host } from '../lib/plan/types';
+import type { Host } from '../lib/model/plan/types';
+import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { addressOf, expr, forEach, idList, named } from './hcl';
 
 export interface RegistryCertificateProps {

@@ -1,8 +1,8 @@
 import { VpcEndpoint } from '@cdktf/provider-aws/lib/vpc-endpoint';
 import { Construct } from 'constructs';
-import { partitionOf } from '../lib/aws/partition';
-import type { Plan } from '../lib/plan/types';
-import { get } from '../lib/records';
+import { get } from '../lib/base/records';
+import { partitionOf } from '../lib/model/plan/partition';
+import type { Plan } from '../lib/model/plan/types';
 import { named } from './hcl';
 import type { PrivateVpc } from './private-vpc';
 import type { Routing } from './routing';

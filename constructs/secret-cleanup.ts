@@ -1,10 +1,11 @@
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import type { ForgetHostsInput, ForgetTenantsInput, StackName } from '../lib/hooks/forget';
-import { REGISTRATION_VARIABLE } from '../lib/hooks/input';
-import { keyIds } from '../lib/plan/names';
-import type { Plan } from '../lib/plan/types';
-import { STATE_NAMES } from '../lib/state/names';
+import { keyIds } from '../lib/model/plan/names';
+import type { Plan } from '../lib/model/plan/types';
+import type { ForgetHostsInput, ForgetTenantsInput } from '../lib/model/steps/inputs';
+import { REGISTRATION_VARIABLE } from '../lib/model/steps/variables';
+import type { StackName } from '../lib/model/stored/hook-inputs';
+import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { expr } from './hcl';
 import { addDependencies, onSynthesis, resourcesOf } from './stack-resources';
 import type { StateCheck } from './state-check';

@@ -1,11 +1,11 @@
 import { SecurityGroup } from '@cdktf/provider-aws/lib/security-group';
 import { Token } from 'cdktf';
 import { Construct } from 'constructs';
-import { isIpv6Range } from '../lib/environment/schema/ranges';
-import { qualifiedName } from '../lib/plan/names';
-import { type Rule, rulesOf } from '../lib/plan/rules';
-import type { Plan } from '../lib/plan/types';
-import { get, mapValues } from '../lib/records';
+import { isIpv6Range } from '../lib/base/ip-ranges';
+import { get, mapValues } from '../lib/base/records';
+import { qualifiedName } from '../lib/model/plan/names';
+import { type Rule, rulesOf } from '../lib/model/plan/rules';
+import type { Plan } from '../lib/model/plan/types';
 import { addressOf, entryOf, expr, forEach, local, named, token } from './hcl';
 import type { PrivateVpc } from './private-vpc';
 import type { S3Endpoints } from './s3-endpoints';

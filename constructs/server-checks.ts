@@ -1,9 +1,9 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
-import { keyIds } from '../lib/plan/names';
-import { serversSlice } from '../lib/plan/slices';
-import type { Plan, Server } from '../lib/plan/types';
-import { mapValues } from '../lib/records';
+import { mapValues } from '../lib/base/records';
+import { keyIds } from '../lib/model/plan/names';
+import { serversSlice } from '../lib/model/plan/slices';
+import type { Plan, Server } from '../lib/model/plan/types';
 import { literal } from './hcl';
 import type { LabManifest } from './lab-manifest';
 import { Step } from './step';

@@ -2,8 +2,8 @@ import { IamInstanceProfile } from '@cdktf/provider-aws/lib/iam-instance-profile
 import { IamRole } from '@cdktf/provider-aws/lib/iam-role';
 import { IamRolePolicy } from '@cdktf/provider-aws/lib/iam-role-policy';
 import { Construct } from 'constructs';
-import { REGION_TAG, SESSION_ROLE } from '../lib/aws/resource-names';
-import type { Plan } from '../lib/plan/types';
+import type { Plan } from '../lib/model/plan/types';
+import { REGION_TAG, SESSION_ROLE } from '../lib/model/stored/resource-names';
 import { named } from './hcl';
 import { tagsOf } from './tags';
 

@@ -1,6 +1,6 @@
 import { Aspects, TerraformResource, TerraformStack } from 'cdktf';
 import type { Construct } from 'constructs';
-import { unique } from '../lib/records';
+import { unique } from '../lib/base/records';
 import { addressOf } from './hcl';
 import { TerraformData } from './terraform-data';
 

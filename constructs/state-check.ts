@@ -1,11 +1,10 @@
 import { DataExternal } from '@cdktf/provider-external/lib/data-external';
 import { type Precondition, TerraformStack } from 'cdktf';
 import { Construct } from 'constructs';
-import { demandsOf } from '../lib/account/demands';
-import type { StateQuery } from '../lib/hooks/check-state';
-import type { Plan } from '../lib/plan/types';
-import type { CheckResult } from '../lib/state/check-result';
-import { STATE_NAMES } from '../lib/state/names';
+import { demandsOf } from '../lib/model/plan/demands';
+import type { Plan } from '../lib/model/plan/types';
+import type { CheckResult, StateQuery } from '../lib/model/stored/queries';
+import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { dataAddressOf, expr, type Hcl, literal, named } from './hcl';
 import { hookCommand } from './step';
 

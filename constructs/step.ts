@@ -1,7 +1,7 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
-import { INPUT_CHUNK, INPUT_PREFIX, REGISTRATION_VARIABLE } from '../lib/hooks/input';
-import type { StepName } from '../lib/hooks/steps';
+import type { StepName } from '../lib/model/steps/names';
+import { INPUT_CHUNK, INPUT_PREFIX, REGISTRATION_VARIABLE } from '../lib/model/steps/variables';
 import { expr, forEach, type Hcl, idList, literal, local, named } from './hcl';
 import { hoplabCommand, pathFromStack } from './stack-paths';
 import { TerraformData } from './terraform-data';

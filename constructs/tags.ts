@@ -6,9 +6,9 @@ import {
   qualifiedName,
   STATE_TAG,
   TENANT_TAG,
-} from '../lib/plan/names';
-import type { Plan } from '../lib/plan/types';
-import { placeOfPlan, stateTag } from '../lib/state/place';
+} from '../lib/model/plan/names';
+import type { Plan } from '../lib/model/plan/types';
+import { placeOfPlan, stateTag } from '../lib/model/stored/state-place';
 import { expr } from './hcl';
 
 /** The tags of all that a lab makes. `hoplab sweep` goes by them. */

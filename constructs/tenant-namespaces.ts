@@ -1,9 +1,9 @@
 import { NamespaceV1 } from '@cdktf/provider-kubernetes/lib/namespace-v1';
 import type { TerraformIterator } from 'cdktf';
 import { Construct } from 'constructs';
-import { LAB_LABEL } from '../lib/jobs/pod-spec';
-import { MARK_ANNOTATION, stackName } from '../lib/plan/names';
-import type { Plan } from '../lib/plan/types';
+import { LAB_LABEL } from '../lib/hosts/job-pod/pod-spec';
+import { MARK_ANNOTATION, stackName } from '../lib/model/plan/names';
+import type { Plan } from '../lib/model/plan/types';
 import { addressOf, expr, forEach, type Hcl, local, named } from './hcl';
 import type { LabFacts } from './lab-facts';
 import { TerraformData } from './terraform-data';

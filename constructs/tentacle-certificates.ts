@@ -1,9 +1,9 @@
 import { DataExternal } from '@cdktf/provider-external/lib/data-external';
 import { PrivateKey } from '@cdktf/provider-tls/lib/private-key';
 import { Construct } from 'constructs';
-import type { SealedCertificate } from '../lib/octopus/enrol';
-import { keyIds } from '../lib/plan/names';
-import type { Plan } from '../lib/plan/types';
+import { keyIds } from '../lib/model/plan/names';
+import type { Plan } from '../lib/model/plan/types';
+import type { SealedCertificate } from '../lib/model/steps/inputs';
 import {
   addressOf,
   dataAddressOf,

@@ -1,11 +1,11 @@
 import { ConfigMapV1 } from '@cdktf/provider-kubernetes/lib/config-map-v1';
 import type { ITerraformDependable, TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import { UNLOCKED_OWNER } from '../lib/jobs/pod-spec';
-import type { UnlockInput } from '../lib/jobs/unlocked-keys';
-import { lockedHostsOf } from '../lib/plan/hosts';
-import type { Plan } from '../lib/plan/types';
-import { keyBy, mapValues } from '../lib/records';
+import { keyBy, mapValues } from '../lib/base/records';
+import { UNLOCKED_OWNER } from '../lib/hosts/job-pod/pod-spec';
+import { lockedHostsOf } from '../lib/model/plan/hosts';
+import type { Plan } from '../lib/model/plan/types';
+import type { UnlockInput } from '../lib/model/steps/inputs';
 import { addressOf, expr, forEach, idList, named } from './hcl';
 import type { LabFacts } from './lab-facts';
 import { Step } from './step';

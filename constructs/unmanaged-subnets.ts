@@ -1,7 +1,7 @@
 import { Ec2Tag } from '@cdktf/provider-aws/lib/ec2-tag';
 import { Construct } from 'constructs';
-import { UNMANAGED_TAG } from '../lib/plan/names';
-import type { Plan } from '../lib/plan/types';
+import { UNMANAGED_TAG } from '../lib/model/plan/names';
+import type { Plan } from '../lib/model/plan/types';
 import { addressOf, expr, forEach, idList, named } from './hcl';
 import type { PrivateVpc } from './private-vpc';
 

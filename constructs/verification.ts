@@ -1,8 +1,8 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
-import { keyIds, tenantKeyIds } from '../lib/plan/names';
-import type { Plan } from '../lib/plan/types';
-import { STATE_NAMES } from '../lib/state/names';
+import { keyIds, tenantKeyIds } from '../lib/model/plan/names';
+import type { Plan } from '../lib/model/plan/types';
+import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { addressOf, expr } from './hcl';
 import type { LabManifest } from './lab-manifest';
 import { Step } from './step';

@@ -1,5 +1,5 @@
 import type { Construct } from 'constructs';
-import type { VERIFIED_STEPS } from '../lib/state/unfinished-steps';
+import type { VERIFIED_STEPS } from '../lib/model/stored/state-names';
 import { expr, local } from './hcl';
 import { StateCheck } from './state-check';
 import { Step, type StepProps } from './step';

@@ -1,5 +1,5 @@
 import { BlockList, isIP, isIPv6 } from 'node:net';
-import { InputError } from '../lib/errors';
+import { InputError } from '../lib/base/errors';
 
 export const DEFAULT_OPERATOR = '198.51.100.7';
 export const DEFAULT_OPERATOR_IPV6 = '2001:db8::7';

@@ -1,6 +1,6 @@
 import { get } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { HoplabError, messageOf } from '../lib/errors';
+import { HoplabError, messageOf } from '../lib/base/errors';
 import { recordedProcess } from './process-record';
 import { requireCapableMachine } from './requirements';
 import { START_MS, waitFor } from './run';

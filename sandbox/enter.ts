@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { isIPv4 } from 'node:net';
 import { constants } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { HoplabError, InputError } from '../lib/errors';
+import { HoplabError, InputError } from '../lib/base/errors';
 import { AWS_ENDPOINT, checkOperatorAddress } from './addresses';
 import { CREDENTIALS, DEFAULT_REGION } from './aws/client-settings';
 import { AWX_TOKEN } from './awx/server';

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { HoplabError, InputError, messageOf } from '../lib/errors';
+import { HoplabError, InputError, messageOf } from '../lib/base/errors';
 import { checkOperatorAddress } from './addresses';
 import { removeCgroup, sandboxCgroup } from './cgroups';
 import { registryPackage } from './company/registry-package';

@@ -1,7 +1,7 @@
 // `hoplab sandbox records`. It runs as the operator, whose network and credentials reach the servers.
-import { reportError } from '../lib/errors';
-import { ApiClient } from '../lib/http/client';
-import { readPem } from '../lib/sources';
+import { reportError } from '../lib/base/errors';
+import { readPem } from '../lib/base/sources';
+import { ApiClient } from '../lib/clients/http/client';
 
 interface Records {
   readonly puppet: readonly { name: string; state: string; fingerprint: string }[];

@@ -1,4 +1,4 @@
-import { HoplabError } from '../lib/errors';
+import { HoplabError } from '../lib/base/errors';
 import { cgroupMount } from './cgroups';
 
 export interface Machine {

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { closeSync, existsSync, openSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HoplabError } from '../lib/errors';
+import { HoplabError } from '../lib/base/errors';
 
 export interface RunOptions {
   readonly input?: string;

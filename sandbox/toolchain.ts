@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { HoplabError } from '../lib/errors';
+import { HoplabError } from '../lib/base/errors';
 import { artifactDir, isBuilt } from './setup/cache';
 import { jobImageShim } from './setup/job-image';
 import { offlineTerraform, tools } from './setup/tools';

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
+import { keepSecretsOutOfLogs } from '../lib/base/log';
 import { runProgram } from '../lib/cli/run-program';
-import { keepSecretsOutOfLogs } from '../lib/log';
 
 type Load = () => Promise<{ addCommand: (program: Command) => void }>;
 

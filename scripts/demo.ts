@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { HoplabError, reportError } from '../lib/errors';
+import { HoplabError, reportError } from '../lib/base/errors';
 
 const ROOT = join(__dirname, '..');
 const HOPLAB = ['node', join('scripts', 'hoplab.js')];

@@ -10,14 +10,14 @@ import { pathFromStack, physicalPath, stackFolder } from '../constructs/stack-pa
 import { resourcesOf } from '../constructs/stack-resources';
 import { StateCheck } from '../constructs/state-check';
 import { STATE_CONTEXT } from '../constructs/step';
-import { SESSION_NAME } from '../lib/aws/client';
-import { HoplabError } from '../lib/errors';
-import { stackName } from '../lib/plan/names';
-import type { Plan } from '../lib/plan/types';
-import { makePrivateFolder, privatePath } from '../lib/private-files';
-import { readIfWhole, readLocalState } from '../lib/state/local';
-import { holdsResources } from '../lib/state/parse';
-import { placeOfPlan, stateKey, statePath } from '../lib/state/place';
+import { HoplabError } from '../lib/base/errors';
+import { makePrivateFolder, privatePath } from '../lib/base/private-files';
+import { readIfWhole, readLocalState } from '../lib/lab/state/local';
+import { holdsResources } from '../lib/lab/state/parse';
+import { stackName } from '../lib/model/plan/names';
+import type { Plan } from '../lib/model/plan/types';
+import { SESSION_NAME } from '../lib/model/stored/aws-access';
+import { placeOfPlan, stateKey, statePath } from '../lib/model/stored/state-place';
 
 /** A stack whose state is where the tools look for it. */
 export class BaseStack extends TerraformStack {

@@ -10,9 +10,9 @@ import { JobLimits } from '../constructs/job-limits';
 import { LabFacts } from '../constructs/lab-facts';
 import { Preflight } from '../constructs/preflight';
 import { TenantNamespaces } from '../constructs/tenant-namespaces';
-import { kubeconfigPaths } from '../lib/jobs/kubeconfig';
-import { PROXY_PORT } from '../lib/plan/ports';
-import type { Plan } from '../lib/plan/types';
+import { kubeconfigPaths } from '../lib/clients/kubernetes/kubeconfig';
+import { PROXY_PORT } from '../lib/model/plan/ports';
+import type { Plan } from '../lib/model/plan/types';
 import { BaseStack } from './base-stack';
 import type { LabStack } from './lab-stack';
 

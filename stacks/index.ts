@@ -1,10 +1,10 @@
 import { Annotations } from 'cdktf';
 import type { Construct } from 'constructs';
-import type { Environment } from '../lib/environment/types';
-import { AWS_ONLY_VARIABLE, isSwitchedOn } from '../lib/hooks/switches';
-import { buildPlan } from '../lib/plan';
-import { unlockCommand } from '../lib/state/locks';
-import { stateWarnings } from '../lib/state/warnings';
+import { unlockCommand } from '../lib/lab/state/locks';
+import { stateWarnings } from '../lib/lab/state/warnings';
+import { buildPlan } from '../lib/model/plan';
+import type { Environment } from '../lib/model/settings/types';
+import { AWS_ONLY_VARIABLE, isSwitchedOn } from '../lib/model/steps/switches';
 import { ClusterStack } from './cluster-stack';
 import { LabStack } from './lab-stack';
 

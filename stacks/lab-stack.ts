@@ -25,7 +25,7 @@ import { S3Endpoints } from '../constructs/s3-endpoints';
 import { SecurityGroups } from '../constructs/security-groups';
 import { UnmanagedSubnets } from '../constructs/unmanaged-subnets';
 import { Verification } from '../constructs/verification';
-import type { Plan } from '../lib/plan/types';
+import type { Plan } from '../lib/model/plan/types';
 import { BaseStack } from './base-stack';
 
 export interface LabStackProps {

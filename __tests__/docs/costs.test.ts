@@ -1,7 +1,7 @@
-import { estimateCost } from '../../lib/cost/estimate';
-import { formatCost } from '../../lib/cost/format-cost';
 import { parseEnvironment } from '../../lib/environment';
-import { buildPlan } from '../../lib/plan';
+import { buildPlan } from '../../lib/model/plan';
+import { estimateCost } from '../../lib/operations/cost/estimate';
+import { formatCost } from '../../lib/operations/cost/format-cost';
 import { blocksOf, read } from './pages';
 
 const costOf = (text) => estimateCost(buildPlan(parseEnvironment('dev', text)));

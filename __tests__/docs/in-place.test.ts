@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { parseEnvironment } from '../../lib/environment';
-import { buildPlan } from '../../lib/plan';
-import { groupsOf } from '../../lib/plan/layout';
+import { buildPlan } from '../../lib/model/plan';
+import { groupsOf } from '../../lib/model/plan/layout';
 import { edited, LABS } from '../e2e/parts/in-place-edits';
 
 test('the slow test of edits has a row for each key that the reference says changes in place', () => {

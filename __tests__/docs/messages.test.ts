@@ -56,7 +56,7 @@ test('each message that troubleshooting quotes is in a string of the code', () =
 });
 
 test('troubleshooting explains every cause of an SSH failure, and no other', () => {
-  const [, union] = /type SshFailure =([^;]+);/.exec(read('lib/ssh/errors.ts'));
+  const [, union] = /type SshFailure =([^;]+);/.exec(read('lib/clients/ssh/errors.ts'));
   const causes = [...union.matchAll(/\| '([^']+)'/g)].map(([, cause]) => cause);
   expect(new Set(quotedIn(SECTIONS.filter(isAboutSsh)))).toEqual(new Set(causes));
 });

@@ -1,7 +1,7 @@
 import Ajv from 'ajv';
 import { parse } from 'yaml';
 import { parseEnvironment } from '../../lib/environment';
-import { buildPlan } from '../../lib/plan';
+import { buildPlan } from '../../lib/model/plan';
 import { blocksOf, PAGES, read } from './pages';
 import { kindOf, SCHEMA, YAML_BLOCKS } from './yaml-blocks';
 

@@ -1,6 +1,6 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { tentacleCommands } from '../../lib/systems/linux/tentacle';
+import { tentacleCommands } from '../../lib/hosts/systems/linux/tentacle';
 import {
   enrolled,
   everywhere,

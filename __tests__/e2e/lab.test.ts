@@ -1,6 +1,6 @@
 import { readlinkSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { userDataBytes } from '../../lib/boot/user-data';
+import { userDataBytes } from '../../lib/hosts/systems/user-data';
 import { CDN_TTL, IPV4_ALIAS, METADATA_ADDRESS, MIRROR_HOST } from '../../sandbox/addresses';
 import {
   everything,

@@ -1,10 +1,10 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeSshConfig } from '../../lib/access/ssh-config';
-import { tenantInventory } from '../../lib/inventory/tenant';
-import { writeInventory } from '../../lib/inventory/workstation';
-import { podOverride } from '../../lib/jobs/pod-spec';
-import { squidConfig } from '../../lib/squid/config';
+import { podOverride } from '../../lib/hosts/job-pod/pod-spec';
+import { squidConfig } from '../../lib/hosts/squid/config';
+import { writeSshConfig } from '../../lib/lab/access/ssh-config';
+import { tenantInventory } from '../../lib/lab/inventory/tenant';
+import { writeInventory } from '../../lib/lab/inventory/workstation';
 import { scratchFolder } from '../support/folders';
 import { EXAMPLE, labOf } from '../support/plans';
 import { DESTINATIONS, FREE_FIELDS } from './support/destinations';

@@ -1,10 +1,10 @@
-import { accountCommands } from '../../lib/configure/accounts';
-import { toMermaid } from '../../lib/drawing/mermaid';
-import { drawingOf } from '../../lib/drawing/model';
-import { writeInventory } from '../../lib/inventory/workstation';
-import { labFromState } from '../../lib/manifest/state';
-import { rulesOf } from '../../lib/plan/rules';
-import { squidConfig } from '../../lib/squid/config';
+import { squidConfig } from '../../lib/hosts/squid/config';
+import { writeInventory } from '../../lib/lab/inventory/workstation';
+import { labFromState } from '../../lib/lab/state/lab';
+import { rulesOf } from '../../lib/model/plan/rules';
+import { accountCommands } from '../../lib/operations/configure/accounts';
+import { toMermaid } from '../../lib/operations/drawing/mermaid';
+import { drawingOf } from '../../lib/operations/drawing/model';
 import { scratchFolder } from '../support/folders';
 import { labOf } from '../support/plans';
 import layouts from './0.1.0/layouts.json';

@@ -1,11 +1,11 @@
 import { Resolver } from 'node:dns/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Route53Resolver } from '@aws-sdk/client-route53resolver';
-import { permitLookups } from '../../lib/configure/mirror-lookups';
-import { firewallVerdict } from '../../lib/verify/dns-checks';
+import { permitLookups } from '../../lib/operations/configure/mirror-lookups';
+import { firewallVerdict } from '../../lib/operations/verify/dns-checks';
 import { MIRROR_HOST, SITES } from '../../sandbox/addresses';
 import { startNameServer } from '../../sandbox/daemon/name-server';
-import { client, smallLab, useAws } from '../lib/sweep/support';
+import { client, smallLab, useAws } from '../lib/operations/sweep/support';
 import { planOf } from '../support/plans';
 
 useAws();

@@ -8,7 +8,7 @@ import { waitFor } from '../../sandbox/run';
 import { whyNoAgent } from '../../sandbox/ssm/instances';
 import { connectInside, whyCutOff } from '../../sandbox/ssm/network';
 import { toolPath } from '../../sandbox/toolchain';
-import { startSessionManager } from '../lib/ssm/support';
+import { startSessionManager } from '../lib/clients/ssh/ssm/support';
 import { scratchFolder } from '../support/folders';
 
 const folder = scratchFolder();

@@ -43,7 +43,7 @@ function lostAssets() {
 
 test('every asset is shipped with its mode, and one that is not is noticed', () => {
   expect(lostAssets()).toEqual([]);
-  const [script, program] = ['lib/access/jump.sh', 'sandbox/coreos/podman'];
+  const [script, program] = ['lib/lab/access/jump.sh', 'sandbox/coreos/podman'];
   renameSync(join(installed, 'dist', script), join(scratch, 'aside'));
   chmodSync(join(installed, 'dist', program), 0o644);
   expect(lostAssets()).toEqual([script, program]);

@@ -1,6 +1,6 @@
 import { EC2 } from '@aws-sdk/client-ec2';
-import { setAccount, clientOf } from '../support/aws-api';
-import { useAws } from '../lib/sweep/support';
+import { useAws } from '../lib/operations/sweep/support';
+import { clientOf, setAccount } from '../support/aws-api';
 import { project, refusal, succeeds, TIMEOUT_MS } from './terraform-project';
 
 useAws();

@@ -1,6 +1,6 @@
 import { TerraformResource, Testing } from 'cdktf';
 import { parseEnvironment } from '../../lib/environment';
-import { stateWarnings } from '../../lib/state/warnings';
+import { stateWarnings } from '../../lib/lab/state/warnings';
 import { addLab } from '../../stacks';
 import { LAYOUTS, yamlOf } from '../support/plans';
 import { synth } from '../support/synth';

@@ -1,5 +1,5 @@
-import { labFromState } from '../../lib/manifest/state';
-import { client, useAws } from '../lib/sweep/support';
+import { labFromState } from '../../lib/lab/state/lab';
+import { client, useAws } from '../lib/operations/sweep/support';
 import { project, succeeds, TIMEOUT_MS } from './terraform-project';
 
 useAws();

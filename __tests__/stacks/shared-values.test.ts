@@ -1,5 +1,5 @@
-import { proxyClients } from '../../lib/plan/clients';
-import { enrolInPuppet } from '../../lib/puppet/enrol';
+import { proxyClients } from '../../lib/model/plan/clients';
+import { enrolInPuppet } from '../../lib/operations/enrol/puppet';
 import { planOf, SERVERS } from '../support/plans';
 import { synth } from '../support/synth';
 

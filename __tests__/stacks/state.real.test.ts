@@ -5,7 +5,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { S3 } from '@aws-sdk/client-s3';
 import { STS } from '@aws-sdk/client-sts';
-import { client, useAws } from '../lib/sweep/support';
+import { client, useAws } from '../lib/operations/sweep/support';
 import { project, refusal, succeeds, tenants, TIMEOUT_MS } from './terraform-project';
 
 useAws();

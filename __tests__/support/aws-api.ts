@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { IAM } from '@aws-sdk/client-iam';
-import { clientSettings } from '../../lib/aws/client';
+import { clientSettings } from '../../lib/clients/aws/client';
 import { freePort } from '../../sandbox/loopback/sshd';
 import { waitFor } from '../../sandbox/run';
 import { toolPath } from '../../sandbox/toolchain';

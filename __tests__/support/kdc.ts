@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { krb5Conf } from '../../lib/access/kerberos';
+import { krb5Conf } from '../../lib/hosts/job-pod/krb5';
+import { freePort } from '../../sandbox/loopback/sshd';
 import { run } from '../../sandbox/run';
 import { toolPath } from '../../sandbox/toolchain';
-import { freePort } from '../../sandbox/loopback/sshd';
 import { serveInJobImage } from './winrm';
 
 export interface Kdc {

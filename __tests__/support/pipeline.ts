@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { labFromState } from '../../lib/manifest/state';
-import { stackName } from '../../lib/plan/names';
+import { labFromState } from '../../lib/lab/state/lab';
+import { stackName } from '../../lib/model/plan/names';
 import { scratchFolder } from './folders';
 import { everything, example, makeProject, records, ROOT, succeeds } from './project';
 

@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parse, stringify } from 'yaml';
+import { mapValues } from '../../lib/base/records';
 import { parseEnvironment } from '../../lib/environment';
-import { buildPlan } from '../../lib/plan';
-import { proxyUsersOf, registryUsersOf } from '../../lib/plan/clients';
-import { keyIds } from '../../lib/plan/names';
-import { mapValues } from '../../lib/records';
+import { buildPlan } from '../../lib/model/plan';
+import { proxyUsersOf, registryUsersOf } from '../../lib/model/plan/clients';
+import { keyIds } from '../../lib/model/plan/names';
 
 const EXAMPLES = join(__dirname, '..', '..', 'environments');
 

@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { stripVTControlCharacters } from 'node:util';
 import { parse, stringify } from 'yaml';
-import { labFromState } from '../../lib/manifest/state';
+import { labFromState } from '../../lib/lab/state/lab';
 import { scratchFolder } from './folders';
 
 export const ROOT = resolve(__dirname, '..', '..');

@@ -1,4 +1,4 @@
-import { ACCESS_LOG } from '../../lib/squid/config';
+import { ACCESS_LOG } from '../../lib/hosts/squid/config';
 import { waitFor } from '../../sandbox/run';
 
 /** The first line about `site` in a guest's access log. Squid writes it after it has answered. */

@@ -1,14 +1,14 @@
 import { join, relative } from 'node:path';
 import type { Command } from 'commander';
 import { stringify } from 'yaml';
-import { awxTenant, clusterCredential } from '../awx/tenant';
-import type { AwxTenant } from '../awx/types';
-import { InputError } from '../errors';
-import { inventoryYaml } from '../inventory/format';
-import { openLab, readTokenSecrets } from '../manifest/state';
-import { cdktfCommand } from '../plan/names';
-import { privatePath, writePrivateFile } from '../private-files';
-import { get, mapValues } from '../records';
+import { InputError } from '../base/errors';
+import { privatePath, writePrivateFile } from '../base/private-files';
+import { get, mapValues } from '../base/records';
+import type { AwxTenant } from '../clients/awx/types';
+import { inventoryYaml } from '../lab/inventory/format';
+import { openLab, readTokenSecrets } from '../lab/state/lab';
+import { cdktfCommand } from '../model/plan/names';
+import { awxTenant, clusterCredential } from '../operations/container-groups/awx/tenant';
 import { withJsonFailure } from './json-failure';
 
 interface Sheet {

@@ -1,19 +1,25 @@
 import { type Command, Option } from 'commander';
-import { estimateCost } from '../cost/estimate';
-import { formatCost } from '../cost/format-cost';
-import { toMermaid } from '../drawing/mermaid';
-import { drawingOf } from '../drawing/model';
-import { toTerminal } from '../drawing/terminal';
-import { WIDTH, wrap } from '../drawing/wrap';
-import { EnvironmentError, loadEnvironment, loadEnvironments, summarise, warningsFor } from '../environment';
-import type { Environment } from '../environment';
-import { InputError } from '../errors';
-import { buildPlan } from '../plan';
-import { splitLabName, stackName } from '../plan/names';
-import { parallelismWarnings } from '../plan/parallelism';
-import { quotaWarnings } from '../plan/quotas';
-import type { Plan } from '../plan/types';
-import { stateWarnings } from '../state/warnings';
+import { InputError } from '../base/errors';
+import { WIDTH, wrap } from '../base/wrap';
+import {
+  type Environment,
+  EnvironmentError,
+  loadEnvironment,
+  loadEnvironments,
+  warningsFor,
+} from '../environment';
+import { stateWarnings } from '../lab/state/warnings';
+import { buildPlan } from '../model/plan';
+import { splitLabName, stackName } from '../model/plan/names';
+import { parallelismWarnings } from '../model/plan/parallelism';
+import { quotaWarnings } from '../model/plan/quotas';
+import type { Plan } from '../model/plan/types';
+import { estimateCost } from '../operations/cost/estimate';
+import { formatCost } from '../operations/cost/format-cost';
+import { toMermaid } from '../operations/drawing/mermaid';
+import { drawingOf } from '../operations/drawing/model';
+import { summarise } from '../operations/drawing/summary';
+import { toTerminal } from '../operations/drawing/terminal';
 
 interface CheckedLab {
   readonly environment: Environment;

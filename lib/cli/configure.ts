@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { admitted } from '../access/admission';
-import { configureSharedHost } from '../configure/shared-host';
-import { configureTenant } from '../configure/tenant';
-import { HoplabError, messageOf } from '../errors';
-import { openLab } from '../manifest/state';
-import type { Lab } from '../manifest/types';
-import { INSTALLER, MIRROR, PROXY, REGISTRY } from '../plan/names';
+import { HoplabError, messageOf } from '../base/errors';
+import { admitted } from '../lab/access/admission';
+import { openLab } from '../lab/state/lab';
+import { INSTALLER, MIRROR, PROXY, REGISTRY } from '../model/plan/names';
+import type { Lab } from '../model/stored/manifest';
+import { configureSharedHost } from '../operations/configure/shared-host';
+import { configureTenant } from '../operations/configure/tenant';
 
 export function addCommand(program: Command): void {
   program

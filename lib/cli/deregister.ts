@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { Endpoint, Source } from '../environment/types';
-import { deregisterOctopus } from '../octopus/machines';
-import { OctopusSpace } from '../octopus/space';
-import { deregisterPuppet, puppetServers } from '../puppet/servers';
+import type { Source } from '../base/sources';
+import { deregisterOctopus } from '../clients/octopus/machines';
+import { OctopusSpace } from '../clients/octopus/space';
+import { deregisterPuppet, puppetServers } from '../clients/puppet/servers';
+import type { Endpoint } from '../model/settings/types';
 
 interface OctopusOptions {
   readonly url: string;

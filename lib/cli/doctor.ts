@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
-import { diagnose, diagnosisLines } from '../doctor/run';
+import { InputError } from '../base/errors';
 import { loadEnvironment } from '../environment';
-import { InputError } from '../errors';
-import { furtherPolicies, POLICIES, type PolicyName, policyOf } from '../iam';
-import { buildPlan } from '../plan';
-import { splitLabName } from '../plan/names';
+import { buildPlan } from '../model/plan';
+import { splitLabName } from '../model/plan/names';
+import { diagnose, diagnosisLines } from '../operations/doctor/run';
+import { furtherPolicies, POLICIES, type PolicyName, policyOf } from '../operations/iam';
 
 interface Options {
   readonly json?: boolean;

@@ -1,6 +1,8 @@
 import { Argument, type Command } from 'commander';
-import { type StepName, STEPS } from '../hooks/steps';
-import { type StatePlace, useStatePlace } from '../state/place';
+import { useStatePlace } from '../lab/state/place';
+import type { StepName } from '../model/steps/names';
+import type { StatePlace } from '../model/stored/state-place';
+import { STEPS } from './steps';
 
 export function addCommand(program: Command): void {
   program

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { ownFolder } from '../init/own-package';
-import { planProject } from '../init/project';
-import { writeFiles } from '../init/write';
-import { quote } from '../ssh/shell';
+import { quote } from '../clients/ssh/shell';
+import { ownFolder } from '../operations/init/own-package';
+import { planProject } from '../operations/init/project';
+import { writeFiles } from '../operations/init/write';
 
 const NEXT = [
   'npm install',

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { openLab } from '../manifest/state';
-import { installConfig } from '../openshift/install-config';
-import { clusterFile } from '../openshift/settings';
-import { writeOutput } from '../openshift/write-output';
-import { writePrivateFile } from '../private-files';
+import { writePrivateFile } from '../base/private-files';
+import { openLab } from '../lab/state/lab';
+import { installConfig } from '../operations/openshift/install-config';
+import { clusterFile } from '../operations/openshift/settings';
+import { writeOutput } from '../operations/openshift/write-output';
 
 export function addCommand(program: Command): void {
   program

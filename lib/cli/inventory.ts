@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { writeInventory } from '../inventory/workstation';
-import { openLab } from '../manifest/state';
+import { writeInventory } from '../lab/inventory/workstation';
+import { openLab } from '../lab/state/lab';
 
 export function addCommand(program: Command): void {
   program

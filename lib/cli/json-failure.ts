@@ -1,4 +1,4 @@
-import { messageOf } from '../errors';
+import { messageOf } from '../base/errors';
 
 /** With `--json`, a failure that comes before the report is printed as JSON too, so that stdout always parses. */
 export async function withJsonFailure<T>(json: boolean | undefined, work: () => Promise<T>): Promise<T> {

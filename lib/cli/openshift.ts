@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { admitted } from '../access/admission';
-import { deployCommand } from '../access/remedies';
-import { HoplabError } from '../errors';
-import { hasClusterGuard, openLab } from '../manifest/state';
-import { install, type InstallOptions } from '../openshift/install';
-import { withInstallerHost } from '../openshift/installer-host';
-import { uninstall, type UninstallOptions } from '../openshift/uninstall';
+import { HoplabError } from '../base/errors';
+import { admitted } from '../lab/access/admission';
+import { deployCommand } from '../lab/access/remedies';
+import { hasClusterGuard, openLab } from '../lab/state/lab';
+import { install, type InstallOptions } from '../operations/openshift/install';
+import { withInstallerHost } from '../operations/openshift/installer-host';
+import { uninstall, type UninstallOptions } from '../operations/openshift/uninstall';
 
 export function addCommand(program: Command): void {
   const openshift = program.command('openshift').description("install or remove a lab's OpenShift cluster");

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { InputError } from '../errors';
-import { openLab } from '../manifest/state';
-import { get } from '../records';
+import { InputError } from '../base/errors';
+import { get } from '../base/records';
+import { openLab } from '../lab/state/lab';
 
 export function addCommand(program: Command): void {
   program

@@ -1,17 +1,17 @@
 import { isatty } from 'node:tty';
 import type { Command } from 'commander';
-import { InputError } from '../errors';
-import { answerQuery } from '../pfx';
+import { InputError } from '../base/errors';
+import { MEGABYTE } from '../base/text-file';
+import { answerQuery } from '../clients/pfx';
 import {
+  MAX_DAYS,
   MAX_ID_LENGTH,
   MAX_KEY_BITS,
   MAX_LENGTHS,
-  MAX_DAYS,
   MAX_NODES,
   MAX_QUERY_MEGABYTES,
   MAX_VALUE_LENGTHS,
-} from '../pfx/limits';
-import { MEGABYTE } from '../text-file';
+} from '../model/settings/pfx-limits';
 
 const LENGTHS = Object.entries({ ...MAX_LENGTHS, ...MAX_VALUE_LENGTHS })
   .filter(([key]) => key !== 'CN')

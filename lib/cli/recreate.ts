@@ -1,13 +1,13 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { type Command, Option } from 'commander';
+import { HoplabError, InputError, messageOf } from '../base/errors';
+import { suggest } from '../base/suggest';
 import { loadEnvironment } from '../environment';
-import { suggest } from '../environment/suggest';
-import { HoplabError, InputError, messageOf } from '../errors';
-import { buildPlan } from '../plan';
-import type { Plan } from '../plan/types';
-import { recreate } from '../recreate/recreate';
-import { junitXml, summaryLines } from '../recreate/report';
+import { buildPlan } from '../model/plan';
+import type { Plan } from '../model/plan/types';
+import { recreate } from '../operations/recreate/recreate';
+import { junitXml, summaryLines } from '../operations/recreate/report';
 
 interface Options {
   readonly tenant?: string;

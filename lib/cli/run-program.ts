@@ -1,6 +1,6 @@
 import { type Command, CommanderError } from 'commander';
-import { reportError } from '../errors';
-import { guardOutput } from '../output';
+import { reportError } from '../base/errors';
+import { guardOutput } from '../base/output';
 
 /** Runs the command line. Exit 0 is success, 1 a failed check or operation, 2 bad usage or input. */
 export async function runProgram(program: Command): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { writeSshConfig } from '../access/ssh-config';
-import { openLab } from '../manifest/state';
+import { writeSshConfig } from '../lab/access/ssh-config';
+import { openLab } from '../lab/state/lab';
 
 export function addCommand(program: Command): void {
   program

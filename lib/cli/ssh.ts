@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import { admitted } from '../access/admission';
-import { writeSshConfig } from '../access/ssh-config';
-import { HoplabError, InputError } from '../errors';
-import { openLab } from '../manifest/state';
-import { allHosts, type AnyHost, hasSsh } from '../plan/hosts';
-import type { Plan } from '../plan/types';
+import { HoplabError, InputError } from '../base/errors';
+import { admitted } from '../lab/access/admission';
+import { writeSshConfig } from '../lab/access/ssh-config';
+import { openLab } from '../lab/state/lab';
+import { allHosts, type AnyHost, hasSsh } from '../model/plan/hosts';
+import type { Plan } from '../model/plan/types';
 
 export function addCommand(program: Command): void {
   program

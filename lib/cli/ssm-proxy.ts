@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { HoplabError, InputError } from '../errors';
-import { SshError } from '../ssh/errors';
-import { sessionRemedy } from '../ssm/remedies';
-import { openSession } from '../ssm/session';
+import { HoplabError, InputError } from '../base/errors';
+import { SshError } from '../clients/ssh/errors';
+import { openSession } from '../clients/ssh/ssm/session';
+import { sessionRemedy } from '../lab/access/ssm-remedies';
 
 export function addCommand(program: Command): void {
   program

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
-import { signIn } from '../aws/identity';
+import { InputError } from '../base/errors';
+import { signIn } from '../clients/aws/identity';
 import { loadEnvironment } from '../environment';
 import { labNameOf } from '../environment/instance';
-import { InputError } from '../errors';
-import { readLocks, releaseLock } from '../state/locks';
-import { placeOfPlan, statePlaceOf } from '../state/place';
-import { prepareBucket } from '../state/prepare';
+import { readLocks, releaseLock } from '../lab/state/locks';
+import { statePlaceOf } from '../lab/state/place';
+import { prepareBucket } from '../lab/state/prepare';
+import { placeOfPlan } from '../model/stored/state-place';
 
 export function addCommand(program: Command): void {
   const state = program.command('state').description("prepare a lab's state bucket, or release its lock");

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { loadEnvironment } from '../environment/load-environments';
-import { LAB_ID } from '../state/lab-id';
-import { sweep, type SweepOptions } from '../sweep';
-import { formatReport } from '../sweep/report';
+import { LAB_ID } from '../lab/state/lab-id';
+import { sweep, type SweepOptions } from '../operations/sweep';
+import { formatReport } from '../operations/sweep/report';
 import { withJsonFailure } from './json-failure';
 
 export function addCommand(program: Command): void {

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import type { Chain } from '../chains/types';
-import { InputError, messageOf } from '../errors';
-import type { Lab } from '../manifest/types';
-import { loopback, parseForward, parseListenAddress } from '../tunnel/addresses';
-import { runTunnel } from '../tunnel/run-tunnel';
-import type { TunnelSpec } from '../tunnel/types';
+import { InputError, messageOf } from '../base/errors';
+import type { Chain } from '../clients/openssh-files/types';
+import { loopback, parseForward, parseListenAddress } from '../clients/tunnel/addresses';
+import { runTunnel } from '../clients/tunnel/run-tunnel';
+import type { TunnelSpec } from '../clients/tunnel/types';
+import type { Lab } from '../model/stored/manifest';
 
 interface Options {
   readonly sshConfig?: string;
@@ -42,7 +42,7 @@ export function addCommand(program: Command): void {
           { ...spec, socks: socks ?? spec.socks, forwards: [...spec.forwards, ...forwards] },
           command,
         );
-      process.exitCode = await (lab ? (await import('../access/admission')).admitted(lab, run) : run());
+      process.exitCode = await (lab ? (await import('../lab/access/admission')).admitted(lab, run) : run());
     });
 }
 
@@ -64,13 +64,16 @@ async function readSpec(
   const files = [sshConfig, hopsFile].filter((file) => file !== undefined).length;
   if (files > 0 && asOperator) throw new InputError('--as-operator is for a lab, not for -F or --hops-file.');
   if (files === 0 && names.length === 2) {
-    const lab = await (await import('../manifest/state')).openLab(first);
-    return { lab, spec: (await import('../tunnel/lab-spec')).labSpec(lab, second, asOperator) };
+    const lab = await (await import('../lab/state/lab')).openLab(first);
+    return { lab, spec: (await import('../lab/access/tunnel-spec')).labSpec(lab, second, asOperator) };
   }
   if (files === 1 && sshConfig !== undefined && names.length === 1)
-    return fileSpec((await import('../chains/ssh-config')).chainFromSshConfig(sshConfig, first), options);
+    return fileSpec(
+      (await import('../clients/openssh-files/ssh-config')).chainFromSshConfig(sshConfig, first),
+      options,
+    );
   if (files === 1 && hopsFile !== undefined && names.length === 0)
-    return fileSpec((await import('../chains/env-file')).chainFromEnvFile(hopsFile), options);
+    return fileSpec((await import('../clients/openssh-files/env-file')).chainFromEnvFile(hopsFile), options);
   throw new InputError(`Name one chain: hoplab tunnel ${FORMS}`);
 }
 

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { admitted } from '../access/admission';
-import { openLab } from '../manifest/state';
-import { runVerify } from '../verify/run';
-import { unenrolledNodes } from '../verify/unenrolled';
+import { admitted } from '../lab/access/admission';
+import { openLab } from '../lab/state/lab';
+import { runVerify } from '../operations/verify/run';
+import { unenrolledNodes } from '../operations/verify/unenrolled';
 import { withJsonFailure } from './json-failure';
 
 interface Options {

@@ -2,17 +2,22 @@
  * Checks a tree against the schema, and mends the tree as it goes, so that the checks that come
  * later still have a whole file to look at and one fault hides no other.
  */
-import { EnvironmentError, invitesSecret, locate, MAX_FAULTS } from './problems';
-import type { LocatedProblem } from './problems';
-import { environmentSchema } from './schema/environment';
-import type { EnvironmentFile } from './schema/environment';
+import { closest, suggest } from '../base/suggest';
+import { EnvironmentError, invitesSecret, locate, type LocatedProblem, MAX_FAULTS } from './problems';
+import { type EnvironmentFile, environmentSchema } from './schema/environment';
 import { knownKeys } from './schema/fields';
-import { expectedValue, explain, flattenIssues } from './shape-issues';
-import type { Issue } from './shape-issues';
-import { childOf, nearest, remove, setChild, toData } from './source/source-tree';
-import type { Match, Path, SourceNode } from './source/source-tree';
+import { expectedValue, explain, flattenIssues, type Issue } from './shape-issues';
+import {
+  childOf,
+  type Match,
+  nearest,
+  type Path,
+  remove,
+  setChild,
+  type SourceNode,
+  toData,
+} from './source-tree';
 import { standInFor, standInNode } from './stand-ins';
-import { closest, suggest } from './suggest';
 
 export interface Shape {
   readonly contents: EnvironmentFile;

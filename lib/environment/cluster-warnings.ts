@@ -1,10 +1,10 @@
 /** What would let a deploy pass, and then fail every job on the lab's own OpenShift. */
-import { registryPlan } from '../plan/shared-hosts';
-import { isInCluster, jobsRunInLab } from '../plan/openshift';
-import { registryName } from '../registry/client';
-import { parseImage, pathOf } from '../registry/images';
+import { registryName } from '../hosts/registry/client';
+import { parseImage, pathOf } from '../hosts/registry/images';
+import { isInCluster, jobsRunInLab } from '../model/plan/cluster';
+import { registryPlan } from '../model/plan/shared-hosts';
+import type { Environment } from '../model/settings/types';
 import { namesServer } from './schema/openshift';
-import type { Environment } from './types';
 
 export function* clusterWarnings(environment: Environment): Iterable<string> {
   const { awx, cluster, openshift, egress } = environment;

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, messageOf } from '../errors';
+import { InputError, messageOf } from '../base/errors';
 
 export interface EnvironmentEntry {
   readonly name: string;

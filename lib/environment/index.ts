@@ -2,6 +2,5 @@ export { environmentFiles, loadEnvironment, loadEnvironments } from './load-envi
 export { parseEnvironment } from './parse-environment';
 export { EnvironmentError } from './problems';
 export type { LocatedProblem } from './problems';
-export type * from './types';
-export { summarise } from './summary';
+export type * from '../model/settings/types';
 export { warningsFor } from './warnings';

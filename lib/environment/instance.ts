@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { InputError } from '../errors';
+import { InputError } from '../base/errors';
 
 export const INSTANCE_VARIABLE = 'HOPLAB_INSTANCE';
 

@@ -1,13 +1,12 @@
-import { InputError } from '../errors';
-import { splitLabName } from '../plan/names';
+import { InputError } from '../base/errors';
+import { suggest } from '../base/suggest';
+import { splitLabName } from '../model/plan/names';
+import type { Environment } from '../model/settings/types';
 import { type EnvironmentEntry, environmentsFolder, listFolder, WHERE_TO_PUT_FILES } from './files';
 import { currentInstance, labNameOf } from './instance';
 import { parseEnvironment } from './parse-environment';
-import { EnvironmentError } from './problems';
-import type { LocatedProblem } from './problems';
+import { EnvironmentError, type LocatedProblem } from './problems';
 import { readText } from './source/read-text';
-import { suggest } from './suggest';
-import type { Environment } from './types';
 
 export function environmentFiles(): EnvironmentEntry[] {
   return refuseTwins(allEntries());

@@ -1,24 +1,23 @@
-import { checkLimits } from '../plan/limits';
-import { dnsZoneOf } from '../plan/names';
-import { checkAccount } from './account-checks';
+import { noteChecked } from '../model/plan/checked';
+import { dnsZoneOf } from '../model/plan/names';
+import type { Environment } from '../model/settings/types';
 import { checkShape } from './check-shape';
-import { noteChecked } from './checked';
-import { checkCluster } from './cluster-checks';
-import { crossCheck } from './cross-checks';
-import { checkEnrolment } from './enrolment-checks';
-import { checkExisting } from './existing-checks';
-import { checkImages } from './image-checks';
-import { checkLayout } from './layout-checks';
-import { checkUnquotedNames } from './name-checks';
-import { checkNetwork } from './network-checks';
-import { EnvironmentError, fileProblem, locate, MAX_FAULTS } from './problems';
-import type { LocatedProblem } from './problems';
+import { checkAccount } from './checks/account';
+import { checkCluster } from './checks/cluster';
+import { crossCheck } from './checks/cross';
+import { checkEnrolment } from './checks/enrolment';
+import { checkExisting } from './checks/existing';
+import { checkImages } from './checks/image';
+import { checkLayout } from './checks/layout';
+import { checkLimits } from './checks/limits';
+import { checkUnquotedNames } from './checks/name';
+import { checkNetwork } from './checks/network';
+import { refuseOversize } from './checks/size';
+import { checkWindows } from './checks/windows';
+import { EnvironmentError, fileProblem, locate, type LocatedProblem, MAX_FAULTS } from './problems';
 import { toEnvironment } from './schema/environment';
 import { plainName } from './schema/names';
-import { refuseOversize } from './size-checks';
 import { readYaml } from './source/read-yaml';
-import type { Environment } from './types';
-import { checkWindows } from './windows-checks';
 
 /** Checks the text of one file. Throws an EnvironmentError with everything that is wrong with it. */
 export function parseEnvironment(

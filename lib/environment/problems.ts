@@ -1,7 +1,5 @@
-import { InputError } from '../errors';
-import { nearest } from './source/source-tree';
-import type { Path, Position, SourceNode } from './source/source-tree';
-import type { Problem } from './types';
+import { InputError } from '../base/errors';
+import { nearest, type Path, type Position, type SourceNode } from './source-tree';
 
 /** What is wrong with a value, and how to mend it. */
 export interface Fault {
@@ -129,4 +127,11 @@ function formatProblem({ file, line, column, path, value, message, mend }: Locat
   const shown = value === undefined ? '' : ` = ${/^[\w./-]+$/.test(value) ? value : JSON.stringify(value)}`;
   const subject = path === '' ? '' : `${path}${shown}: `;
   return `${file}:${line}:${column}: ${subject}${message}\n  ${mend}`;
+}
+
+/** A fault in an environment file. The loader adds the file, line and value found at `path`. */
+export interface Problem {
+  readonly path: Path;
+  readonly message: string;
+  readonly mend: string;
 }

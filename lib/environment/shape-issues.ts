@@ -1,7 +1,7 @@
 /** Puts zod's issues into our words. */
 import type { z } from 'zod';
 import type { Fault } from './problems';
-import type { Match, Path } from './source/source-tree';
+import type { Match, Path } from './source-tree';
 
 export type Issue = z.core.$ZodIssue & { readonly path: Path };
 

@@ -1,7 +1,6 @@
 /** What to assume for a required key that is missing, so that the rest of its section is still checked. */
 import { freeSlots, slotMend } from './schema/tenant';
-import { childOf } from './source/source-tree';
-import type { Path, SourceNode } from './source/source-tree';
+import { childOf, type Path, type SourceNode } from './source-tree';
 
 export interface StandIn {
   readonly value: string | Readonly<Record<string, string>>;

@@ -1,8 +1,8 @@
+import type { StateBucket } from '../model/settings/types';
 import { checkShape } from './check-shape';
 import { EnvironmentError } from './problems';
 import { toStateBucket } from './schema/account';
 import { readYaml } from './source/read-yaml';
-import type { StateBucket } from './types';
 
 /** The keys that lead to a lab's state. A fault in any other must not keep a deployed lab out of reach. */
 export function readStateKeys(text: string, file: string): { state?: StateBucket; role?: string } {

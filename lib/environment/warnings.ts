@@ -1,7 +1,7 @@
-import { ofFamily } from '../plan/layout';
+import { isEverywhere } from '../base/ip-ranges';
+import { ofFamily } from '../model/plan/layout';
+import type { Environment } from '../model/settings/types';
 import { clusterWarnings } from './cluster-warnings';
-import { isEverywhere } from './schema/ranges';
-import type { Environment } from './types';
 
 /** What is valid, but deserves a second look. */
 export function warningsFor(environment: Environment): string[] {

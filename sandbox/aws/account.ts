@@ -1,5 +1,5 @@
 /** `hoplab sandbox account`, on the operator's network. Its argument is JSON with the settings to change. */
-import { reportError } from '../../lib/errors';
+import { reportError } from '../../lib/base/errors';
 import { AWS_ENDPOINT } from '../addresses';
 
 fetch(`${AWS_ENDPOINT}/sandbox/account`, {

@@ -1,4 +1,4 @@
-import { HoplabError } from '../../lib/errors';
+import { HoplabError } from '../../lib/base/errors';
 import { AWS_ENDPOINT } from '../addresses';
 import { OWN_CREDENTIALS } from './client-settings';
 

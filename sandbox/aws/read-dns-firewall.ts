@@ -1,5 +1,5 @@
 import type { FirewallRule, FirewallRuleGroupAssociation } from '@aws-sdk/client-route53resolver';
-import { allPages } from '../../lib/aws/pages';
+import { allPages } from '../../lib/clients/aws/pages';
 import type { NameRule } from './cloud';
 import { askResolver } from './plain-calls';
 

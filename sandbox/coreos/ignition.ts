@@ -2,7 +2,7 @@
 import { chmodSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import { HoplabError } from '../../lib/errors';
+import { HoplabError } from '../../lib/base/errors';
 import { run } from '../run';
 
 const DATA_URL = 'data:;base64,';

@@ -2,7 +2,7 @@ import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { get } from 'node:https';
 import { join } from 'node:path';
-import { ApiClient } from '../../lib/http/client';
+import { ApiClient } from '../../lib/clients/http/client';
 import { CLUSTER_ENDPOINT, CLUSTER_HOST, INTERNET } from '../addresses';
 import { statePath } from '../state';
 import { issueCertificate, issueClientCertificate } from './certificates';

@@ -2,7 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { messageOf } from '../../lib/errors';
+import { messageOf } from '../../lib/base/errors';
 import type { Instance } from '../aws/cloud';
 import { removeCgroup, sandboxCgroup } from '../cgroups';
 import { imageMounts, isCoreOs, makeCoreOs } from '../coreos/disk';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { HoplabError, messageOf, reportError } from '../../lib/errors';
+import { HoplabError, messageOf, reportError } from '../../lib/base/errors';
 import {
   AWS_ENDPOINT,
   INTERNET,

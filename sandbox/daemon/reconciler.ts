@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HoplabError, messageOf } from '../../lib/errors';
+import { HoplabError, messageOf } from '../../lib/base/errors';
 import { metadataBackendOf } from '../addresses';
 import type { Cloud, Instance, Vpc } from '../aws/cloud';
 import { CloudReader } from '../aws/cloud-reader';

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import * as http from 'node:http';
 import * as https from 'node:https';
-import { HoplabError, messageOf } from '../../lib/errors';
+import { HoplabError, messageOf } from '../../lib/base/errors';
 import { lastLines, START_MS, waitFor } from '../run';
 import { logPath, type ServiceStatus, statePath } from '../state';
 

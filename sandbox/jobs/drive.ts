@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import { HoplabError } from '../../lib/errors';
+import { HoplabError } from '../../lib/base/errors';
 import { lastLines } from '../run';
 import { SYSTEM_PATH } from '../setup/host';
 import { toolPath } from '../toolchain';

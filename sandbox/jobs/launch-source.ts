@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { InputError, messageOf } from '../../lib/errors';
-import { ApiClient } from '../../lib/http/client';
+import { InputError, messageOf } from '../../lib/base/errors';
+import { ApiClient } from '../../lib/clients/http/client';
 import { AWX_HOST } from '../addresses';
 import type { Launch } from './launch';
 import type { JobOptions } from './options';

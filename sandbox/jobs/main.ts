@@ -1,7 +1,7 @@
 // `hoplab sandbox job`. It runs as the operator, whose network reaches AWX and the cluster.
 import { stripVTControlCharacters } from 'node:util';
-import { reportError } from '../../lib/errors';
-import { guardOutput } from '../../lib/output';
+import { reportError } from '../../lib/base/errors';
+import { guardOutput } from '../../lib/base/output';
 import { driveJob } from './drive';
 import { withLaunch } from './launch-source';
 import type { JobOptions } from './options';

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { InputError } from '../../lib/errors';
+import { InputError } from '../../lib/base/errors';
 
 /** Of `hoplab sandbox job`. */
 export interface JobOptions {

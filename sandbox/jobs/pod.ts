@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { parse } from 'yaml';
-import { InputError, messageOf } from '../../lib/errors';
+import { InputError, messageOf } from '../../lib/base/errors';
 import type { Launch } from './launch';
 
 interface Container {

@@ -4,7 +4,13 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { chainFiles, jobFiles, nodeKeyFiles, type PodContents, podScripts } from '../../lib/jobs/files';
+import {
+  chainFiles,
+  jobFiles,
+  nodeKeyFiles,
+  type PodContents,
+  podScripts,
+} from '../../lib/hosts/job-pod/files';
 import { toolPath } from '../toolchain';
 import { OWN_PROCESSES } from './sshd';
 

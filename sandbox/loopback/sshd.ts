@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import type { SshTarget } from '../../lib/ssh/connection';
+import type { SshTarget } from '../../lib/clients/ssh/target';
 import { toolPath } from '../toolchain';
 
 export interface KeyPair {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { HoplabError } from '../../lib/errors';
+import { HoplabError } from '../../lib/base/errors';
 import { FULL_IMAGE, PAUSE_IMAGE, STOCK_IMAGE } from '../jobs/images';
 import { run } from '../run';
 import { SYSTEM_PATH } from '../setup/host';

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../../lib/errors';
+import { messageOf } from '../../lib/base/errors';
 import { NODE_ADDRESS } from '../addresses';
 import { issueCertificate } from '../daemon/certificates';
 import { readFromCluster, startScheduler } from '../daemon/cluster';

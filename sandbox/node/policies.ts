@@ -1,6 +1,6 @@
 import type { V1Namespace, V1NetworkPolicy, V1Pod } from '@kubernetes/client-node';
 import pLimit from 'p-limit';
-import { messageOf } from '../../lib/errors';
+import { messageOf } from '../../lib/base/errors';
 import { readFromCluster, watchCluster } from '../daemon/cluster';
 import { runIn } from '../daemon/namespaces';
 import { nodeRules } from './policy-rules';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { HoplabError } from '../../lib/errors';
+import { HoplabError } from '../../lib/base/errors';
 import { run } from '../run';
 
 export const DOWNLOAD_TIMEOUT_MS = 20 * 60_000;

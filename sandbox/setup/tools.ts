@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { HoplabError } from '../../lib/errors';
+import { HoplabError } from '../../lib/base/errors';
 import { run } from '../run';
 import { type Artifact, artifactDir } from './cache';
 import { DOWNLOAD_TIMEOUT_MS, isInstalled } from './host';

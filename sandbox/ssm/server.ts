@@ -5,7 +5,7 @@ import { createServer, type IncomingMessage, type Server } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { z } from 'zod';
-import { messageOf } from '../../lib/errors';
+import { messageOf } from '../../lib/base/errors';
 
 export interface Agents {
   /** Nothing, if the instance's agent is connected. */

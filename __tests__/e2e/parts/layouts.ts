@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { policyOf } from '../../../lib/iam';
+import { policyOf } from '../../../lib/operations/iam';
 import { LAYOUTS, planOf } from '../../support/plans';
 import { everything, makeProject, MINUTES, ROOT, succeeds, sync } from '../../support/project';
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { CI_VARIABLES } from '../../../lib/state/warnings';
+import { CI_VARIABLES } from '../../../lib/lab/state/warnings';
 import { blocksOf, commandsIn } from '../../docs/pages';
 import { scratchFolder } from '../../support/folders';
 import { newRunner, tracesOf } from '../../support/pipeline';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { squidConfig } from '../../../lib/squid/config';
-import { inputsIn } from '../../../lib/state/read';
+import { squidConfig } from '../../../lib/hosts/squid/config';
+import { inputsIn } from '../../../lib/lab/state/read';
 import { LAB, thaw } from '../../releases/frozen-state';
 import { makeProject, MINUTES, ROOT, succeeds } from '../../support/project';
 

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
+import { reportError } from '../../../lib/base/errors';
 import { addCommand } from '../../../lib/cli/check';
-import { reportError } from '../../../lib/errors';
 import { MINIMAL, tenant, useFolder } from '../environment/helpers';
 
 const write = useFolder();

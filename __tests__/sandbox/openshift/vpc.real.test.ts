@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { installConfig } from '../../../lib/openshift/install-config';
+import { installConfig } from '../../../lib/operations/openshift/install-config';
 import { buildStandIns } from '../../../sandbox/openshift/build';
 import { toolPath } from '../../../sandbox/toolchain';
-import { deployedLab, ec2, useMoto } from '../../lib/openshift/local-host';
+import { deployedLab, ec2, useMoto } from '../../lib/operations/openshift/local-host';
 import { scratchFolder } from '../../support/folders';
 
 const folder = scratchFolder();

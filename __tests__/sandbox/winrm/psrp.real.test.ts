@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startSshds } from '../../../sandbox/loopback/sshd';
 import { toolPath } from '../../../sandbox/toolchain';
-import { existing, hoplab, runAlone, writeState } from '../../lib/access/support';
+import { existing, hoplab, runAlone, writeState } from '../../lib/lab/access/support';
 import { scratchFolder } from '../../support/folders';
 import { labOf } from '../../support/plans';
 import { startWinrm } from '../../support/winrm';

@@ -1,6 +1,6 @@
 /** Where a lab and its state are kept, and under what rules. */
 import { z } from 'zod';
-import type { StateBucket } from '../types';
+import type { StateBucket } from '../../model/settings/types';
 import { bucketName, regionName } from './aws';
 import { list, matching, report, type Rule, section, text } from './fields';
 import { oneLine } from './free-text';

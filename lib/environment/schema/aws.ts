@@ -1,8 +1,7 @@
 /** Values whose form AWS dictates. */
 import { isIPv4 } from 'node:net';
-import { closest } from '../suggest';
-import { matching } from './fields';
-import type { Rule } from './fields';
+import { closest } from '../../base/suggest';
+import { matching, type Rule } from './fields';
 import { freeText } from './free-text';
 
 // Only for suggestions: any well-formed region passes, so that a new one needs no release.

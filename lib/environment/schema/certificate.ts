@@ -1,6 +1,5 @@
-import { DEFAULT_DAYS, MAX_DAYS, MAX_LENGTHS } from '../../pfx/limits';
-import { integer, section, text } from './fields';
-import type { Rule } from './fields';
+import { DEFAULT_DAYS, MAX_DAYS, MAX_LENGTHS } from '../../model/settings/pfx-limits';
+import { integer, type Rule, section, text } from './fields';
 import { oneLine } from './free-text';
 import { relativePath } from './source';
 

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import { mapValues, unique } from '../../records';
-import type { CompanySettings } from '../types';
+import { mapValues, unique } from '../../base/records';
+import type { CompanySettings } from '../../model/settings/types';
 import { domainName } from './domains';
 import { list, matching, named, type Rule, section, text, withNormalKeys } from './fields';
 import { ipv4Address, ipv4Range } from './ranges';

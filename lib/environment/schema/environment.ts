@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { Environment } from '../types';
+import type { Environment } from '../../model/settings/types';
 import { accountId, awsSection, lifetime, stateSection, toStateBucket } from './account';
 import { bucketName, regionName, tagKey, tagValue, zoneName } from './aws';
 import { awxSection, clusterSection } from './cluster';

@@ -1,13 +1,14 @@
 /** The keys of a hop or node that is there already. It is one if it has an `address`. */
 import { isIP, isIPv4 } from 'node:net';
 import type { z } from 'zod';
-import type { ExistingHop, ExistingSettings, Source } from '../types';
+import { overlap } from '../../base/ip-ranges';
+import type { Source } from '../../base/sources';
+import type { ExistingHop, ExistingSettings } from '../../model/settings/types';
 import { domainName } from './domains';
-import { list, matching, port, section, text } from './fields';
-import type { Rule } from './fields';
+import { list, matching, port, type Rule, section, text } from './fields';
 import { machineKeys } from './machine';
 import { publicKey } from './public-key';
-import { overlap, sourceRange } from './ranges';
+import { sourceRange } from './ranges';
 import { secretSource, source } from './source';
 
 const PRIVATE_RANGES = ['10.0.0.0/8', '100.64.0.0/10', '127.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16'];

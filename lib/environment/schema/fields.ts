@@ -1,8 +1,7 @@
 /** The building blocks of every section. Scalars reach them as text, and an empty value as null. */
 import { z } from 'zod';
-import { secretFault } from '../problems';
-import type { Fault } from '../problems';
-import { suggest } from '../suggest';
+import { suggest } from '../../base/suggest';
+import { type Fault, secretFault } from '../problems';
 
 export const MAX_ENTRIES = 5000;
 

@@ -1,7 +1,6 @@
-import type { Endpoint } from '../types';
+import type { Endpoint } from '../../model/settings/types';
 import { hostAddress } from './existing';
-import { matching, section, text } from './fields';
-import type { Rule } from './fields';
+import { matching, type Rule, section, text } from './fields';
 import { secretSource } from './source';
 
 const realm = matching(/^[A-Za-z0-9][A-Za-z0-9.-]*$/, 'Not a realm.', 'Write one such as CORP.EXAMPLE.COM.');

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { suggest } from '../suggest';
-import type { Entry, Image, Machine } from '../types';
+import { suggest } from '../../base/suggest';
+import type { Image, Machine } from '../../model/settings/machine';
+import type { Entry } from '../../model/settings/types';
 import { instanceType } from './aws';
 import { integer, matching, report, section, text } from './fields';
 import { freeText } from './free-text';

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
-import type { Entry, Machine, MirrorSettings } from '../types';
+import type { Machine } from '../../model/settings/machine';
+import type { Entry, MirrorSettings } from '../../model/settings/types';
 import { section } from './fields';
 import { COREOS_PRESET, machineKeys, presetOf, toServiceMachine } from './machine';
 import { packageList } from './node';

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
-import type { Entry, ExistingNode, Machine, NodeSettings } from '../types';
+import type { Machine } from '../../model/settings/machine';
+import type { Entry, ExistingNode, NodeSettings } from '../../model/settings/types';
 import { domainName } from './domains';
 import { existingKeys, toExisting } from './existing';
 import { list, matching, oneOf, port, section, text } from './fields';

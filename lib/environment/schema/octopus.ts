@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { OctopusNode, OctopusSettings } from '../types';
+import { EVERYWHERE } from '../../base/ip-ranges';
+import type { OctopusNode, OctopusSettings } from '../../model/settings/types';
 import { certificateSection } from './certificate';
-import { flag, list, oneOf, section, text } from './fields';
-import type { Rule } from './fields';
+import { flag, list, oneOf, type Rule, section, text } from './fields';
 import { oneLine } from './free-text';
 import { tentacleSection } from './packages';
-import { EVERYWHERE, ipv4Range } from './ranges';
+import { ipv4Range } from './ranges';
 import { endpoint, webAddress } from './servers';
 import { secretSource, source } from './source';
 

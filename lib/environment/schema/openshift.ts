@@ -1,5 +1,6 @@
 import type { z } from 'zod';
-import type { Entry, Machine, OpenShiftSettings } from '../types';
+import type { Machine } from '../../model/settings/machine';
+import type { Entry, OpenShiftSettings } from '../../model/settings/types';
 import { instanceType } from './aws';
 import { MAX_RANGES } from './company';
 import { domainName, withPlainServer } from './domains';

@@ -1,6 +1,6 @@
 /** Where Puppet's agent and the Tentacle come from. */
 import type { z } from 'zod';
-import type { AptSource, PackageSettings } from '../types';
+import type { AptSource, PackageSettings } from '../../model/settings/types';
 import { matching, report, section, text } from './fields';
 import { webAddress } from './servers';
 

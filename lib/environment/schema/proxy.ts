@@ -1,5 +1,6 @@
 import type { z } from 'zod';
-import type { Egress, Entry, Machine, ProxySettings } from '../types';
+import type { Machine } from '../../model/settings/machine';
+import type { Egress, Entry, ProxySettings } from '../../model/settings/types';
 import { elasticIp } from './account';
 import { imageName } from './cluster';
 import { allowedDomain } from './domains';

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import type { PuppetNode, PuppetSettings } from '../types';
-import { flag, matching, named, section, text } from './fields';
-import type { Rule } from './fields';
+import type { PuppetNode, PuppetSettings } from '../../model/settings/types';
+import { flag, matching, named, type Rule, section, text } from './fields';
 import { freeText } from './free-text';
 import { agentSection } from './packages';
 import { endpoint } from './servers';

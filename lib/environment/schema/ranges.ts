@@ -1,25 +1,10 @@
 import { isIPv4, isIPv6 } from 'node:net';
 import { Address4, Address6 } from 'ip-address';
+import { EVERYWHERE, isIpv6Range, overlap } from '../../base/ip-ranges';
 import type { Rule } from './fields';
-
-export const EVERYWHERE = '0.0.0.0/0';
 export const EVERYWHERE_IPV6 = '::/0';
 
 const FORBIDDEN_IN_A_VPC = ['0.0.0.0/8', '127.0.0.0/8', '169.254.0.0/16', '224.0.0.0/4', '240.0.0.0/4'];
-
-export const isIpv6Range = (range: string): boolean => range.includes(':');
-export const isEverywhere = (range: string): boolean => range.endsWith('/0');
-
-export function contains(outer: string, inner: string): boolean {
-  if (isIpv6Range(outer) !== isIpv6Range(inner)) return false;
-  return isIpv6Range(outer)
-    ? new Address6(inner).isInSubnet(new Address6(outer))
-    : new Address4(inner).isInSubnet(new Address4(outer));
-}
-
-export function overlap(a: string, b: string): boolean {
-  return contains(a, b) || contains(b, a);
-}
 
 export const ipv4Address: Rule = (typed) =>
   isIPv4(typed.trim())

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
-import type { Entry, Machine, RegistrySettings } from '../types';
+import type { Machine } from '../../model/settings/machine';
+import type { Entry, RegistrySettings } from '../../model/settings/types';
 import { withPlainServer } from './domains';
 import { list, matching, section, text } from './fields';
 import { machineKeys, toServiceMachine } from './machine';

@@ -1,10 +1,9 @@
 /** Hosts and URLs. They end up in commands and apt source lines, so only plain ones pass. */
 import type { z } from 'zod';
+import type { Endpoint } from '../../model/settings/types';
 import type { Fault } from '../problems';
-import type { Endpoint } from '../types';
 import { domainName } from './domains';
-import { text } from './fields';
-import type { Rule } from './fields';
+import { type Rule, text } from './fields';
 
 const HAS_CREDENTIALS: Fault = {
   message: 'This takes no user, password, query or fragment.',

@@ -1,8 +1,7 @@
 /** Where a credential is read from. The environment file holds the place, never the credential. */
 import { z } from 'zod';
-import { secretFault } from '../problems';
-import type { Fault } from '../problems';
-import type { Source } from '../types';
+import type { Source } from '../../base/sources';
+import { type Fault, secretFault } from '../problems';
 import { report, section } from './fields';
 import { oneLine } from './free-text';
 

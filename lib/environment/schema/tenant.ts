@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { TenantSettings } from '../types';
+import type { TenantSettings } from '../../model/settings/types';
 import { elasticIp } from './account';
 import { organizationName } from './cluster';
 import { domainJoinSection } from './domain-join';

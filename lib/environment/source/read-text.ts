@@ -1,5 +1,5 @@
-import { messageOf } from '../../errors';
-import { readTextFile } from '../../text-file';
+import { messageOf } from '../../base/errors';
+import { readTextFile } from '../../base/text-file';
 import { fileError } from '../problems';
 
 export function readText(file: string): string {

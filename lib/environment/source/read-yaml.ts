@@ -1,10 +1,27 @@
-import { isAlias, isMap, isScalar, isSeq, visit } from 'yaml';
-import type { Alias, Document, Node, Scalar, YAMLError, YAMLMap } from 'yaml';
-import { plainText } from '../../text-file';
-import { EnvironmentError, formatPath, invitesSecret, MAX_FAULTS } from '../problems';
-import type { Fault, LocatedProblem } from '../problems';
+import {
+  type Alias,
+  type Document,
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  type Node,
+  type Scalar,
+  visit,
+  type YAMLError,
+  type YAMLMap,
+} from 'yaml';
+import { plainText } from '../../base/text-file';
+import {
+  EnvironmentError,
+  type Fault,
+  formatPath,
+  invitesSecret,
+  type LocatedProblem,
+  MAX_FAULTS,
+} from '../problems';
+import type { Path, Position, SourceNode } from '../source-tree';
 import { MAX_DEPTH, MAX_VALUES, type Parsed, TooLargeError } from './parse-yaml';
-import type { Path, Position, SourceNode } from './source-tree';
 import { syntaxFaults } from './syntax-faults';
 import { parseWithTabs } from './tabs';
 

@@ -1,0 +1,98 @@
+import { signIn } from '../../../../lib/clients/aws/identity';
+import { demandsOf } from '../../../../lib/model/plan/demands';
+import { refusalOf } from '../../../../lib/operations/account/refusal';
+import { avoidedZone, defaultZones } from '../../../../lib/operations/account/zones';
+import { policyOf } from '../../../../lib/operations/iam';
+import { ADMINISTRATOR, setAccount, userWith } from '../../../support/aws-api';
+import { planOf } from '../../../support/plans';
+import { client, LAB_ID, launch, smallLab, stateOf, tagsFor, useAws } from '../sweep/support';
+
+useAws();
+afterEach(() => setAccount({ vcpus: 2048 }).then(() => Object.assign(process.env, ADMINISTRATOR)));
+const labWith = (nodes, more = {}) => planOf({ tenants: { org1: { slot: 1, nodes } }, ...more });
+const refusal = async (plan, deployed = undefined) =>
+  refusalOf(demandsOf(plan), { id: LAB_ID, caller: await signIn(plan), avoidedZone: '', deployed });
+const allowing = async (...Action) =>
+  Object.assign(
+    process.env,
+    await userWith({ Version: '2012-10-17', Statement: [{ Effect: 'Allow', Action, Resource: '*' }] }),
+  );
+
+test('a lab that has grown is refused over the quota, and one that has not is let through', async () => {
+  const [small, large] = [labWith({ a: {} }), labWith({ a: {}, b: {} })];
+  await setAccount({ vcpus: 2 });
+  expect(await refusal(large, small)).toContain('--desired-value 8');
+  expect([await refusal(small, small), await refusal(small, large)]).toEqual(['', '']);
+});
+
+test("a half-built lab's own hosts are not counted twice, and a stranger's in its VPC count", async () => {
+  const { SubnetId } = await smallLab(tagsFor('dev'));
+  await launch(SubnetId, tagsFor('dev'));
+  await setAccount({ vcpus: 6 });
+  expect(await refusal(labWith({ a: {} }))).toBe('');
+  await launch(SubnetId);
+  expect(await refusal(labWith({ a: {} }))).toContain('the lab takes 6 and others take 2, of 6');
+});
+
+test('a host with a GPU has a quota of its own', async () => {
+  expect(await refusal(labWith({ a: { size: 'g4dn.xlarge' } }))).toContain(
+    '--quota-code L-DB2E81BA --desired-value 4',
+  );
+});
+
+test('an image that was withdrawn stops only the hosts that are new', async () => {
+  const plan = labWith({ a: { image: 'ami-0123456789abcdef0' } });
+  expect(await refusal(plan)).toContain('has no image ami-0123456789abcdef0 for org1/a');
+  const image = 'ami-0123456789abcdef0';
+  expect(await refusal(labWith({ a: { image, size: 't3.large', diskGb: 20 } }), plan)).toBe('');
+  expect(await refusal(labWith({ a: { image }, b: { image } }), plan)).toContain('for org1/b');
+  expect(await refusal(labWith({ a: { image, size: 't9.large' } }), plan)).toContain('org1/a is a t9.large');
+});
+
+test('what the caller may not read is no reason to refuse', async () => {
+  await setAccount({ vcpus: 0 });
+  await allowing(
+    'ec2:DescribeVpcs',
+    'ec2:DescribeInstances',
+    'ec2:DescribeInternetGateways',
+    'route53resolver:*',
+  );
+  expect(await refusal(labWith({ a: { image: 'ami-0e190000000000001' } }))).toBe('');
+});
+
+describe('an upgrade that adds the DNS firewall', () => {
+  const [earlier, plan] = [labWith({}, { dns: { firewall: false } }), labWith({})];
+
+  test.each([
+    ['ListFirewallRuleGroupAssociations', ['ec2:*', 'route53:*']],
+    [
+      'CreateFirewallRuleGroup',
+      ['ec2:*', 'route53:*', 'route53resolver:List*', 'iam:SimulatePrincipalPolicy'],
+    ],
+  ])('is refused to a caller who lacks %s', async (action, allowed) => {
+    await allowing(...allowed);
+    expect(await refusal(plan, earlier)).toMatch(new RegExp(`IAM denies .*${action}[^]*doctor dev --policy`));
+    expect(await refusal(earlier, earlier)).toBe('');
+  });
+
+  test("passes under a policy of the user's own that names Resolver's resources", async () => {
+    const Statement = [
+      { Effect: 'Allow', Action: 'route53resolver:*', Resource: 'arn:aws:route53resolver:us-east-1:*:*' },
+      { Effect: 'Allow', Action: ['route53resolver:List*', 'iam:SimulatePrincipalPolicy'], Resource: '*' },
+    ];
+    Object.assign(process.env, await userWith({ Version: '2012-10-17', Statement }));
+    expect(await refusal(plan, earlier)).toBe('');
+  });
+
+  test("passes under the lab's policy", async () => {
+    Object.assign(process.env, await userWith(policyOf(plan, 'lab')));
+    expect(await refusal(plan, earlier)).toBe('');
+  });
+});
+
+test('the zone with no current types is passed over, unless the lab is in it', async () => {
+  const inZone = (availability_zone_id) =>
+    JSON.parse(stateOf([['aws_subnet', { availability_zone_id }, 'subnets']]));
+  expect(await defaultZones(client(), avoidedZone(inZone('use1-az1')))).not.toContain('us-east-1e');
+  expect(await defaultZones(client(), avoidedZone(inZone('use1-az3')))).toContain('us-east-1e');
+});

@@ -1,0 +1,133 @@
+import { EC2 } from '@aws-sdk/client-ec2';
+import { IAM } from '@aws-sdk/client-iam';
+import { Route53 } from '@aws-sdk/client-route-53';
+import { S3 } from '@aws-sdk/client-s3';
+import { policyOf } from '../../../../lib/operations/iam';
+import { clientOf, outcome, useAwsApi, userWith } from '../../../support/aws-api';
+import { LAYOUTS, planOf } from '../../../support/plans';
+import { launch, smallLab, tagged } from '../sweep/support';
+
+useAwsApi();
+const DENIED = 'UnauthorizedOperation';
+const tags = (lab, more = {}) =>
+  Object.entries({ 'hoplab:lab': lab, ...more }).map(([Key, Value]) => ({ Key, Value }));
+const deployer = (settings = {}, more = {}) => userWith(policyOf({ ...planOf(settings), ...more }, 'lab'));
+
+async function hostOf(Tags) {
+  const network = await smallLab(Tags);
+  return { ...network, id: await launch(network.SubnetId, Tags) };
+}
+
+test("the caller ends its lab's instance, and cannot end, read or adopt any other", async () => {
+  const ec2 = clientOf(EC2, await deployer());
+  const attempts = async ({ id, SubnetId }) => [
+    await outcome(ec2.describeInstanceAttribute({ InstanceId: id, Attribute: 'userData' })),
+    await outcome(ec2.createTags({ Resources: [id], Tags: tags('dev') })),
+    await outcome(
+      ec2.runInstances({
+        ...{ ImageId: 'ami-0deb1300000000001', InstanceType: 't3.micro', MinCount: 1, MaxCount: 1, SubnetId },
+        TagSpecifications: ['instance', 'volume'].map((ResourceType) => ({
+          ResourceType,
+          Tags: tags('dev'),
+        })),
+      }),
+    ),
+    await outcome(ec2.terminateInstances({ InstanceIds: [id] })),
+  ];
+  expect(await attempts(await hostOf(tags('dev')))).toEqual(Array(4).fill('ok'));
+  for (const Tags of [undefined, tags('prod'), tags('dev-eu'), tags('dev--branch')])
+    expect(await attempts(await hostOf(Tags))).toEqual(Array(4).fill(DENIED));
+});
+
+test("for every instance, it covers the file's own labs and no namesake", async () => {
+  const ec2 = clientOf(EC2, await deployer({}, { everyInstance: true }));
+  const create = (lab) => outcome(ec2.createInternetGateway(tagged('internet-gateway', lab && tags(lab))));
+  expect(await Promise.all(['dev', 'dev--branch', 'dev-eu', undefined].map(create))).toEqual([
+    'ok',
+    'ok',
+    DENIED,
+    DENIED,
+  ]);
+});
+
+test("by marking a stranger's group as a default one, the caller cannot open or delete it", async () => {
+  const ec2 = clientOf(EC2, await deployer());
+  const { VpcId } = await smallLab();
+  const group = async (GroupName, Tags) =>
+    (
+      await clientOf(EC2).createSecurityGroup({
+        VpcId,
+        GroupName,
+        Description: 'x',
+        ...tagged('security-group', Tags),
+      })
+    ).GroupId;
+  const [GroupId, named] = [await group('bare'), await group('named', [{ Key: 'Name', Value: 'shop' }])];
+  const mark = tags('dev', { 'hoplab:default-group': 'true' });
+  expect(await outcome(ec2.createTags({ Resources: [named], Tags: mark }))).toBe(DENIED);
+  expect(await outcome(ec2.createTags({ Resources: [GroupId], Tags: tags('dev') }))).toBe(DENIED);
+  expect(await outcome(ec2.createTags({ Resources: [GroupId], Tags: mark }))).toBe('ok');
+
+  const IpPermissions = [{ IpProtocol: '-1', IpRanges: [{ CidrIp: '0.0.0.0/0' }] }];
+  expect(
+    await outcome(ec2.deleteTags({ Resources: [GroupId], Tags: [{ Key: 'hoplab:default-group' }] })),
+  ).toBe(DENIED);
+  expect(await outcome(ec2.authorizeSecurityGroupIngress({ GroupId, IpPermissions }))).toBe(DENIED);
+  expect(await outcome(ec2.deleteSecurityGroup({ GroupId }))).toBe(DENIED);
+});
+
+test("it writes records under the lab's domain, and in no other zone", async () => {
+  const dns = clientOf(Route53, await deployer());
+  const write = async (zone, ...names) => {
+    const { HostedZone } = await clientOf(Route53).createHostedZone({
+      Name: zone,
+      CallerReference: names.join(),
+    });
+    const Changes = names.map((Name) => ({
+      Action: 'UPSERT',
+      ResourceRecordSet: { Name, Type: 'A', TTL: 10, ResourceRecords: [{ Value: '10.0.0.9' }] },
+    }));
+    return outcome(dns.changeResourceRecordSets({ HostedZoneId: HostedZone.Id, ChangeBatch: { Changes } }));
+  };
+  expect(await write('dev.lab.internal', 'web1.org1.dev.lab.internal')).toBe('ok');
+  expect(await write('example.org', 'www.example.org')).toBe('AccessDenied');
+  expect(await write('lab.internal', 'proxy.dev.lab.internal', 'proxy.prod.lab.internal')).toBe(
+    'AccessDenied',
+  );
+});
+
+test("it reads its own state, and neither another lab's nor the bucket's policy", async () => {
+  const [s3, Bucket] = [clientOf(S3, await deployer({ state: 's3://labs' })), 'labs'];
+  await clientOf(S3).createBucket({ Bucket });
+  const put = (Key) => outcome(s3.putObject({ Bucket, Key: `hoplab/${Key}`, Body: 'x' }));
+  for (const key of ['dev_lab.tfstate', 'dev_lab.id', 'dev_cluster.tfstate.tflock'])
+    expect(await put(key)).toBe('ok');
+  for (const key of ['prod_lab.tfstate', 'dev_branch_lab.tfstate'])
+    expect(await put(key)).toBe('AccessDenied');
+  expect(await outcome(s3.putBucketPolicy({ Bucket, Policy: '{}' }))).toBe('AccessDenied');
+});
+
+test('a role takes the policy for roles, the boundary and the name, and keeps its boundary', async () => {
+  const boundary = async (PolicyName) => {
+    const PolicyDocument = JSON.stringify(policyOf(planOf(LAYOUTS.ssm), 'boundary'));
+    return (await clientOf(IAM).createPolicy({ PolicyName, PolicyDocument })).Policy.Arn;
+  };
+  const [PermissionsBoundary, another] = [await boundary('agent'), await boundary('another')];
+  const plan = planOf({ ...LAYOUTS.ssm, aws: { permissionsBoundary: PermissionsBoundary } });
+  const iam = clientOf(IAM, await userWith(policyOf(plan, 'lab'), policyOf(plan, 'roles')));
+  const RoleName = 'hoplab-ssm-1';
+  const role = { RoleName, Path: '/hoplab/', AssumeRolePolicyDocument: '{}', PermissionsBoundary };
+
+  for (const refused of [
+    clientOf(IAM, await deployer(LAYOUTS.ssm)).createRole(role),
+    iam.createRole({ ...role, PermissionsBoundary: undefined }),
+    iam.createRole({ ...role, PermissionsBoundary: another }),
+    iam.createRole({ ...role, RoleName: 'admin' }),
+  ].map(outcome))
+    expect(await refused).toBe('AccessDenied');
+  expect(await outcome(iam.createRole(role))).toBe('ok');
+  expect(await outcome(iam.deleteRolePermissionsBoundary({ RoleName }))).toBe('AccessDenied');
+  expect(await outcome(iam.putRolePermissionsBoundary({ RoleName, PermissionsBoundary: another }))).toBe(
+    'AccessDenied',
+  );
+});

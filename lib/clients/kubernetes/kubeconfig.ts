@@ -1,0 +1,100 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
+import { parse } from 'yaml';
+import { InputError } from '../../base/errors';
+import { privatePath } from '../../base/private-files';
+import { MEGABYTE, readTextFile } from '../../base/text-file';
+import { isInCluster } from '../../model/plan/cluster';
+import type { Plan } from '../../model/plan/types';
+
+interface Kubeconfig {
+  readonly 'current-context'?: string;
+  readonly contexts?: readonly { readonly name: string; readonly context?: { readonly cluster?: string } }[];
+  readonly clusters?: readonly {
+    readonly name: string;
+    readonly cluster?: { readonly server?: string; readonly 'certificate-authority-data'?: string };
+  }[];
+}
+
+const namedPaths = (): string | undefined =>
+  process.env.KUBE_CONFIG_PATH || process.env.KUBECONFIG || undefined;
+
+/** What `hoplab openshift install` saves. */
+const installedKubeconfig = (lab: string): string => privatePath('openshift', lab, 'kubeconfig');
+
+/** Also with no cluster section, whose namespaces may have yet to be deleted. */
+function takesInstalled(plan: Plan): boolean {
+  const { egressFrom = [], context, api } = plan.cluster ?? {};
+  const isElsewhere = egressFrom.length > 0 || (api !== undefined && !isInCluster(plan, api));
+  return plan.openshift !== undefined && !isElsewhere && !namedPaths() && !context;
+}
+
+/** Whether the kubeconfig in use is the one that the install saved. */
+export const usesInstalled = (plan: Plan): boolean =>
+  takesInstalled(plan) && existsSync(installedKubeconfig(plan.lab));
+
+/** The installer's own file, or where kubectl looks. Terraform's provider does not read KUBECONFIG by itself. */
+export function kubeconfigPaths(plan?: Plan): string[] {
+  // Alone, because every install gives its context and user the same name.
+  if (plan && usesInstalled(plan)) return [installedKubeconfig(plan.lab)];
+  const paths = namedPaths() ?? join(homedir(), '.kube', 'config');
+  return paths
+    .split(delimiter)
+    .filter(Boolean)
+    .map((path) => resolve(path));
+}
+
+export function namesOwnCluster(plan: Plan): boolean {
+  try {
+    return (
+      plan.openshift !== undefined &&
+      isInCluster(plan, serverOf(plan.cluster?.context, kubeconfigPaths(plan)))
+    );
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
+  }
+}
+
+/** Before the install, ~/.kube/config may name any cluster, which would be handed the tenants' keys. */
+export const lacksOwnCluster = (plan: Plan): boolean => takesInstalled(plan) && !namesOwnCluster(plan);
+
+export function refuseOtherCluster(plan: Plan): void {
+  if (!lacksOwnCluster(plan)) return;
+  throw new InputError(
+    "Jobs run on the lab's own OpenShift, and this machine has no kubeconfig for it. " +
+      `Set KUBECONFIG, or first run: npx hoplab openshift install ${plan.lab}`,
+  );
+}
+
+/** The CAs of the lab's own OpenShift, which include its router's once the install is complete. */
+export function installedCa(lab: string): string | undefined {
+  const file = installedKubeconfig(lab);
+  const data =
+    existsSync(file) && readKubeconfig(file).clusters?.[0]?.cluster?.['certificate-authority-data'];
+  return data ? Buffer.from(data, 'base64').toString() : undefined;
+}
+
+/** The API's URL in a context. As for kubectl, the first file that has a value decides. */
+export function serverOf(context: string | undefined, paths = kubeconfigPaths()): string {
+  const files = paths.filter(existsSync).map(readKubeconfig);
+  const wanted = context ?? files.map((file) => file['current-context']).find(Boolean);
+  const cluster = files.flatMap((file) => file.contexts ?? []).find(({ name }) => name === wanted)?.context;
+  const server = files.flatMap((file) => file.clusters ?? []).find(({ name }) => name === cluster?.cluster)
+    ?.cluster?.server;
+  if (server) return server;
+  throw new InputError(
+    `KUBECONFIG names no server for ${context ? `the context "${context}"` : 'its current context'}. Set cluster.api.`,
+  );
+}
+
+function readKubeconfig(path: string): Kubeconfig {
+  try {
+    const text = readTextFile(path, { maxBytes: 32 * MEGABYTE, pipe: true });
+    return (parse(text, { logLevel: 'error' }) as Kubeconfig | null) ?? {};
+  } catch {
+    // The parser's message would quote the file, which holds tokens.
+    throw new InputError(`${path} cannot be read as YAML. Mend it, or set cluster.api.`);
+  }
+}

@@ -1,0 +1,166 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { HoplabError } from '../../base/errors';
+import type { Endpoint } from '../../model/settings/types';
+import { type Named, type OctopusSpace, sameName } from './space';
+
+export interface Machine extends Named {
+  readonly Thumbprint?: string;
+  readonly Roles?: readonly string[];
+  readonly HealthStatus?: string;
+  readonly StatusSummary?: string;
+  readonly Endpoint?: { readonly Thumbprint?: string };
+}
+
+export interface MachineSpec {
+  readonly name: string;
+  readonly thumbprint: string;
+  readonly environments: readonly string[];
+  readonly roles: readonly string[];
+  /** `poll://<id>/`, or the https address of a listening Tentacle. */
+  readonly uri: string;
+  /** The HTTP proxy by which the server reaches a listening Tentacle. */
+  readonly proxyId?: string;
+}
+
+const LAB_MARK = /^hoplab:\d+:/;
+const HEALTH_DEADLINE_MS = 10 * 60_000;
+const HEALTH_POLL_MS = 1000;
+
+export function hasThumbprint(machine: Machine, thumbprint: string): boolean {
+  return (machine.Endpoint?.Thumbprint ?? machine.Thumbprint)?.toUpperCase() === thumbprint.toUpperCase();
+}
+
+/** Each machine has a proxy record of its own, so that it can go with the machine. */
+function proxyName(name: string, thumbprint: string): string {
+  return `hoplab ${name} ${thumbprint.toUpperCase().slice(0, 8)}`;
+}
+
+export async function findMachines(
+  space: OctopusSpace,
+  name: string,
+  thumbprint: string,
+): Promise<Machine[]> {
+  return (await space.findByName<Machine>('machines', name)).filter((machine) =>
+    hasThumbprint(machine, thumbprint),
+  );
+}
+
+/** Deletes only where name and thumbprint both match, and says what was done. */
+export async function deregisterOctopus(
+  space: OctopusSpace,
+  name: string,
+  thumbprint: string,
+): Promise<string> {
+  const machines = await removeRecords(space, name, thumbprint);
+  if (machines.length === 0) return `Octopus: ${name} was already gone`;
+  const left = await removeUnusedMarks(space, machines);
+  return `Octopus: deleted ${name}${left.length > 0 ? `, but could not delete the tag ${left.join(', ')}` : ''}`;
+}
+
+/**
+ * Octopus keeps a target tag after its last machine, and every lab has a tag of its own.
+ * Returns the tags that could not be deleted, which is no reason to fail a destroy.
+ */
+export async function removeUnusedMarks(space: OctopusSpace, removed: readonly Machine[]): Promise<string[]> {
+  const left: string[] = [];
+  for (const mark of removed.flatMap(({ Roles = [] }) => Roles.filter((role) => LAB_MARK.test(role)))) {
+    try {
+      const others = await space.list<Machine>('machines', { roles: mark });
+      if (others.some(({ Roles = [] }) => Roles.some((role) => sameName(role, mark)))) continue;
+      // A server from before 2024 has no such route.
+      await space.api.probe('DELETE', space.path('deploymenttargettags', mark), undefined, [404]);
+    } catch (error) {
+      if (!(error instanceof HoplabError)) throw error;
+      left.push(mark);
+    }
+  }
+  return left;
+}
+
+/** Deletes a machine and its proxy record, and returns the machines that there were. */
+async function removeRecords(space: OctopusSpace, name: string, thumbprint: string): Promise<Machine[]> {
+  const machines = await findMachines(space, name, thumbprint);
+  for (const machine of machines) await space.remove('machines', machine);
+  // A key that may not see proxies cannot have made one.
+  const proxies = await space.findByName('proxies', proxyName(name, thumbprint), [403]);
+  for (const proxy of proxies) await space.remove('proxies', proxy);
+  return machines;
+}
+
+/** Frees the name of what an earlier host of this lab left. Returns the machines that are still in the way. */
+export async function clearStaleMachines(
+  space: OctopusSpace,
+  name: string,
+  thumbprint: string,
+  mark: string,
+  clear: boolean,
+): Promise<{ cleared: Machine[]; left: Machine[] }> {
+  const others = (await space.findByName<Machine>('machines', name)).filter(
+    (machine) => !hasThumbprint(machine, thumbprint),
+  );
+  const cleared = others.filter(({ Roles }) => clear && Roles?.includes(mark));
+  for (const machine of cleared)
+    await removeRecords(space, name, machine.Endpoint?.Thumbprint ?? machine.Thumbprint ?? '');
+  return { cleared, left: others.filter((machine) => !cleared.includes(machine)) };
+}
+
+export async function registerMachine(space: OctopusSpace, spec: MachineSpec): Promise<Machine> {
+  const { name, thumbprint, uri } = spec;
+  const EnvironmentIds = await space.environmentIds(spec.environments);
+  const fields = {
+    Name: name,
+    SpaceId: space.id,
+    EnvironmentIds,
+    Roles: spec.roles,
+    Endpoint: {
+      CommunicationStyle: uri.startsWith('poll:') ? 'TentacleActive' : 'TentaclePassive',
+      Uri: uri,
+      Thumbprint: thumbprint,
+      ProxyId: spec.proxyId,
+    },
+  };
+  const [existing] = await findMachines(space, name, thumbprint);
+  const machine = await space.save('machines', fields, existing);
+  if (hasThumbprint(machine, thumbprint)) return machine;
+  throw new HoplabError(`Octopus already has another machine named ${name}.`);
+}
+
+/** Asks for a health check now, rather than waiting for the server's schedule. */
+export async function awaitHealth(space: OctopusSpace, machine: Machine): Promise<void> {
+  const deadline = Date.now() + HEALTH_DEADLINE_MS;
+  let task = await space.api.json<{ Id: string; IsCompleted: boolean; FinishedSuccessfully: boolean }>(
+    'POST',
+    space.path('tasks'),
+    {
+      Name: 'Health',
+      SpaceId: space.id,
+      Description: `Check ${machine.Name} for hoplab`,
+      Arguments: { MachineIds: [machine.Id], Timeout: '00:05:00', MachineTimeout: '00:03:00' },
+    },
+  );
+  while (!task.IsCompleted && Date.now() < deadline) {
+    await sleep(HEALTH_POLL_MS);
+    task = await space.api.json('GET', `/api/tasks/${encodeURIComponent(task.Id)}`);
+  }
+  const { HealthStatus, StatusSummary = '' } = await space.api.json<Machine>(
+    'GET',
+    space.path('machines', machine.Id),
+  );
+  if (task.FinishedSuccessfully && (HealthStatus === 'Healthy' || HealthStatus === 'HasWarnings')) return;
+  throw new HoplabError(
+    `Octopus finds ${machine.Name} ${task.IsCompleted ? HealthStatus : 'still unchecked'}. ${StatusSummary}\n` +
+      `  Remedy: read the log of ${task.Id} in Octopus, then deploy again`,
+  );
+}
+
+export async function saveProxy(
+  space: OctopusSpace,
+  name: string,
+  thumbprint: string,
+  { host, port }: Endpoint,
+): Promise<Named> {
+  const Name = proxyName(name, thumbprint);
+  const [existing] = await space.findByName('proxies', Name);
+  const fields = { Name, SpaceId: space.id, Host: host, Port: port, ProxyType: 'HTTP' };
+  return space.save('proxies', fields, existing);
+}

@@ -1,6 +1,0 @@
-/*
- * Digests of what set-up and enrolment push to hosts. A deploy runs a step again when its digest has changed.
- * __tests__/lib/configure/revision.test.ts fails when one is out of date, and prints the new value.
- */
-export const SETUP_REVISION = '1b920306026b4861';
-export const ENROL_REVISION = '5d86296ae3868060';

@@ -1,0 +1,132 @@
+/** Checks that look at more than one value. */
+import { isEverywhere, overlap } from '../../base/ip-ranges';
+import { HTTPS_PORT, SSH_PORT } from '../../model/plan/ports';
+import type { Problem } from '../problems';
+import type { EnvironmentFile } from '../schema/environment';
+import { freeSlots, slotMend } from '../schema/tenant';
+
+/** Whether a top-level key holds what its author meant, rather than a stand-in for a faulty value. */
+export type IsSound = (key: keyof EnvironmentFile) => boolean;
+
+type CrossCheck = (file: EnvironmentFile, isSound: IsSound) => Iterable<Problem>;
+
+export const MAX_TAGS = 40;
+
+const CHECKS: readonly CrossCheck[] = [
+  checkZones,
+  checkDomain,
+  checkDnsFirewall,
+  checkAllowFrom,
+  checkTagCount,
+  checkConnectPorts,
+  checkSlots,
+  checkInternalPorts,
+];
+
+export function crossCheck(file: EnvironmentFile, isSound: IsSound): Problem[] {
+  return CHECKS.flatMap((check) => [...check(file, isSound)]);
+}
+
+function* checkZones({ zones, region }: EnvironmentFile, isSound: IsSound): Iterable<Problem> {
+  if (typeof zones === 'number') return;
+  for (const [index, zone] of zones.entries()) {
+    const path = ['zones', index];
+    if (zones.indexOf(zone) < index) {
+      yield { path, message: 'This zone is listed twice.', mend: 'Remove it, or name another.' };
+    } else if (isSound('region') && zone.slice(0, -1) !== region) {
+      yield {
+        path,
+        message: `This zone is not in ${region}.`,
+        mend: `Did you mean "${region}${zone.at(-1)}"?`,
+      };
+    }
+  }
+}
+
+function* checkAllowFrom({ allowFrom, cidr }: EnvironmentFile, isSound: IsSound): Iterable<Problem> {
+  if (!isSound('allowFrom')) return;
+  for (const [index, range] of allowFrom.entries()) {
+    const path = ['allowFrom', index];
+    const earlier = allowFrom.slice(0, index).find((other) => overlap(range, other));
+    if (earlier) {
+      yield { path, message: `This overlaps ${earlier}, listed before it.`, mend: 'Keep one of the two.' };
+    } else if (isSound('cidr') && !isEverywhere(range) && overlap(range, cidr)) {
+      yield {
+        path,
+        message: `This overlaps the lab's own range ${cidr}, so it would let tenants reach each other.`,
+        mend: 'Give the public address that you connect from, or move cidr.',
+      };
+    }
+  }
+}
+
+function* checkTagCount({ tags }: EnvironmentFile): Iterable<Problem> {
+  const count = Object.keys(tags).length;
+  if (count <= MAX_TAGS) return;
+  yield {
+    path: ['tags'],
+    message: `There are ${count} tags, and room for ${MAX_TAGS} beside hoplab's own.`,
+    mend: `Remove ${count - MAX_TAGS}.`,
+  };
+}
+
+function* checkConnectPorts({ proxy }: EnvironmentFile, isSound: IsSound): Iterable<Problem> {
+  if (!isSound('proxy') || proxy.connectPorts.includes(HTTPS_PORT)) return;
+  yield {
+    path: ['proxy', 'connectPorts'],
+    message: 'Without HTTPS, hosts cannot install packages.',
+    mend: `Add ${HTTPS_PORT}.`,
+  };
+}
+
+function* checkDomain({ domain }: EnvironmentFile): Iterable<Problem> {
+  if (!/(^|\.)local$/.test(domain)) return;
+  yield {
+    path: ['domain'],
+    message: 'Hosts look for names under .local by multicast, and would never ask the private zone.',
+    mend: `Write "${domain.replace(/local$/, 'internal')}".`,
+  };
+}
+
+function* checkDnsFirewall({ dns, egress }: EnvironmentFile): Iterable<Problem> {
+  if (egress !== 'ipv6' || !(dns.firewall === true || dns.allow.length > 0)) return;
+  yield {
+    path: ['dns', dns.firewall ? 'firewall' : 'allow'],
+    message: 'With egress: ipv6, hosts reach any site, so the lab has no DNS firewall.',
+    mend: 'Remove it, or use egress: proxy.',
+  };
+}
+
+function* checkSlots({ tenants }: EnvironmentFile): Iterable<Problem> {
+  const free = freeSlots(Object.values(tenants).map(({ slot }) => slot));
+  const owners = new Map<number, string>();
+  for (const [name, { slot }] of Object.entries(tenants)) {
+    const owner = owners.get(slot);
+    if (owner === undefined) owners.set(slot, name);
+    else
+      yield {
+        path: ['tenants', name, 'slot'],
+        message: `Tenant ${owner} has this slot too.`,
+        mend: slotMend(free.shift()),
+      };
+  }
+}
+
+function* checkInternalPorts({ tenants }: EnvironmentFile): Iterable<Problem> {
+  for (const [name, { internalPorts, nodes }] of Object.entries(tenants)) {
+    const nodeByPort = new Map(
+      Object.entries(nodes)
+        .map(([key, { sshPort }]) => [sshPort, key] as const)
+        .reverse(),
+    );
+    for (const [index, port] of internalPorts.entries()) {
+      const node = nodeByPort.get(port);
+      if (node === undefined && port !== SSH_PORT) continue;
+      yield {
+        path: ['tenants', name, 'internalPorts', index],
+        message: `This is the SSH port of ${node ?? 'the jumphosts'}, and SSH may come only through the chain.`,
+        mend: 'Remove it from internalPorts.',
+      };
+    }
+  }
+}

@@ -1,0 +1,156 @@
+/** Checks across the `puppet` and `octopus` sections and the nodes that they enrol. */
+import { overlap } from '../../base/ip-ranges';
+import { closest } from '../../base/suggest';
+import { companyRanges } from '../../model/plan/layout';
+import { nodeId, qualifiedName } from '../../model/plan/names';
+import type { Environment, NodeSettings } from '../../model/settings/types';
+import type { IsIntact } from '../check-shape';
+import type { Problem } from '../problems';
+import { toCompany } from '../schema/company';
+import type { EnvironmentFile } from '../schema/environment';
+import { hostOf } from '../schema/octopus';
+
+interface Lab {
+  readonly file: EnvironmentFile;
+  readonly zone: string;
+  readonly nodes: readonly (NodeSettings & { id: string; fqdn: string; path: readonly string[] })[];
+  readonly isIntact: IsIntact;
+}
+
+export function checkEnrolment(
+  file: EnvironmentFile,
+  environment: Environment,
+  isIntact: IsIntact,
+): Problem[] {
+  const zone = `${environment.name}.${environment.domain}`;
+  const nodes = Object.entries(environment.tenants).flatMap(([tenant, { nodes }]) =>
+    Object.entries(nodes).map(([name, node]) => {
+      const id = nodeId(tenant, name);
+      return { ...node, id, fqdn: qualifiedName(id, zone), path: ['tenants', tenant, 'nodes', name] };
+    }),
+  );
+  const checks = [checkServers, checkConnectsFrom, checkListening, checkRegistration, checkInstalledByPuppet];
+  return checks.flatMap((check) => [...check({ file, zone, nodes, isIntact })]);
+}
+
+function* checkServers({ file: { puppet, octopus }, zone, nodes, isIntact }: Lab): Iterable<Problem> {
+  if (!isIntact('domain')) return;
+  const names = nodes.map(({ fqdn }) => fqdn);
+  const servers = [
+    { section: 'puppet', key: 'server', host: puppet?.server.host, viaProxy: puppet?.viaProxy },
+    { section: 'puppet', key: 'puppetdb', host: puppet?.puppetdb?.host },
+    { section: 'octopus', key: 'url', host: octopus && hostOf(octopus.url), viaProxy: octopus?.viaProxy },
+    { section: 'octopus', key: 'polling', host: octopus?.polling?.host },
+  ];
+  for (const { section, key, host, viaProxy } of servers) {
+    if (!host || !isUnder(host, zone) || !isIntact(section, key)) continue;
+    if (!names.includes(host)) {
+      const match = closestNode(host, names, zone);
+      yield {
+        path: [section, key],
+        message: `Names under ${zone} are this lab's, and no node has this one.`,
+        mend: match ? `Did you mean "${match}"?` : `Name a node as <node>.<tenant>.${zone}.`,
+      };
+    } else if (viaProxy) {
+      yield {
+        path: [section, 'viaProxy'],
+        message: `${host} is a node of this lab, which hoplab reaches through its tenant's chain.`,
+        mend: 'Remove viaProxy.',
+      };
+    }
+  }
+}
+
+function isUnder(host: string, zone: string): boolean {
+  return `.${host}`.endsWith(`.${zone}`);
+}
+
+/** The zone is left out of the comparison, as it would make all names look alike. */
+function closestNode(host: string, names: readonly string[], zone: string): string | undefined {
+  const local = (name: string): string => name.slice(0, -zone.length - 1);
+  const match = closest(local(host), names.map(local));
+  return match ? `${match}.${zone}` : names.find((name) => name.split('.')[0] === host.split('.')[0]);
+}
+
+function* checkConnectsFrom({ file: { octopus, cidr }, isIntact }: Lab): Iterable<Problem> {
+  if (!octopus || !isIntact('cidr')) return;
+  for (const [index, range] of octopus.connectsFrom.entries()) {
+    if (!overlap(range, cidr)) continue;
+    yield {
+      path: ['octopus', 'connectsFrom', index],
+      message: `This overlaps the lab's own range ${cidr}, so it would let tenants reach each other's Tentacles.`,
+      mend: "Give the server's public address. A server that is a node of this lab needs no connectsFrom.",
+    };
+  }
+}
+
+function* checkListening({ file, zone, nodes, isIntact }: Lab): Iterable<Problem> {
+  const { octopus } = file;
+  if (!octopus || octopus.connectsFrom.length > 0 || isUnder(hostOf(octopus.url), zone)) return;
+  if (file.company && companyRanges({ company: toCompany(file.company) }, hostOf(octopus.url)).length > 0)
+    return;
+  if (!isIntact('domain') || !isIntact('octopus', 'url') || !isIntact('octopus', 'connectsFrom')) return;
+  const fault = {
+    message: 'The server has no path to a listening Tentacle: it is outside the lab, and nodes are private.',
+    mend: "Use polling, or list the server's public addresses in octopus.connectsFrom to let it in through squid.",
+  };
+  const listening = nodes.filter(
+    (node) => node.octopus?.mode === 'listening' && isIntact(...node.path, 'octopus'),
+  );
+  if (octopus.mode === 'polling') {
+    for (const { path } of listening) yield { path: [...path, 'octopus', 'mode'], ...fault };
+  } else if (listening.length > 0) {
+    yield { path: ['octopus', 'mode'], ...fault };
+  }
+}
+
+function* checkRegistration({ file: { octopus }, nodes, isIntact }: Lab): Iterable<Problem> {
+  if (octopus?.installedBy !== 'hoplab' || !isIntact('octopus', 'installedBy')) return;
+  for (const key of ['environments', 'roles'] as const) {
+    if (!isIntact('octopus', key)) continue;
+    const lacking = nodes.filter(
+      (node) =>
+        node.octopus && (node.octopus[key] ?? octopus[key]).length === 0 && isIntact(...node.path, 'octopus'),
+    );
+    const message = `Octopus needs at least one ${key.slice(0, -1)} for each machine`;
+    if (octopus[key].length > 0) {
+      for (const { path } of lacking) {
+        yield {
+          path: [...path, 'octopus', key],
+          message: `${message}.`,
+          mend: "List one, or remove the key to use the lab's.",
+        };
+      }
+    } else if (lacking.length > 0) {
+      yield {
+        path: ['octopus', key],
+        message: `${message}, and there is none for ${someOf(lacking.map(({ id }) => id))}.`,
+        mend: `List ${key} here or under the node's own octopus key, or give the node "octopus: false".`,
+      };
+    }
+  }
+}
+
+function someOf(ids: readonly string[]): string {
+  return ids.length > 3 ? `${ids.slice(0, 3).join(', ')} and ${ids.length - 3} more` : ids.join(', ');
+}
+
+function* checkInstalledByPuppet({ file: { octopus, puppet }, nodes, isIntact }: Lab): Iterable<Problem> {
+  if (octopus?.installedBy !== 'puppet') return;
+  const stranded = nodes.filter((node) => node.octopus && !node.puppet && isIntact(...node.path, 'octopus'));
+  if (puppet) {
+    for (const { path } of stranded) {
+      yield {
+        path: [...path, 'puppet'],
+        message: 'Puppet is to install the Tentacle, but this node is not enrolled in Puppet.',
+        mend: 'Give the node "octopus: false", or set octopus.installedBy to hoplab.',
+      };
+    }
+  } else if (stranded.length > 0 && isIntact('puppet')) {
+    yield {
+      path: ['octopus', 'installedBy'],
+      message: 'Puppet is to install the Tentacles, but the lab has no puppet section.',
+      mend: 'Add one, or write "installedBy: hoplab".',
+    };
+  }
+}

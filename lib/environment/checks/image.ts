@@ -1,0 +1,74 @@
+/** Refuses preset images on hosts that they cannot serve. An image of the user's own is taken on trust. */
+import { partitionOf } from '../../model/plan/partition';
+import type { Image } from '../../model/settings/machine';
+import type { Problem } from '../problems';
+import type { EnvironmentFile } from '../schema/environment';
+import { COREOS_PRESET, presetOf } from '../schema/machine';
+import type { Path } from '../source-tree';
+
+const WITHOUT_AGENT = ['debian-13', 'debian-12', COREOS_PRESET];
+
+interface Place {
+  readonly path: Path;
+  readonly image?: Image;
+  /** Whether the operator dials it. */
+  readonly isEntry: boolean;
+}
+
+export function* checkImages(file: EnvironmentFile): Iterable<Problem> {
+  for (const { path, image, isEntry } of placesIn(file)) {
+    const preset = presetOf(image) ?? '';
+    if (preset === COREOS_PRESET && path[0] !== 'proxy') {
+      yield {
+        path: [...path, 'image'],
+        message: 'Only the proxy can run Fedora CoreOS, which has no cloud-init and no Python.',
+        mend: 'Use another image.',
+      };
+    } else if (partitionOf(file.region) !== 'aws' && needsLinuxPreset(path, image)) {
+      yield {
+        path: [...path, 'image'],
+        message: `hoplab does not know who publishes its Linux images in ${file.region}, which is in another partition of AWS.`,
+        mend: 'Name an image by its id, or by its owner and name there.',
+      };
+    } else if (isEntry && file.entry === 'ssm' && WITHOUT_AGENT.includes(preset)) {
+      yield {
+        path: [...path, 'image'],
+        message: "Entry ssm takes Session Manager's agent, which this image lacks.",
+        mend: 'Remove this key to get Ubuntu, or name an image of your own that has the agent.',
+      };
+    }
+  }
+  if (file.proxy.container !== undefined && presetOf(file.proxy.image) !== COREOS_PRESET) {
+    yield {
+      path: ['proxy', 'container'],
+      message: 'squid runs in a container only on Fedora CoreOS.',
+      mend: `Add "image: ${COREOS_PRESET}", or remove this key.`,
+    };
+  }
+}
+
+/** A host with no image takes that of `defaults`. */
+function needsLinuxPreset(path: Path, image?: Image): boolean {
+  return image ? !['windows-2025', undefined].includes(presetOf(image)) : path[0] === 'defaults';
+}
+
+function placesIn({ defaults, proxy, registry, openshift, tenants }: EnvironmentFile): Place[] {
+  return [
+    { path: ['defaults'], image: defaults.image, isEntry: false },
+    { path: ['proxy'], image: proxy.image, isEntry: true },
+    { path: ['registry'], image: registry?.image, isEntry: true },
+    { path: ['openshift', 'installer'], image: openshift?.installer.image, isEntry: true },
+    ...Object.entries(tenants).flatMap(([tenant, { jumphosts, nodes }]) => [
+      ...(typeof jumphosts === 'number' ? [] : jumphosts).map(({ image }, index) => ({
+        path: ['tenants', tenant, 'jumphosts', index],
+        image,
+        isEntry: index === 0,
+      })),
+      ...Object.entries(nodes).map(([name, { image }]) => ({
+        path: ['tenants', tenant, 'nodes', name],
+        image,
+        isEntry: false,
+      })),
+    ]),
+  ];
+}

@@ -1,0 +1,138 @@
+/** Checks of the `company`, `registry` and `openshift` sections. */
+import { contains, overlap } from '../../base/ip-ranges';
+import { companyRanges } from '../../model/plan/layout';
+import { dnsZoneOf } from '../../model/plan/names';
+import type { Environment } from '../../model/settings/types';
+import type { IsIntact } from '../check-shape';
+import type { Problem } from '../problems';
+import type { EnvironmentFile } from '../schema/environment';
+import type { Path } from '../source-tree';
+import { checkClusterRoom, checkOpenShift } from './openshift';
+
+export function checkNetwork(file: EnvironmentFile, environment: Environment, isIntact: IsIntact): Problem[] {
+  const whenIntact = (keys: readonly string[], problems: Iterable<Problem>): Problem[] =>
+    keys.every((key) => isIntact(key)) ? [...problems] : [];
+  return [
+    ...whenIntact(['company', 'cidr'], checkCompany(file)),
+    ...whenIntact(['company', 'allowFrom', 'domain'], checkCompanyClashes(file, dnsZoneOf(environment))),
+    ...whenIntact(['registry', 'company', 'egress'], checkRegistry(file, environment)),
+    ...whenIntact(['openshift', 'company', 'cidr'], checkOpenShift(file)),
+    ...whenIntact(['openshift', 'domain'], checkClusterRoom(environment)),
+  ];
+}
+
+function* checkCompany({ company, cidr }: EnvironmentFile): Iterable<Problem> {
+  if (!company) return;
+  const { transitGateway, peering, ranges, servers, dns } = company;
+  if (!transitGateway === !peering) {
+    yield {
+      path: ['company'],
+      message: 'A lab is joined in exactly one way.',
+      mend: 'Give either transitGateway or peering.',
+    };
+  }
+  for (const [index, range] of ranges.entries()) {
+    // A wider range, such as 10.0.0.0/8, is fine: the VPC's own route is more specific.
+    if (!contains(cidr, range) && !range.endsWith('/0')) continue;
+    yield {
+      path: ['company', 'ranges', index],
+      message: range.endsWith('/0')
+        ? 'This would give private subnets a default route.'
+        : `This lies in the lab's own range ${cidr}.`,
+      mend: "List the company's own ranges, and give the lab a cidr that it does not use.",
+    };
+  }
+  const addresses: [Path, string][] = [
+    ...Object.entries(servers).flatMap(([name, at]) =>
+      at.map((range, index): [Path, string] => [['servers', name, index], range]),
+    ),
+    ...dns.servers.map((address, index): [Path, string] => [['dns', 'servers', index], `${address}/32`]),
+  ];
+  for (const [path, range] of addresses) {
+    if (ranges.some((routed) => contains(routed, range)) && !overlap(range, cidr)) continue;
+    yield {
+      path: ['company', ...path],
+      message: overlap(range, cidr) ? `This overlaps the lab's own range ${cidr}.` : 'No route leads there.',
+      mend: 'Give an address in company.ranges that is outside the lab.',
+    };
+  }
+  if (dns.domains.length > 0 !== dns.servers.length > 0) {
+    yield {
+      path: ['company', 'dns'],
+      message: 'Forwarding takes both domains and servers.',
+      mend: 'Add the one that is missing.',
+    };
+  }
+}
+
+function* checkCompanyClashes(
+  { company, allowFrom, entry }: EnvironmentFile,
+  zone: string,
+): Iterable<Problem> {
+  if (!company) return;
+  for (const [index, range] of allowFrom.entries()) {
+    if (
+      entry !== 'ipv4' ||
+      !company.ranges.some((routed) => !routed.endsWith('/0') && contains(routed, range))
+    )
+      continue;
+    yield {
+      path: ['allowFrom', index],
+      message:
+        "You dial the lab's public addresses, and its answers to this range would go to the company instead.",
+      mend: 'Give the public address that you connect from, and keep it out of company.ranges.',
+    };
+  }
+  for (const [index, domain] of company.dns.domains.entries()) {
+    if (!`.${domain}`.endsWith(`.${zone}`)) continue;
+    yield {
+      path: ['company', 'dns', 'domains', index],
+      message: `Names under ${zone} are the lab's own.`,
+      mend: 'Remove it, or give the lab another domain.',
+    };
+  }
+}
+
+function* checkRegistry({ registry, egress }: EnvironmentFile, environment: Environment): Iterable<Problem> {
+  if (!registry) return;
+  if (egress !== 'disconnected') {
+    yield {
+      path: ['registry'],
+      message: 'Only a disconnected lab has a mirror registry.',
+      mend: 'Write "egress: disconnected", or remove this section.',
+    };
+    return;
+  }
+  const { server, user } = registry;
+  const foreign = server
+    ? (['images', 'pullSecret', 'size', 'image', 'diskGb'] as const)
+    : (['user', 'ca'] as const);
+  for (const key of foreign.filter((each) => [registry[each] ?? []].flat().length > 0)) {
+    yield {
+      path: ['registry', key],
+      message: `This is for ${server ? "the lab's own registry" : 'a registry outside the lab'}.`,
+      mend: `Remove it, or ${server ? 'remove' : 'add'} server.`,
+    };
+  }
+  const firstByCopy = new Map<string, string>();
+  for (const [index, image] of registry.images.entries()) {
+    const copy = image.slice(image.indexOf('/'));
+    const twin = firstByCopy.get(copy) ?? image;
+    firstByCopy.set(copy, twin);
+    if (twin === image) continue;
+    yield {
+      path: ['registry', 'images', index],
+      message: `Its copy would have the same name as that of ${twin}.`,
+      mend: 'Keep one of the two.',
+    };
+  }
+  if (server && !user)
+    yield { path: ['registry'], message: 'A registry outside the lab needs a login.', mend: 'Add user.' };
+  if (server && companyRanges(environment, server.host).length === 0) {
+    yield {
+      path: ['registry', 'server'],
+      message: 'A disconnected lab has no way there.',
+      mend: `Join the company network, and give the address of ${server.host} under company.servers.`,
+    };
+  }
+}

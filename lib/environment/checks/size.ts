@@ -1,0 +1,26 @@
+import { LIMITS } from '../../model/plan/limits';
+import { EnvironmentError, locate } from '../problems';
+import { MAX_ENTRIES } from '../schema/fields';
+import { MAX_SLOT } from '../schema/tenant';
+import { entriesOf, type SourceNode } from '../source-tree';
+
+/** Comes before the other checks, which would be slow, and would find a fault in each tenant too many. */
+export function refuseOversize(root: SourceNode, file: string): void {
+  const refuse = (message: string, mend: string): never => {
+    throw new EnvironmentError([locate({ path: ['tenants'], message, mend }, root, file)]);
+  };
+  const tenants = entriesOf(root, 'tenants');
+  if (tenants.length > MAX_SLOT) {
+    refuse(
+      `There are ${tenants.length} tenants, and a lab has slots for ${MAX_SLOT}.`,
+      `Move ${tenants.length - MAX_SLOT} to another lab.`,
+    );
+  }
+  const nodes = tenants.reduce((sum, [, tenant]) => sum + entriesOf(tenant, 'nodes').length, 0);
+  if (nodes > MAX_ENTRIES) {
+    refuse(
+      `There are ${nodes} nodes. A lab builds at most ${LIMITS.hosts} hosts, and lists ${MAX_ENTRIES} nodes with the existing ones.`,
+      'Split it into several labs.',
+    );
+  }
+}

@@ -1,0 +1,67 @@
+export type Path = readonly (string | number)[];
+
+export interface Position {
+  readonly line: number;
+  readonly column: number;
+}
+
+/**
+ * A value and where it was typed. Every scalar is kept as text, so that `010` or `1.10` loses
+ * nothing before the schema says what it should be.
+ */
+export interface SourceNode {
+  /** The path as typed. It stays true when the tree is mended around the node. */
+  readonly path: Path;
+  readonly position: Position;
+  readonly keyPosition?: Position;
+  /** Whether its key has neither quotes nor a tag. */
+  readonly hasBareKey?: boolean;
+  value: string | null | SourceNode[] | Map<string, SourceNode>;
+}
+
+export function toData({ value }: SourceNode): unknown {
+  if (value instanceof Map) return Object.fromEntries([...value].map(([key, node]) => [key, toData(node)]));
+  return Array.isArray(value) ? value.map(toData) : value;
+}
+
+export function childOf({ value }: SourceNode, key: string | number): SourceNode | undefined {
+  if (value instanceof Map) return value.get(String(key));
+  return Array.isArray(value) && typeof key === 'number' ? value[key] : undefined;
+}
+
+/** Those of the mapping under `key`, if that is one. */
+export function entriesOf(parent: SourceNode, key: string): [string, SourceNode][] {
+  const value = childOf(parent, key)?.value;
+  return value instanceof Map ? [...value] : [];
+}
+
+export interface Match {
+  readonly node: SourceNode;
+  readonly parent?: SourceNode;
+  readonly key?: string | number;
+  /** The end of the path that is not in the file. */
+  readonly rest: Path;
+}
+
+/** The node at `path`, or else its nearest ancestor. */
+export function nearest(node: SourceNode, path: Path): Match {
+  let match: Match = { node, rest: path };
+  for (const key of path) {
+    const child = childOf(match.node, key);
+    if (!child) break;
+    match = { node: child, parent: match.node, key, rest: match.rest.slice(1) };
+  }
+  return match;
+}
+
+export function remove({ node, parent, key }: Match): void {
+  const siblings = parent?.value;
+  if (!parent) node.value = null;
+  else if (Array.isArray(siblings)) parent.value = siblings.filter((sibling) => sibling !== node);
+  else if (siblings instanceof Map) siblings.delete(String(key));
+}
+
+export function setChild(parent: SourceNode, key: string, child: SourceNode): void {
+  if (!(parent.value instanceof Map)) parent.value = new Map();
+  parent.value.set(key, child);
+}

@@ -1,0 +1,40 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { HoplabError } from '../../base/errors';
+import type { SshConnection } from '../../clients/ssh/connection';
+import { quote, runAsRoot } from '../../clients/ssh/shell';
+
+const SCRIPT_TIMEOUT_MS = 15 * 60_000;
+const LINES_SHOWN = 15;
+
+/** A call of a command or of a function of functions.sh, in which every argument stays one word. */
+export function call(command: string, ...words: readonly string[]): string {
+  return [command, ...words.map(quote)].join(' ');
+}
+
+/** In base64, as the functions of functions.sh take file contents. */
+export function encoded(content: string): string {
+  return Buffer.from(content).toString('base64');
+}
+
+/** The command that writes a file on the host. */
+export function put(path: string, content: string, mode = '644', owner = 'root:root'): string {
+  return call('put', path, mode, owner, encoded(content));
+}
+
+export function lines(items: readonly string[]): string {
+  return items.map((item) => `${item}\n`).join('');
+}
+
+/** Runs commands as root and returns what they print. `task` ends the sentence "could not ...". */
+export async function runScript(
+  connection: SshConnection,
+  task: string,
+  commands: readonly string[],
+): Promise<string> {
+  const script = readFileSync(join(__dirname, 'functions.sh'), 'utf8') + lines(commands);
+  const { code, stdout, stderr } = await runAsRoot(connection, script, { timeoutMs: SCRIPT_TIMEOUT_MS });
+  if (code === 0) return stdout;
+  const tail = (stderr || stdout).trim().split('\n').slice(-LINES_SHOWN);
+  throw new HoplabError([`${connection.target.name}: could not ${task}:`, ...tail].join('\n    '));
+}

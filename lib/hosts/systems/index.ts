@@ -1,0 +1,10 @@
+import type { Host } from '../../model/plan/types';
+import { linux } from './linux';
+import { coreOsBootFailure } from './linux/boot-status';
+import type { NodeSystem } from './types';
+import { windows } from './windows';
+
+export function systemOf({ os, coreOs }: Host): NodeSystem {
+  if (coreOs) return { ...linux, bootFailure: coreOsBootFailure };
+  return os === 'windows' ? windows : linux;
+}

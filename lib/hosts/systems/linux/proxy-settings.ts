@@ -1,0 +1,101 @@
+import { createHash } from 'node:crypto';
+import { get, unique } from '../../../base/records';
+import { clientOf } from '../../../model/plan/clients';
+import { clusterDomain } from '../../../model/plan/cluster';
+import { PROXY } from '../../../model/plan/names';
+import { serviceHost } from '../../../model/plan/partition';
+import { pathsFrom } from '../../../model/plan/paths';
+import type { Host, Plan } from '../../../model/plan/types';
+import type { Lab, Manifest } from '../../../model/stored/manifest';
+import { call, encoded, lines, put } from '../../shell/script';
+import { credentialsOf } from '../../squid/client';
+
+export const PROXY_PROFILE = '/etc/profile.d/hoplab-proxy.sh';
+const AGENTS_MARK = '/var/lib/hoplab/agents.proxy';
+
+/** Empty in a lab with no proxy. */
+export function proxyUrl(lab: Lab, client: string): string {
+  const { proxy } = lab.manifest.plan;
+  const credentials = credentialsOf(lab, client);
+  return proxy ? `http://${credentials ? `${credentials}@` : ''}${proxy.address}:${proxy.port}` : '';
+}
+
+/** What a host reaches without the proxy: itself, its metadata, the lab, endpoints, and servers that it calls directly. */
+export function noProxy(plan: Plan): string[] {
+  const buckets = plan.s3Buckets.flatMap((bucket) => [
+    `${bucket}.s3.amazonaws.com`,
+    `${bucket}.s3.${plan.region}.amazonaws.com`,
+  ]);
+  const services = Object.keys(plan.endpoints).flatMap((id) =>
+    id === PROXY ? [] : serviceHost(id, plan.region),
+  );
+  const servers = plan.paths.flatMap(({ to }) => ('cidr' in to && to.domain) || []);
+  return unique([
+    'localhost',
+    '127.0.0.1',
+    '169.254.169.254',
+    plan.cidr,
+    `.${plan.dnsZone}`,
+    ...buckets,
+    ...services,
+    ...servers,
+  ]);
+}
+
+/** Python and Ruby ignore the ranges in no_proxy, so a Linux host's list also names each address that it calls directly. */
+function neighboursOf({ plan, instances }: Manifest, host: Host): string[] {
+  if (host.role === 'installer' && plan.openshift) return [`.${clusterDomain(plan.openshift)}`];
+  if (host.role !== 'node') return [];
+  const [shortName = ''] = host.fqdn.split('.');
+  return [
+    // An entry also matches the names that end in it, so `app` would take all of the top-level domain .app.
+    ...(/[\d-]/.test(shortName) ? [shortName] : []),
+    ...get(plan.tenants, host.tenant ?? '').nodes.map((id) => get(instances, id).address),
+    ...pathsFrom(plan, host.group).flatMap(({ to }) =>
+      'cidr' in to && !to.cidr.endsWith('/0') ? [to.cidr.replace(/\/32$/, '')] : [],
+    ),
+  ];
+}
+
+/** A running service keeps its variables. A restart may cut a deployment short, so a new neighbour is no reason for one. */
+function restartAgents(settings: readonly string[]): string {
+  const digest = createHash('sha256').update(settings.join()).digest('hex');
+  return `if ! grep -qsx ${digest} ${AGENTS_MARK}; then
+  for unit in puppet Tentacle; do if systemctl is-active --quiet $unit; then systemctl restart $unit; fi; done
+  ${put(AGENTS_MARK, `${digest}\n`, '600')}
+fi`;
+}
+
+/** Points a host's package manager, its logins and sudo at the proxy, and on a node its services too. */
+export function proxyClientCommands(lab: Lab, host: Host): string[] {
+  const url = proxyUrl(lab, clientOf(host));
+  if (url === '') return [];
+  const direct = unique([...noProxy(lab.manifest.plan), ...neighboursOf(lab.manifest, host)]).join(',');
+  const variables = Object.entries({ http_proxy: url, https_proxy: url, no_proxy: direct }).flatMap(
+    ([name, value]) => [name, name.toUpperCase()].map((spelling) => ({ name: spelling, value })),
+  );
+  const assignments = variables.map(({ name, value }) => `${name}=${value}`);
+  const apt = [`Acquire::http::Proxy "${url}";`, `Acquire::https::Proxy "${url}";`];
+  return [
+    call('put_block', '/etc/environment', encoded(lines(assignments))),
+    // Debian's sudo drops these variables and does not read /etc/environment. Nor does `runuser --login`.
+    put(
+      '/etc/sudoers.d/hoplab-proxy',
+      `Defaults env_keep += "${variables.map(({ name }) => name).join(' ')}"\n`,
+      '440',
+    ),
+    put(PROXY_PROFILE, lines(assignments.map((each) => call('export', each)))),
+    ...(host.role === 'node'
+      ? [
+          put(
+            '/etc/systemd/system.conf.d/90hoplab-proxy.conf',
+            lines(['[Manager]', ...assignments.map((each) => `DefaultEnvironment=${each}`)]),
+          ),
+          'systemctl daemon-reload',
+          restartAgents([url, ...noProxy(lab.manifest.plan)]),
+        ]
+      : []),
+    `if [ -d /etc/apt ]; then ${put('/etc/apt/apt.conf.d/90hoplab-proxy', lines(apt))}; fi`,
+    `if [ -f /etc/dnf/dnf.conf ]; then ${call('put_block', '/etc/dnf/dnf.conf', encoded(`proxy=${url}\n`))}; fi`,
+  ];
+}

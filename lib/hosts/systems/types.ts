@@ -1,0 +1,70 @@
+import type { SshConnection } from '../../clients/ssh/connection';
+import type { Endpoint, PackageSettings } from '../../model/settings/types';
+
+/**
+ * What enrolment and verify ask of a node, over the operator's login. Every method is safe to repeat,
+ * and throws a HoplabError that names the node.
+ */
+export interface NodeSystem {
+  /** Waits for the first boot. Returns what went wrong, with log lines, or nothing. */
+  bootFailure(node: SshConnection, waitMs: number): Promise<string | undefined>;
+  /** Writes a file where programs keep temporary ones. Returns what went wrong, or nothing. */
+  writeFailure(node: SshConnection): Promise<string | undefined>;
+  /** A command that succeeds only for an administrator. */
+  readonly adminProbe: string;
+
+  readonly certificatePath: string;
+  /** Puts the base64 PFX at that path, readable by administrators only. */
+  deliverCertificate(node: SshConnection, pfxBase64: string): Promise<void>;
+  /** Installs and starts the Tentacle, with the delivered certificate or else one of its own. */
+  setUpTentacle(node: SshConnection, spec: TentacleSpec): Promise<TentacleIdentity>;
+  /** Returns why the Tentacle's service is not running, or nothing. */
+  tentacleFailure(node: SshConnection): Promise<string | undefined>;
+
+  /** Installs and configures Puppet's agent, with its service stopped. Returns what it holds, as PEM. */
+  setUpAgent(node: SshConnection, spec: AgentSpec): Promise<{ certificate?: string; request?: string }>;
+  /** Drops the agent's key and certificate, and submits a new request. Returns that request, as PEM. */
+  submitRequest(node: SshConnection, certname: string): Promise<string>;
+  /**
+   * A run with `--test`. Returns Puppet's detailed exit code. If the catalog restarts a Windows node,
+   * `reconnect` waits for a new login, and Puppet runs again.
+   */
+  runAgent(
+    node: SshConnection,
+    onLine: (line: string) => void,
+    reconnect: () => Promise<SshConnection>,
+  ): Promise<number>;
+  startAgentService(node: SshConnection): Promise<void>;
+}
+
+export interface InstallSpec {
+  readonly package: PackageSettings;
+  /** For downloads. It may hold the tenant's password. */
+  readonly proxyUrl: string;
+  /** The image must then bring what the package needs. @default false */
+  readonly disconnected?: boolean;
+}
+
+export interface AgentSpec extends InstallSpec {
+  readonly certname: string;
+  /** The whole of puppet.conf. */
+  readonly settings: string;
+  /** Installed as the agent's CA, so that it never trusts a server on first use. */
+  readonly caBundle: string;
+  /** The whole of csr_attributes.yaml. */
+  readonly csrAttributes: string;
+  /** External facts, as JSON. */
+  readonly facts: string;
+}
+
+export interface TentacleSpec extends InstallSpec {
+  readonly serverThumbprint: string;
+  /** Where to poll, and the proxy on the way, which needs no password. A Tentacle with none listens on 10933. */
+  readonly polling?: { readonly server: Endpoint; readonly proxy?: Endpoint };
+}
+
+export interface TentacleIdentity {
+  readonly thumbprint: string;
+  /** `poll://<id>/`, for a polling Tentacle. */
+  readonly subscription?: string;
+}

@@ -1,0 +1,20 @@
+/** How hoplab reaches an AWX that runs in the lab's own OpenShift. */
+import { Awx } from '../../clients/awx/api';
+import { INSTALLER } from '../../model/plan/names';
+import { endpointOf } from '../../model/plan/services';
+import type { Server } from '../../model/plan/types';
+import type { AwxAccess } from '../../model/stored/hook-inputs';
+import { readLab } from '../state/lab';
+import { withTunnel } from './api-proxy';
+import { dialThrough } from './dial';
+
+export function awxServer({ url, inLab }: AwxAccess): Server {
+  return { ...endpointOf(url), ...(inLab !== undefined && { via: INSTALLER }) };
+}
+
+export async function withAwx<T>(access: AwxAccess, work: (awx: Awx) => T | Promise<T>): Promise<T> {
+  if (access.inLab === undefined) return work(await Awx.open(access));
+  return withTunnel(await readLab(access.inLab), async (tunnel) =>
+    work(await Awx.open(access, dialThrough(tunnel, awxServer(access)))),
+  );
+}

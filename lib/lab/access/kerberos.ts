@@ -1,0 +1,30 @@
+/** Kerberos knows no SOCKS, so the KDC is reached by a forwarded loopback port. */
+import { privatePath, writePrivateFile } from '../../base/private-files';
+import { get } from '../../base/records';
+import { krb5Conf } from '../../hosts/job-pod/krb5';
+import { nodesOf } from '../../model/plan/hosts';
+import type { Plan } from '../../model/plan/types';
+import type { Endpoint, KerberosSettings } from '../../model/settings/types';
+import type { Lab } from '../../model/stored/manifest';
+import { tenantPorts } from './ports';
+
+export interface KerberosForward {
+  readonly forward: { readonly port: number; readonly to: Endpoint };
+  readonly env: Record<string, string>;
+}
+
+/** The lab's settings, if any of the tenant's nodes uses them. */
+export function kerberosOf(plan: Plan, tenant: string): KerberosSettings | undefined {
+  const nodes = nodesOf(plan, get(plan.tenants, tenant));
+  return nodes.some(({ kerberosName }) => kerberosName !== undefined) ? plan.kerberos : undefined;
+}
+
+/** What a workstation's tunnel adds for a tenant with Kerberos hosts. Writes the krb5.conf that `env` names. */
+export function kerberosForward({ manifest: { plan } }: Lab, tenant: string): KerberosForward | undefined {
+  const kerberos = kerberosOf(plan, tenant);
+  if (!kerberos) return undefined;
+  const port = tenantPorts(plan, get(plan.tenants, tenant)).kdc;
+  const file = privatePath('access', plan.lab, 'kerberos', `${tenant}.conf`);
+  writePrivateFile(file, krb5Conf(kerberos.realm, port));
+  return { forward: { port, to: kerberos.kdc }, env: { KRB5_CONFIG: file } };
+}

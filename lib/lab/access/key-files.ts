@@ -1,0 +1,51 @@
+/** The private keys that are exported for stock ssh. Each is written once, in the folder of the one who owns it. */
+import { join } from 'node:path';
+import { privatePath, writePrivateFile } from '../../base/private-files';
+import { get, unique } from '../../base/records';
+import { readKeyText } from '../../base/sources';
+import { publicKeyOf, tidyKey } from '../../clients/ssh/private-key';
+import { type AnyHost, hasLockedKey, isExisting } from '../../model/plan/hosts';
+import { keyIds } from '../../model/plan/names';
+import type { Host } from '../../model/plan/types';
+import type { Lab } from '../../model/stored/manifest';
+import { holdInAgent } from './key-agent';
+import { accountOn, type Persona, routeTo } from './routes';
+
+export const personaFolder = (lab: string, persona: Persona): string => privatePath('access', lab, persona);
+export const tenantFolder = (lab: string, tenant: string): string =>
+  join(personaFolder(lab, 'tenant'), tenant);
+
+/** The files of the keys with which a persona logs in to a host. None means the user's own agent. */
+export function keyFilesOf(lab: Lab, host: AnyHost, persona: Persona): string[] {
+  if (isExisting(host)) return host.key ? [fileOf(lab, host, `existing/${host.id}`)] : [];
+  return keyIdsOf(lab, host, persona).map((keyId) => fileOf(lab, host, keyId));
+}
+
+/** Writes those files. For a key that is locked, it returns the socket of the agent that holds it unlocked. */
+export function exportKeys(lab: Lab, host: AnyHost, persona: Persona): string | undefined {
+  if (!isExisting(host)) {
+    for (const keyId of keyIdsOf(lab, host, persona))
+      writePrivateFile(fileOf(lab, host, keyId), get(lab.secrets.privateKeys, keyId));
+    return undefined;
+  }
+  const [file] = keyFilesOf(lab, host, persona);
+  if (file === undefined) return undefined;
+  const key = routeTo(lab, host.id, persona).privateKeys.join('');
+  const publicKey = publicKeyOf(key);
+  // By this, ssh finds a locked key in an agent, whatever the format of its file.
+  writePrivateFile(`${file}.pub`, `${publicKey}\n`);
+  writePrivateFile(file, hasLockedKey(host) ? tidyKey(readKeyText(host.key, `The key for ${host.id}`)) : key);
+  return hasLockedKey(host) ? holdInAgent(`${file}.pub`, publicKey, key) : undefined;
+}
+
+function keyIdsOf({ manifest: { plan } }: Lab, host: Host, persona: Persona): string[] {
+  // `synchronize` logs in to a node as the inventory's user, whichever config is included.
+  const personas: Persona[] = host.role === 'node' ? [persona, 'tenant'] : [persona];
+  return unique(personas.map((each) => accountOn(plan, host, each).keyId));
+}
+
+function fileOf({ manifest: { plan } }: Lab, { tenant }: AnyHost, keyId: string): string {
+  const isOperators = keyId === keyIds.operator || tenant === undefined;
+  const folder = isOperators ? personaFolder(plan.lab, 'operator') : tenantFolder(plan.lab, tenant);
+  return join(folder, keyId.replaceAll('/', '.'));
+}

@@ -1,0 +1,27 @@
+import { InputError } from '../../base/errors';
+import { get } from '../../base/records';
+import { loopback } from '../../clients/tunnel/addresses';
+import type { TunnelSpec } from '../../clients/tunnel/types';
+import type { Lab } from '../../model/stored/manifest';
+import { kerberosForward } from './kerberos';
+import { tenantPorts } from './ports';
+import { explainFailure } from './remedies';
+import { chainTo } from './routes';
+
+/** The tunnel to a tenant's nodes. */
+export function labSpec(lab: Lab, name: string, asOperator: boolean): TunnelSpec {
+  const { plan } = lab.manifest;
+  if (!Object.hasOwn(plan.tenants, name))
+    throw new InputError(
+      `"${name}" is no tenant of ${plan.lab}. Use one of: ${Object.keys(plan.tenants).join(', ')}`,
+    );
+  const tenant = get(plan.tenants, name);
+  const kerberos = kerberosForward(lab, name);
+  return {
+    hops: chainTo(lab, tenant, asOperator ? 'operator' : 'tenant'),
+    socks: loopback(undefined, tenantPorts(lab.manifest.plan, tenant).socks),
+    forwards: kerberos ? [{ from: loopback(undefined, kerberos.forward.port), to: kerberos.forward.to }] : [],
+    env: kerberos?.env ?? {},
+    explain: (error) => explainFailure(plan, error),
+  };
+}

@@ -1,0 +1,149 @@
+/** The inventory for Ansible on the operator's own machine, and the files that it names. */
+import { InputError } from '../../base/errors';
+import { privatePath, writePrivateFile } from '../../base/private-files';
+import { get } from '../../base/records';
+import { readSecret } from '../../base/sources';
+import { quote } from '../../clients/ssh/shell';
+import { caFileOf } from '../../hosts/job-pod/files';
+import { type AnyHost, hostIn, isExisting, nodesOf } from '../../model/plan/hosts';
+import { MIRROR, OPERATOR_USER } from '../../model/plan/names';
+import type { Plan, Tenant } from '../../model/plan/types';
+import type { Inventory, Variables } from '../../model/stored/inventory';
+import type { Lab } from '../../model/stored/manifest';
+import { kerberosForward } from '../access/kerberos';
+import { tenantPorts } from '../access/ports';
+import { type SshConfig, writeSshConfig } from '../access/ssh-config';
+import { inventoryYaml } from './format';
+import { asText, fileContent } from './jinja';
+import { inventoryName, nodeVariables, systemGroups } from './tenant';
+import { caVariables, proxyVariables, readNodeCa, windowsGroupVariables } from './windows';
+
+export interface WrittenInventory {
+  readonly file: string;
+  readonly content: string;
+  /** Warnings, and the tunnels to run. */
+  readonly notes: readonly string[];
+}
+
+const TAKEN_NAMES = ['all', 'ungrouped', 'localhost', 'linux', 'windows', MIRROR];
+
+/** No tenant's name has an underscore, so no two get the same group. */
+export function groupName(tenant: string): string {
+  const needsPrefix = TAKEN_NAMES.includes(tenant) || /^\d/.test(tenant);
+  return `${needsPrefix ? '_' : ''}${tenant.replaceAll('-', '_')}`;
+}
+
+export function writeInventory(lab: Lab, only?: string): WrittenInventory {
+  const { plan } = lab.manifest;
+  const tenants = chooseTenants(plan, only);
+  const ssh = writeSshConfig(lab, 'tenant');
+  const notes = new Set<string>();
+  for (const [id, problem] of ssh.problems)
+    if (only === undefined || (hostIn(plan, id).tenant ?? only) === only)
+      notes.add(`Warning: ${id}: ${problem}`);
+
+  const hosts: Record<string, Variables> = {};
+  const groups = {
+    ...systemGroups(
+      tenants.flatMap((tenant) => nodesOf(plan, tenant)),
+      { linux: sshVariables(ssh), windows: windowsGroupVariables(plan) },
+    ),
+  };
+  for (const tenant of tenants) {
+    const nodes = nodesOf(plan, tenant);
+    for (const node of nodes) {
+      hosts[inventoryName(node)] = {
+        ansible_user: tenant.user,
+        ...nodeVariables(plan, tenant, node),
+        ...(node.os === 'linux' ? controlPath(ssh, node.id) : writePassword(lab, tenant, node, notes)),
+        ...writeCa(plan, node, notes),
+      };
+    }
+    const hasWindows = nodes.some(({ os }) => os === 'windows');
+    if (hasWindows) notes.add(tunnelAdvice(lab, tenant));
+    groups[groupName(tenant.name)] = {
+      hosts: nodes.map(inventoryName),
+      vars: hasWindows ? proxyVariables(tenantPorts(plan, tenant).socks) : {},
+    };
+  }
+
+  const file = privatePath('access', plan.lab, 'inventories', `${only ?? 'all.tenants'}.yml`);
+  const content = inventoryYaml({ hosts: { ...hosts, ...mirrorHost(plan, ssh) }, groups });
+  writePrivateFile(file, content);
+  return { file, content, notes: [...notes] };
+}
+
+function chooseTenants({ lab, tenants }: Plan, only: string | undefined): Tenant[] {
+  if (only === undefined) return Object.values(tenants);
+  if (Object.hasOwn(tenants, only)) return [get(tenants, only)];
+  throw new InputError(
+    `"${only}" is no tenant of ${lab}. Its tenants: ${Object.keys(tenants).join(', ') || 'none'}.`,
+  );
+}
+
+function mirrorHost({ hosts }: Plan, ssh: SshConfig): Inventory['hosts'] {
+  if (!Object.hasOwn(hosts, MIRROR)) return {};
+  const { fqdn, sshPort } = get(hosts, MIRROR);
+  const login = { ansible_host: fqdn, ansible_port: sshPort, ansible_user: OPERATOR_USER };
+  return { [MIRROR]: { ...login, ...sshVariables(ssh), ...controlPath(ssh, MIRROR) } };
+}
+
+/** Keys stay in the config: `synchronize` would hand an ansible_ssh_private_key_file to a delegate that lacks it. */
+function sshVariables({ file }: SshConfig): Variables {
+  // ssh keeps an option's first value, and these come before the "no" of host_key_checking.
+  const options = '-o StrictHostKeyChecking=yes -o ControlMaster=auto -o ControlPersist=60s';
+  // The first connection opens the whole chain within this time.
+  return { ansible_ssh_args: asText(`-F ${quote(file)} ${options}`), ansible_ssh_timeout: 60 };
+}
+
+/** Ansible's own goes by name, which a recreated lab, or another project's, has too. */
+function controlPath({ hosts }: SshConfig, id: string): Variables {
+  const digest = hosts.get(id)?.digest;
+  return { ansible_control_path: digest ? `%(directory)s/${digest}-%%r` : 'none' };
+}
+
+/** Nothing for a password that hoplab does not know, which leaves room for --ask-pass or a ticket. */
+function writePassword(
+  { manifest, secrets }: Lab,
+  tenant: Tenant,
+  node: AnyHost,
+  notes: Set<string>,
+): Variables {
+  const { lab, kerberos } = manifest.plan;
+  const write = (name: string, password: string): Variables => {
+    const file = privatePath('access', lab, 'passwords', name);
+    writePrivateFile(file, password);
+    return { ansible_password: fileContent(file) };
+  };
+  if (node.kerberosName === undefined)
+    return isExisting(node) ? {} : write(`admin.${tenant.name}`, get(secrets.adminPasswords, tenant.name));
+  try {
+    return kerberos?.password
+      ? write('kerberos', readSecret(kerberos.password, 'The Kerberos password'))
+      : {};
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    notes.add(`Warning: ${error.message}`);
+    return {};
+  }
+}
+
+function writeCa({ lab }: Plan, node: AnyHost, notes: Set<string>): Variables {
+  if (!isExisting(node) || !node.ca) return {};
+  const file = privatePath('access', lab, 'inventories', caFileOf(node.fqdn));
+  try {
+    writePrivateFile(file, readNodeCa(node.id, node.ca));
+    return caVariables(asText(file));
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    notes.add(`Warning: ${error.message}`);
+    return {};
+  }
+}
+
+function tunnelAdvice(lab: Lab, { name }: Tenant): string {
+  const tunnel = `npx hoplab tunnel ${lab.manifest.plan.lab} ${name}`;
+  const config = kerberosForward(lab, name)?.env.KRB5_CONFIG;
+  const advice = `The Windows nodes of ${name} need its tunnel: ${tunnel} -- ansible-playbook ...`;
+  return config ? `${advice}\n  If it runs on its own: export KRB5_CONFIG=${quote(config)}` : advice;
+}

@@ -1,0 +1,50 @@
+import { STATE_NAMES } from '../../model/stored/state-names';
+import { awxAccess, manifestShape, octopusAccess, puppetAccess } from './manifest-shape';
+import type { State } from './parse';
+import {
+  either,
+  fields,
+  filledText,
+  firstFault,
+  jsonOf,
+  mapOf,
+  oneOf,
+  optional,
+  type Shape,
+  text,
+} from './shape';
+
+const input = (shape: Shape): Shape => fields({ input: fields({ value: fields({ json: jsonOf(shape) }) }) });
+const password = fields({ result: filledText });
+const reruns = fields({ reruns: optional(jsonOf(mapOf(text))) });
+const checkResult: Shape = (value, path) => mapOf(text)(value, path) ?? reruns(value, path);
+const node = { lab: text, name: text };
+
+/** The attributes of each block that the tools read. */
+const BLOCKS: Readonly<Record<string, Shape>> = {
+  [`terraform_data.${STATE_NAMES.manifest}`]: input(manifestShape),
+  [`terraform_data.${STATE_NAMES.nodeHooks}`]: input(
+    either(
+      fields({ ...node, service: oneOf('puppet'), access: puppetAccess, mark: text, instance: text }),
+      fields({ ...node, service: oneOf('octopus'), access: octopusAccess, thumbprint: text }),
+    ),
+  ),
+  [`terraform_data.${STATE_NAMES.awxHooks}`]: input(fields({ name: text, mark: text, access: awxAccess })),
+  [`tls_private_key.${STATE_NAMES.keys}`]: fields({ private_key_openssh: filledText }),
+  [`tls_private_key.${STATE_NAMES.registryKeys}`]: fields({ private_key_pem: filledText }),
+  [`random_password.${STATE_NAMES.proxyPasswords}`]: password,
+  [`random_password.${STATE_NAMES.adminPasswords}`]: password,
+  [`random_password.${STATE_NAMES.registryPasswords}`]: password,
+  [`kubernetes_secret_v1.${STATE_NAMES.tokens}`]: fields({ data: optional(mapOf(text)) }),
+  [`external.${STATE_NAMES.stateCheck}`]: fields({ result: optional(checkResult) }),
+};
+
+/** Returns the path of the first value in hoplab's own blocks that is missing or has the wrong type. */
+export function faultInBlocks({ resources = [] }: State): string | undefined {
+  return firstFault(resources, ({ module, type, name, instances }) => {
+    const shape = module === undefined ? BLOCKS[`${type}.${name}`] : undefined;
+    return firstFault(instances, ({ index_key: key, attributes }) =>
+      shape?.(attributes, `${type}.${name}${key === undefined ? '' : `[${JSON.stringify(key)}]`}`),
+    );
+  });
+}

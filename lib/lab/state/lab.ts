@@ -1,0 +1,97 @@
+import pRetry from 'p-retry';
+import { HoplabError, InputError } from '../../base/errors';
+import { mapValues } from '../../base/records';
+import { labNameOf } from '../../environment/instance';
+import { cdktfCommand, keyIds, stackName, tenantKeyIds } from '../../model/plan/names';
+import { type Lab, type Manifest, MANIFEST_VERSION } from '../../model/stored/manifest';
+import { STATE_NAMES } from '../../model/stored/state-names';
+import { describeState } from '../../model/stored/state-place';
+import { malformedState } from './parse';
+import { statePlaceOf } from './place';
+import { attributesIn, inputsIn, readState, type State } from './read';
+
+/** Reads a lab from its state alone, with no synthesis. It takes a lab's full name. */
+export async function findLab(lab: string): Promise<Lab | undefined> {
+  return labFromState(await readState(lab, 'lab'));
+}
+
+/** Takes a name as the user gives it. */
+export function openLab(name: string): Promise<Lab> {
+  return readLab(labNameOf(name));
+}
+
+export async function readLab(name: string): Promise<Lab> {
+  const [place, stack] = [statePlaceOf(name), stackName(name, 'lab')];
+  const state = await readState(name, 'lab', place);
+  const lab = labFromState(state);
+  if (!lab) {
+    throw new InputError(
+      `The lab "${name}" is not deployed: ${describeState(place, stack)} holds no manifest.\n` +
+        `Run this in the project's folder, after: ${cdktfCommand('deploy', name)}`,
+    );
+  }
+  const missing = neededKeys(lab, state).find((id) => !Object.hasOwn(lab.secrets.privateKeys, id));
+  if (missing) throw malformedState(place, stack, `the private key "${missing}"`);
+  return lab;
+}
+
+/** A deploy that removes a host drops its keys before it updates the Manifest, so only hosts that stand count. */
+function neededKeys({ manifest: { plan } }: Lab, state: State): string[] {
+  const standing = attributesIn(state, 'aws_instance', 'hosts', 'id');
+  const hosts = Object.values(plan.hosts).filter(({ id }) => Object.hasOwn(standing, id));
+  return [
+    keyIds.operator,
+    ...hosts.flatMap(({ id, tenant }) => [keyIds.host(id), ...(tenant ? tenantKeyIds(tenant) : [])]),
+  ];
+}
+
+/** For hooks. `readState` waits out a torn file only while it is locked, and Terraform may run with -lock=false. */
+export function duringApply<T>(read: () => Promise<T>): Promise<T> {
+  return pRetry(read, { retries: 20, maxRetryTime: 10_000, minTimeout: 150, factor: 1, randomize: true });
+}
+
+/** The Manifest comes from a resource, because a failed destroy drops outputs but keeps resources. */
+export function labFromState(state: State): Lab | undefined {
+  const values = <T>(type: string, name: string, attribute: string): Record<string, T> =>
+    attributesIn(state, type, name, attribute);
+  const [manifest] = inputsIn<Manifest>(state, STATE_NAMES.manifest);
+  if (!manifest) return undefined;
+  if (manifest.version !== MANIFEST_VERSION) {
+    throw new HoplabError(
+      `This lab's manifest has version ${String(manifest.version)}, which this hoplab does not know. Upgrade hoplab.`,
+    );
+  }
+  return {
+    manifest,
+    secrets: {
+      privateKeys: values('tls_private_key', STATE_NAMES.keys, 'private_key_openssh'),
+      proxyPasswords: values('random_password', STATE_NAMES.proxyPasswords, 'result'),
+      adminPasswords: values('random_password', STATE_NAMES.adminPasswords, 'result'),
+      registryPasswords: values('random_password', STATE_NAMES.registryPasswords, 'result'),
+      registryKey: values<string>('tls_private_key', STATE_NAMES.registryKeys, 'private_key_pem').server,
+    },
+  };
+}
+
+/** Whether a destroy would stop at a living OpenShift cluster. The guard is the last thing that a deploy makes. */
+export async function hasClusterGuard(name: string): Promise<boolean> {
+  const state = await readState(name, 'lab');
+  return 'openshift' in attributesIn(state, 'terraform_data', STATE_NAMES.guard, 'id');
+}
+
+/** The data of each tenant's token Secret. Empty until the cluster stack is deployed. */
+export async function readTokenSecrets(
+  name: string,
+): Promise<Record<string, Readonly<Record<string, string>>>> {
+  const state = await readState(name, 'cluster');
+  const secrets = attributesIn<Record<string, string> | null>(
+    state,
+    'kubernetes_secret_v1',
+    STATE_NAMES.tokens,
+    'data',
+  );
+  return mapValues(secrets, (data, tenant) => {
+    if (data?.token !== undefined && data['ca.crt'] !== undefined) return data;
+    throw malformedState(statePlaceOf(name), stackName(name, 'cluster'), `the token of ${tenant}`);
+  });
+}

@@ -1,0 +1,92 @@
+import { HoplabError } from '../../base/errors';
+import { isObject } from '../../base/records';
+import { describeState, statePath, type StatePlace } from '../../model/stored/state-place';
+import { either, fields, listOf, number, oneOf, optional, parseJson, text } from './shape';
+
+export interface StateBlock {
+  /** Left out for the blocks of the stack itself. */
+  readonly module?: string;
+  readonly mode?: 'managed' | 'data';
+  readonly type: string;
+  readonly name: string;
+  readonly provider?: string;
+  readonly instances: readonly {
+    readonly index_key?: string;
+    /** `tainted` if its provisioner failed or was interrupted. */
+    readonly status?: string;
+    readonly attributes: Readonly<Record<string, unknown>>;
+  }[];
+}
+
+export interface State {
+  /** Terraform raises it whenever the state changes. */
+  readonly serial?: number;
+  /** The same in every version of one state, and another after a deploy from nothing. */
+  readonly lineage?: string;
+  readonly resources?: readonly StateBlock[];
+}
+
+const STATE_VERSION = 4;
+
+const stateShape = fields({
+  version: oneOf(STATE_VERSION),
+  resources: listOf(
+    fields({
+      module: optional(text),
+      mode: optional(oneOf('managed', 'data')),
+      type: text,
+      name: text,
+      provider: optional(text),
+      instances: listOf(fields({ index_key: optional(either(text, number)), attributes: fields({}) })),
+    }),
+  ),
+});
+
+/** Throws for all that is not a whole, readable state, since "not deployed" would invite a deploy over it. */
+export function parseState(json: string, place: StatePlace, stack: string): State {
+  if (json.trim() === '') throw damagedState(place, stack, 'it is empty');
+  const state = parseJson(json);
+  if (!isObject(state))
+    throw damagedState(
+      place,
+      stack,
+      state === undefined ? 'it is not valid JSON' : 'it is not a Terraform state',
+    );
+  const where = describeState(place, stack);
+  if ('encrypted_data' in state) {
+    throw new HoplabError(
+      `Cannot read ${where}: OpenTofu has encrypted it, and hoplab reads the lab's keys from its state.\n` +
+        `With the encryption still configured, run "tofu state pull" in cdktf.out/stacks/${stack}, put its output in place of the state, and turn state encryption off.`,
+    );
+  }
+  if (typeof state.version === 'number' && state.version !== STATE_VERSION) {
+    throw new HoplabError(
+      `Cannot read ${where}: its format has version ${state.version}, and this hoplab knows only version ${STATE_VERSION}.\n` +
+        `Upgrade hoplab if a later Terraform wrote it. ${howToRestore(place, stack)}`,
+    );
+  }
+  const fault = stateShape(state, 'state');
+  if (fault) throw malformedState(place, stack, fault);
+  return state;
+}
+
+export function malformedState(place: StatePlace, stack: string, path: string): HoplabError {
+  return damagedState(place, stack, `it is damaged, because ${path} is missing or malformed`);
+}
+
+export function damagedState(place: StatePlace, stack: string, reason: string): HoplabError {
+  return new HoplabError(
+    `Cannot read ${describeState(place, stack)}: ${reason}.\n${howToRestore(place, stack)}`,
+  );
+}
+
+function howToRestore(place: StatePlace, stack: string): string {
+  const giveUp = 'and remove what is left of the lab with hoplab sweep.';
+  return place === 'local'
+    ? `To recover, copy ${statePath(stack)}.backup over it, which Terraform saved before its last change. If no good copy exists or the lab is gone, delete both files, ${giveUp}`
+    : `To recover, restore an earlier version of it from the bucket. If no good version exists, delete it, ${giveUp}`;
+}
+
+export function holdsResources({ resources = [] }: State): boolean {
+  return resources.some(({ mode, instances }) => mode !== 'data' && instances.length > 0);
+}

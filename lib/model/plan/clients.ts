@@ -1,0 +1,71 @@
+/** Whom squid and the registry tell apart. */
+import { get } from '../../base/records';
+import { INSTALLER, MIRROR, OPENSHIFT_CLIENT, SHARED_CLIENT } from './names';
+import { groupOf } from './paths';
+import { domainsOf } from './shared-settings';
+import type { Group, Host, Plan } from './types';
+
+export interface ProxyClient {
+  /** Also its user name. */
+  readonly name: string;
+  /** Short, because squid limits an ACL's name to 63 characters. */
+  readonly acl: string;
+  readonly sources: readonly string[];
+  readonly allow: readonly string[];
+}
+
+export function clientOf({ role, tenant }: Host): string {
+  return tenant ?? (role === 'installer' ? OPENSHIFT_CLIENT : SHARED_CLIENT);
+}
+
+export function proxyClients(plan: Plan): ProxyClient[] {
+  const { openshift, proxy } = plan;
+  const groups = plan.paths
+    .flatMap(({ from, purpose }) => (purpose === 'proxy' && groupOf(from)) || [])
+    .map((id) => get(plan.groups, id));
+  const rangesOf = (isOwn: (group: Group) => boolean): string[] =>
+    groups.filter(isOwn).map(({ cidr }) => cidr);
+  return [
+    ...Object.values(plan.tenants).map((own) => ({
+      name: own.name,
+      acl: `slot${own.slot}`,
+      sources: rangesOf(({ tenant }) => tenant === own.name),
+      allow: domainsOf(plan, own),
+    })),
+    ...(proxy && MIRROR in plan.groups
+      ? [
+          {
+            name: SHARED_CLIENT,
+            acl: 'shared',
+            sources: rangesOf(({ id }) => id === MIRROR),
+            allow: proxy.allow,
+          },
+        ]
+      : []),
+    ...(openshift
+      ? [
+          {
+            name: OPENSHIFT_CLIENT,
+            acl: 'openshift',
+            sources: [...rangesOf(({ id }) => id === INSTALLER), ...Object.values(openshift.subnets)],
+            allow: openshift.allow,
+          },
+        ]
+      : []),
+  ];
+}
+
+/** The clients that squid asks for a password. Behind a load balancer, that is all it knows them by. */
+export function proxyUsersOf({ proxy, egress, tenants, groups, openshift }: Plan): string[] {
+  if (!proxy) return [];
+  return [
+    ...(proxy.auth ? Object.keys(tenants) : []),
+    ...(egress === 'privatelink' && MIRROR in groups ? [SHARED_CLIENT] : []),
+    ...(openshift ? [OPENSHIFT_CLIENT] : []),
+  ];
+}
+
+export function registryUsersOf({ registry, tenants, openshift }: Plan): string[] {
+  if (!registry || 'user' in registry) return [];
+  return [...Object.keys(tenants), ...(openshift ? [OPENSHIFT_CLIENT] : [])];
+}

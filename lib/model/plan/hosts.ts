@@ -1,0 +1,46 @@
+/** Looking at the lab's own hosts and existing ones alike. */
+import { get } from '../../base/records';
+import type { Source } from '../../base/sources';
+import type { ExistingHost, Host, Plan, Tenant } from './types';
+
+export type AnyHost = Host | ExistingHost;
+
+export function hostIn(plan: Plan, id: string): AnyHost {
+  return Object.hasOwn(plan.existing, id) ? get(plan.existing, id) : get(plan.hosts, id);
+}
+
+export function isExisting(host: AnyHost): host is ExistingHost {
+  return 'hostKeys' in host;
+}
+
+/** Whether its key has a passphrase. Such a key is unlocked only in memory, in job pods and on the mirror. */
+export function hasLockedKey(host: AnyHost): host is ExistingHost & { readonly key: Source } {
+  return isExisting(host) && host.key !== undefined && host.passphrase !== undefined;
+}
+
+/** The hops and nodes of a tenant whose keys have a passphrase. */
+export function lockedHostsOf(plan: Plan, { name }: Tenant): (ExistingHost & { readonly key: Source })[] {
+  return Object.values(plan.existing)
+    .filter(hasLockedKey)
+    .filter(({ tenant }) => tenant === name);
+}
+
+export function nodesOf(plan: Plan, { nodes, existingNodes }: Tenant): AnyHost[] {
+  return [...nodes, ...existingNodes].map((id) => hostIn(plan, id));
+}
+
+/** An existing Windows node is reached by WinRM alone. */
+export function hasSsh(host: AnyHost): boolean {
+  return !isExisting(host) || host.os === 'linux';
+}
+
+/** The shared hosts, then each tenant's from the outside in. Terraform's own order would put hop10 before hop2. */
+export function allHosts(plan: Plan): AnyHost[] {
+  return [
+    ...Object.values(plan.hosts).filter(({ tenant }) => tenant === undefined),
+    ...Object.values(plan.tenants).flatMap((tenant) => [
+      ...tenant.chain.map((id) => hostIn(plan, id)),
+      ...nodesOf(plan, tenant),
+    ]),
+  ];
+}

@@ -1,0 +1,77 @@
+import { keyBy, sortedEntries } from '../../base/records';
+import type { Environment } from '../settings/types';
+import { dnsZoneOf } from './names';
+import { companyPart, endpointsPart, entryPart, privateLinkPart } from './network';
+import { openshiftPart, openshiftPlan } from './openshift';
+import type { Part } from './part';
+import { withRoomFor } from './rules';
+import { awxPlan, octopusPlan, puppetPlan } from './services';
+import { mirrorPart, proxyPart, proxyPlan, registryPart, registryPlan } from './shared-hosts';
+import { tenantPart } from './tenant';
+import type { Plan } from './types';
+
+const SHARED_PARTS = [
+  entryPart,
+  endpointsPart,
+  privateLinkPart,
+  companyPart,
+  proxyPart,
+  mirrorPart,
+  registryPart,
+  openshiftPart,
+];
+
+/** Decides every name, address and permitted path. A tenant's part depends on no other tenant. */
+export function buildPlan(environment: Environment): Plan {
+  const tenants = sortedEntries(environment.tenants).map(([name, settings]) =>
+    tenantPart(environment, name, settings),
+  );
+  const parts = [...SHARED_PARTS.map((part) => part(environment)), ...tenants];
+  const collect = <T extends { id: string }>(
+    pick: (part: Part) => readonly T[] | undefined,
+  ): Record<string, T> =>
+    keyBy(
+      parts.flatMap((part) => pick(part) ?? []),
+      (item) => item.id,
+    );
+
+  return withRoomFor(environment.allowFrom, {
+    lab: environment.name,
+    region: environment.region,
+    account: environment.account,
+    ...environment.aws,
+    state: environment.state,
+    protected: environment.protected,
+    lifetime: environment.lifetime,
+    admitRunner: environment.admitRunner,
+    cidr: environment.cidr,
+    dnsZone: dnsZoneOf(environment),
+    zones: environment.zones,
+    tags: environment.tags,
+    operatorKeys: environment.operatorKeys,
+    s3Buckets: environment.s3.buckets,
+    egress: environment.egress,
+    entry: environment.entry,
+    proxy: proxyPlan(environment),
+    dnsFirewall: environment.dns.firewall ? { allow: environment.dns.allow } : undefined,
+    registry: registryPlan(environment),
+    company: environment.company,
+    openshift: openshiftPlan(environment),
+    puppet: puppetPlan(environment),
+    octopus: octopusPlan(environment),
+    kerberos: environment.kerberos,
+    cluster: environment.cluster,
+    awx: awxPlan(environment),
+    windowsConnection: environment.windowsConnection,
+    subnets: collect((part) => part.subnets),
+    groups: collect((part) => part.groups),
+    endpoints: collect((part) => part.endpoints),
+    hosts: collect((part) => part.hosts),
+    existing: keyBy(
+      tenants.flatMap(({ existing }) => existing),
+      (host) => host.id,
+    ),
+    tenants: Object.fromEntries(tenants.map(({ tenant }) => [tenant.name, tenant])),
+    paths: parts.flatMap((part) => part.paths ?? []),
+  });
+}

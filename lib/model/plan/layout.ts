@@ -1,0 +1,95 @@
+/** What `entry` and `egress` mean for any one host. */
+import { get } from '../../base/records';
+import type { Entry, Environment } from '../settings/types';
+import { GROUPS, PROXY, REGISTRY } from './names';
+import { connect } from './part';
+import { HTTP_PORT, HTTPS_PORT, PROXY_PORT, REGISTRY_PORT, SSH_PORT } from './ports';
+import type { Host, Party, Path, Plan, ProxyPlan, Subnet } from './types';
+
+export const INTERNET = { ipv4: '0.0.0.0/0', ipv6: '::/0' };
+
+/** Takes over the rules for `allowFrom` when an entry host's own group has no room for them. */
+export const ALLOW_FROM_GROUP = 'allow-from';
+
+export function hasProxy({ egress }: Pick<Plan, 'egress'>): boolean {
+  return egress === 'proxy' || egress === 'privatelink';
+}
+
+/** For code that runs only in a lab with a proxy. */
+export function proxyOf({ proxy, lab }: Plan): ProxyPlan {
+  if (!proxy) throw new Error(`${lab} has no proxy`);
+  return proxy;
+}
+
+/** The port of squid by which nodes call a server. */
+export function proxyPortFor({ port, servicePorts }: ProxyPlan, purpose: Path['purpose']): number {
+  return servicePorts?.[purpose] ?? port;
+}
+
+/** The security groups that a host is in. */
+export function groupsOf({ admitRunner, groups }: Plan, { group, via }: Host): string[] {
+  if (via !== undefined) return [group];
+  return [
+    group,
+    ...(admitRunner ? [GROUPS.runners] : []),
+    ...(groups[ALLOW_FROM_GROUP]?.admits ? [ALLOW_FROM_GROUP] : []),
+  ];
+}
+
+export function hasIpv6({ subnets }: Plan): boolean {
+  return Object.values(subnets).some(({ ipv6Index }) => ipv6Index !== undefined);
+}
+
+/** The default routes of a table. A private one has them only for IPv6, by a gateway that lets nothing in. */
+export function defaultRoutes({ subnets, egress }: Plan, table: Subnet['table']): string[] {
+  if (table === 'private' || table === 'cluster') return egress === 'ipv6' ? [INTERNET.ipv6] : [];
+  const routed = Object.values(subnets).filter((subnet) => subnet.table === table);
+  return [
+    ...(routed.some(({ publicIpv4 }) => publicIpv4) ? [INTERNET.ipv4] : []),
+    ...(routed.some(({ ipv6Index }) => ipv6Index !== undefined) ? [INTERNET.ipv6] : []),
+  ];
+}
+
+export function hasPublicIpv4(plan: Plan, host: Host): boolean {
+  return get(plan.subnets, host.subnet).publicIpv4;
+}
+
+/** The operator's way to a host with no hop before it. With Session Manager, the host calls out. */
+export function entryPaths({ entry }: Environment, ranges: readonly string[], host: Party): Path[] {
+  return entry === 'ssm'
+    ? connect(host, { group: GROUPS.ssm }, [HTTPS_PORT], 'aws')
+    : ofFamily(entry, ranges).flatMap((cidr) => connect({ cidr }, host, [SSH_PORT], 'ssh'));
+}
+
+/** One list may serve labs of either entry. */
+export function ofFamily(entry: Entry, ranges: readonly string[]): string[] {
+  return ranges.filter((range) => entry === (range.includes(':') ? 'ipv6' : 'ipv4'));
+}
+
+/** A private host's way to the web. */
+export function egressPaths({ egress, proxy }: Environment, host: Party): Path[] {
+  switch (egress) {
+    case 'proxy':
+      return connect(host, { group: PROXY }, [PROXY_PORT], 'proxy');
+    case 'privatelink':
+      return connect(host, { group: GROUPS.proxyEndpoint }, [PROXY_PORT], 'proxy');
+    case 'ipv6':
+      return connect(host, { cidr: INTERNET.ipv6 }, [HTTP_PORT, ...proxy.connectPorts], 'web');
+    case 'disconnected':
+      return [];
+  }
+}
+
+export function registryPaths(environment: Environment, host: Party): Path[] {
+  const { registry } = environment;
+  if (!registry) return [];
+  if (!('server' in registry)) return connect(host, { group: REGISTRY }, [REGISTRY_PORT], 'registry');
+  return companyRanges(environment, registry.server.host).flatMap((cidr) =>
+    connect(host, { cidr }, [registry.server.port], 'registry'),
+  );
+}
+
+/** Where the company network has a server of this name. None for any other name. */
+export function companyRanges({ company }: Pick<Plan, 'company'>, name: string): readonly string[] {
+  return company && Object.hasOwn(company.servers, name) ? get(company.servers, name) : [];
+}

@@ -1,0 +1,23 @@
+/** The Plan holds what nodes and tenants share once. These lay a node's or a tenant's own values over it. */
+import { unique } from '../../base/records';
+import type { OctopusNode, PuppetNode } from '../settings/types';
+import type { OctopusPlan, Plan, PuppetPlan, Tenant } from './types';
+
+export function factsOf({ factsJson = '{}' }: PuppetPlan, node: PuppetNode): Record<string, string> {
+  return { ...(JSON.parse(factsJson) as Record<string, string>), ...node.facts };
+}
+
+export function octopusSettingsOf(
+  lab: Pick<OctopusPlan, 'environments' | 'roles'> | undefined,
+  node: OctopusNode,
+): Required<OctopusNode> {
+  return {
+    mode: node.mode,
+    environments: node.environments ?? lab?.environments ?? [],
+    roles: node.roles ?? lab?.roles ?? [],
+  };
+}
+
+export function domainsOf({ proxy }: Plan, tenant: Tenant): string[] {
+  return unique([...(proxy?.allow ?? []), ...tenant.allow]);
+}

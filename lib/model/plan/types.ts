@@ -1,0 +1,258 @@
+import type {
+  AwsSettings,
+  AwxSettings,
+  ClusterSettings,
+  CompanySettings,
+  DomainJoin,
+  Egress,
+  Endpoint,
+  Entry,
+  ExistingSettings,
+  KerberosSettings,
+  OctopusNode,
+  OctopusSettings,
+  OpenShiftSettings,
+  OutsideRegistry,
+  OwnRegistry,
+  PuppetNode,
+  PuppetSettings,
+  StateBucket,
+} from '../settings/types';
+
+/** Everything about a lab that is known before it is deployed. Pure data, with no secret. */
+export interface Plan extends AwsSettings {
+  readonly lab: string;
+  /** Tells the lab from another of its name. Only a Manifest's Plan has it, and none that 0.1.0 stored. */
+  readonly id?: string;
+  readonly region: string;
+  readonly account?: string;
+  readonly state?: StateBucket;
+  readonly protected: boolean;
+  /** In hours. */
+  readonly lifetime?: number;
+  readonly admitRunner: boolean;
+  readonly cidr: string;
+  /** The private hosted zone: `<lab>.<domain>`. */
+  readonly dnsZone: string;
+  readonly zones: number | readonly string[];
+  readonly tags: Readonly<Record<string, string>>;
+  readonly operatorKeys: readonly string[];
+  readonly s3Buckets: readonly string[];
+  readonly egress: Egress;
+  readonly entry: Entry;
+  /** Left out where `egress` is `ipv6` or `disconnected`. */
+  readonly proxy?: ProxyPlan;
+  /** `allow` holds only the file's further names. `resolvableNames` gives all. Left out with no firewall. */
+  readonly dnsFirewall?: { readonly allow: readonly string[] };
+  readonly registry?: RegistryPlan;
+  readonly company?: CompanySettings;
+  readonly openshift?: OpenShiftPlan;
+  readonly puppet?: PuppetPlan;
+  readonly octopus?: OctopusPlan;
+  readonly kerberos?: KerberosSettings;
+  readonly cluster?: ClusterSettings;
+  readonly awx?: AwxPlan;
+  readonly windowsConnection: 'winrm' | 'psrp';
+  readonly subnets: Readonly<Record<string, Subnet>>;
+  readonly groups: Readonly<Record<string, Group>>;
+  /** By the service's name, or `proxy` for the one that leads to squid. */
+  readonly endpoints: Readonly<Record<string, InterfaceEndpoint>>;
+  readonly hosts: Readonly<Record<string, Host>>;
+  /** Kept apart, so that nothing that builds, sets up or destroys hosts can meet one. */
+  readonly existing: Readonly<Record<string, ExistingHost>>;
+  readonly tenants: Readonly<Record<string, Tenant>>;
+  /** Who may reach whom: the one source for security groups, squid, sshd and `verify`. */
+  readonly paths: readonly Path[];
+}
+
+export interface ProxyPlan {
+  /** What clients dial: the proxy itself, or the endpoint that leads to it. */
+  readonly address: string;
+  readonly port: number;
+  /** Behind PrivateLink, the further ports that lead to one service each. See `SERVICE_PROXY_PORTS`. */
+  readonly servicePorts?: Readonly<Partial<Record<Path['purpose'], number>>>;
+  readonly auth: boolean;
+  /** The lab's own domains. */
+  readonly allow: readonly string[];
+  readonly connectPorts: readonly number[];
+  readonly exit: 'ipv4' | 'ipv6';
+  /** The image that squid runs from, on Fedora CoreOS. */
+  readonly container?: string;
+}
+
+/** The lab's own is the host `registry`, and `server` is its DNS name. */
+export type RegistryPlan = OutsideRegistry | (Omit<OwnRegistry, 'machine'> & { readonly server: Endpoint });
+
+export interface OpenShiftPlan extends Omit<OpenShiftSettings, 'companyRanges'> {
+  /** All that the cluster's subnets have a route to in the company. Left out in a lab with no company network. */
+  readonly companyRanges?: readonly string[];
+  /** The ranges of the cluster's subnets, by their ids. */
+  readonly subnets: Readonly<Record<string, string>>;
+}
+
+export interface InterfaceEndpoint {
+  readonly id: string;
+  readonly address: string;
+  readonly group: string;
+}
+
+export interface Server extends Endpoint {
+  /** The host from which the runner calls it: the proxy, or the node that it runs on. Left out for a direct call. */
+  readonly via?: string;
+}
+
+/** All that it takes to call the servers. The destroy hooks keep a copy. */
+export interface PuppetAccess extends Pick<PuppetSettings, 'ca' | 'cert' | 'key'> {
+  readonly server: Server;
+  readonly puppetdb?: Server;
+}
+
+export interface OctopusAccess extends Pick<OctopusSettings, 'url' | 'apiKey' | 'ca' | 'space'> {
+  readonly server: Server;
+}
+
+export interface PuppetPlan extends Omit<PuppetSettings, keyof PuppetAccess | 'viaProxy' | 'facts'> {
+  /**
+   * The facts of every node, if there are any. As text, which Terraform hands to each node's step without walking
+   * it. In a manifest of release 0.1.0, each node holds them itself, as it does Octopus's two lists.
+   */
+  readonly factsJson?: string;
+  readonly access: PuppetAccess;
+}
+
+export interface OctopusPlan
+  extends
+    Omit<OctopusSettings, keyof OctopusAccess | 'viaProxy' | keyof OctopusNode>,
+    Omit<OctopusNode, 'mode'> {
+  readonly access: OctopusAccess;
+  readonly polling: Server;
+}
+
+export interface AwxPlan extends Omit<AwxSettings, 'organization'> {
+  /** The lab's name, if AWX runs in its OpenShift. */
+  readonly inLab?: string;
+  /** By tenant. */
+  readonly organizations: Readonly<Record<string, string>>;
+}
+
+export interface Subnet {
+  readonly id: string;
+  readonly cidr: string;
+  /** An index into the lab's availability zones. */
+  readonly zone: number;
+  /** Its route table. Only `public` and `egress` lead to an internet gateway, and `egress` is in a VPC of its own. */
+  readonly table: 'public' | 'private' | 'cluster' | 'egress';
+  /** Whether its hosts get a public IPv4 address. */
+  readonly publicIpv4: boolean;
+  /** Which /64 of the VPC's IPv6 range it has. Left out for IPv4 alone. */
+  readonly ipv6Index?: number;
+  readonly tenant?: string;
+}
+
+/** Hosts that share a security group: a shared host, one hop, a tenant's nodes, or endpoints. */
+export interface Group {
+  readonly id: string;
+  /** The range that holds its members and nobody else. */
+  readonly cidr: string;
+  readonly tenant?: string;
+  readonly inEgressVpc?: true;
+  /** Set if it holds the rules that admit these ranges to SSH, in place of each entry host's own group. */
+  readonly admits?: readonly string[];
+}
+
+export interface ImageFilter {
+  readonly owner: string;
+  readonly name: string;
+  readonly description?: string;
+  readonly architecture: 'x86_64' | 'arm64';
+}
+
+export interface Host {
+  /** A shared host's role, `<tenant>/hop<n>` or `<tenant>/<node>`. */
+  readonly id: string;
+  readonly role: 'proxy' | 'mirror' | 'registry' | 'installer' | 'hop' | 'node';
+  readonly os: 'linux' | 'windows';
+  /** Fedora CoreOS, which boots by Ignition and not by cloud-init. */
+  readonly coreOs?: true;
+  readonly tenant?: string;
+  readonly fqdn: string;
+  readonly group: string;
+  readonly subnet: string;
+  /** Left out for nodes, whose address AWS assigns. */
+  readonly address?: string;
+  /** The lab's own hop that SSH passes last on its way here. Left out for those that the operator dials. */
+  readonly via?: string;
+  readonly elasticIp?: string;
+  readonly sshPort: number;
+  readonly size: string;
+  readonly diskGb: number;
+  readonly image: ImageFilter | { readonly id: string };
+  readonly packages: readonly string[];
+  readonly bootCommands: readonly string[];
+  readonly puppet?: PuppetNode;
+  readonly octopus?: OctopusNode;
+  /** Set if, and only if, Ansible logs in to it with Kerberos. */
+  readonly kerberosName?: string;
+}
+
+export interface ExistingHost extends ExistingSettings, Pick<Host, 'id' | 'os' | 'kerberosName'> {
+  readonly role: 'hop' | 'node';
+  readonly tenant: string;
+  /** What generated files call it. It is in no DNS. */
+  readonly fqdn: string;
+  /** The hop before it, of either kind. */
+  readonly via?: string;
+}
+
+export interface Tenant {
+  readonly name: string;
+  readonly slot: number;
+  readonly cidr: string;
+  /** Left out in a lab with no cluster. */
+  readonly namespace?: string;
+  /** Ids of all its hops, from the outside in. */
+  readonly chain: readonly string[];
+  /** Ids of the hosts that the lab builds, from the public hop inwards. */
+  readonly hops: readonly string[];
+  readonly nodes: readonly string[];
+  readonly existingNodes: readonly string[];
+  readonly user: string;
+  readonly authorizedKeys: readonly string[];
+  /** The tenant's own domains, and those that its nodes' agents come from. `domainsOf` adds the lab's. */
+  readonly allow: readonly string[];
+  readonly domainJoin?: DomainJoin;
+}
+
+export type Party =
+  | { readonly group: string }
+  /** `domain` is the name by which it is called. */
+  | { readonly cidr: string; readonly domain?: string }
+  | { readonly domain: string }
+  | { readonly service: 's3' };
+
+/** A permitted connection. */
+export interface Path {
+  readonly from: Party;
+  readonly to: Party;
+  readonly port: number;
+  /** The end of a range of ports. */
+  readonly lastPort?: number;
+  readonly udp?: boolean;
+  /** Whether it is a CONNECT through squid. */
+  readonly throughProxy?: boolean;
+  readonly purpose:
+    | 'ssh'
+    | 'winrm'
+    | 'proxy'
+    | 'web'
+    | 's3'
+    | 'internal'
+    | 'puppet'
+    | 'octopus'
+    | 'domain'
+    | 'cluster'
+    | 'kerberos'
+    | 'registry'
+    | 'aws'
+    | 'dns';
+}

@@ -1,0 +1,48 @@
+/** What Terraform hands to each step of a deploy. */
+import type { OctopusAccess, PuppetAccess } from '../plan/types';
+import type { AwxAccess, StackName } from '../stored/hook-inputs';
+
+/** From the Secret of a tenant's service account. */
+export interface AccountToken {
+  readonly token: string;
+  readonly ca: string;
+}
+
+export interface AwxInput extends AccountToken {
+  readonly lab: string;
+  readonly tenant: string;
+  readonly access: AwxAccess;
+}
+
+export interface ForgetTenantsInput extends StackName {
+  /** Those that stay. */
+  readonly tenants: readonly string[];
+  /** See `CheckResult`. */
+  readonly removal: string;
+}
+
+export interface ForgetHostsInput {
+  readonly lab: string;
+  /** The ids of the existing hosts that have a key. */
+  readonly hosts: readonly string[];
+}
+
+/** What a lab needs of the servers outside it. It holds no secret. */
+export interface OutsideServers {
+  readonly dnsZone: string;
+  readonly puppet?: PuppetAccess;
+  readonly octopus?: { readonly access: OctopusAccess; readonly environments: readonly string[] };
+  readonly awx?: AwxAccess;
+}
+
+export interface SealedCertificate {
+  readonly sealed: string;
+  readonly sealKey: string;
+  readonly thumbprint: string;
+}
+
+export interface UnlockInput {
+  readonly lab: string;
+  readonly tenant: string;
+  readonly ownerUid: string;
+}

@@ -1,0 +1,50 @@
+/** What the destroy hooks keep in state. It holds no secret, and later releases must go on reading it. */
+import type { Source } from '../../base/sources';
+import type { OctopusAccess, PuppetAccess } from '../plan/types';
+
+/** All that it takes to call AWX. The destroy hooks keep a copy. */
+export interface AwxAccess {
+  /** With no API prefix and no trailing slash. */
+  readonly url: string;
+  readonly token: Source;
+  readonly ca?: Source;
+  /** The lab in whose OpenShift AWX runs, and through which it is called. */
+  readonly inLab?: string;
+}
+
+/** Which objects in AWX are one tenant's. */
+export interface AwxOwner {
+  /** `<lab>--<tenant>`, the name of each of them. */
+  readonly name: string;
+  /** Tells this lab's objects from namesakes. */
+  readonly mark: string;
+}
+
+/** What a destroy hook keeps in state. It holds no secret, and later releases must go on reading it. */
+export interface AwxRegistration extends AwxOwner {
+  readonly access: AwxAccess;
+  readonly keep: boolean;
+}
+
+/** What a destroy hook keeps in state. It holds no secret, and later releases must go on reading it. */
+export type Registration = { readonly lab: string; readonly name: string } & (
+  | {
+      readonly service: 'puppet';
+      readonly access: PuppetAccess;
+      readonly mark: string;
+      readonly instance: string;
+    }
+  | { readonly service: 'octopus'; readonly access: OctopusAccess; readonly thumbprint: string }
+);
+
+/** What the hook keeps in state. Later releases must go on reading it. */
+export interface PreflightInput {
+  readonly lab: string;
+  readonly part: 'lab' | 'cluster';
+  readonly protected: boolean;
+}
+
+export interface StackName {
+  readonly lab: string;
+  readonly part: 'lab' | 'cluster';
+}

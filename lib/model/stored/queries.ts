@@ -1,0 +1,51 @@
+/** What the `external` data sources ask and answer. Terraform keeps both in state. */
+import { privatePath } from '../../base/private-files';
+import type { Source } from '../../base/sources';
+import type { Demands } from '../plan/demands';
+import type { Plan } from '../plan/types';
+import type { AwsAccess } from './aws-access';
+
+export interface StateQuery extends Pick<Plan, 'lab' | 'region' | 'account' | 'role'> {
+  readonly part: 'lab' | 'cluster';
+  /** Those that this stack is to have. */
+  readonly tenants: readonly string[];
+  /** Left out in the cluster stack. */
+  readonly demands?: Demands;
+}
+
+/** What `check-state` tells Terraform, which keeps it in state. Later releases must go on reading it. */
+export interface CheckResult {
+  /** The lab's id. Empty in the cluster stack. */
+  readonly id: string;
+  /** Empty if the state names no account, and hoplab could not sign in. */
+  readonly account: string;
+  readonly region: string;
+  /** Changes whenever a run is about to remove a tenant. Empty until one has been. */
+  readonly removal: string;
+  /** Why the account cannot take this deploy. Empty if it can, as far as is known. */
+  readonly refusal: string;
+  /** `yes` if there is no refusal. Terraform prints what a condition names, so that one does not name the long text. */
+  readonly isReady: string;
+  /** JSON: the Elastic IP that each host has now, by the host's id. */
+  readonly elasticIps: string;
+  /** The id of a zone that the lab is to pass over, or empty. */
+  readonly avoidedZone: string;
+  /** The ids of the set-up, enrolment and verify steps that were in state before this run, with spaces between. */
+  readonly stepRuns: string;
+  /** JSON: for each step that a killed deploy left in doubt, the id that it had then. */
+  readonly reruns: string;
+}
+
+export interface FactsQuery {
+  readonly lab: string;
+  readonly tenants: readonly string[];
+  readonly pullSecrets: readonly Source[];
+}
+
+export const factsFolder = (lab: string): string => privatePath('access', lab);
+
+export interface AddressQuery extends AwsAccess {
+  readonly host: string;
+  readonly instanceId: string;
+  readonly elasticIp: string;
+}

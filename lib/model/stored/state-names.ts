@@ -1,0 +1,24 @@
+/** The Terraform names of the blocks that the tools read. They are part of the state's format. */
+export const STATE_NAMES = {
+  manifest: 'manifest',
+  keys: 'keys',
+  proxyPasswords: 'proxy_passwords',
+  adminPasswords: 'admin_passwords',
+  registryPasswords: 'registry_passwords',
+  registryKeys: 'registry_keys',
+  enrol: 'enrol',
+  verify: 'verify',
+  guard: 'guard',
+  nodeHooks: 'deregister',
+  awxHooks: 'remove_from_awx',
+  elasticIps: 'elastic_ips',
+  tokens: 'tokens',
+  stateCheck: 'state',
+};
+
+export const VERIFIED_STEPS = [
+  'configure_exit',
+  'configure_tenant',
+  'configure_shared',
+  STATE_NAMES.enrol,
+] as const;

@@ -1,0 +1,44 @@
+import type { Caller } from '../../clients/aws/identity';
+import { type Check, within } from '../../lab/findings/readiness';
+import { type Demands, grown } from '../../model/plan/demands';
+import type { Plan } from '../../model/plan/types';
+import { firewallRightsCheck } from './firewall-rights';
+import { machineChecks } from './machines';
+import { quotaChecks } from './quotas';
+
+export interface Situation {
+  readonly id: string;
+  readonly caller: Caller;
+  readonly avoidedZone: string;
+  /** The Plan of the last deploy that built all its hosts. */
+  readonly deployed?: Plan;
+}
+
+const DEADLINE_MS = 45_000;
+
+/** Why a deploy would stop half way, or empty. What AWS does not tell is no reason to refuse. */
+export async function refusalOf(
+  demands: Demands,
+  { id, caller, avoidedZone, deployed }: Situation,
+): Promise<string> {
+  const checks: Check[] = [
+    ...quotaChecks(demands, Promise.resolve({ id, account: caller.account }), grown(demands, deployed), {
+      withCluster: false,
+    }),
+    ...machineChecks(demands, Promise.resolve(avoidedZone), deployed),
+    ...(demands.dnsFirewall && !deployed?.dnsFirewall ? [firewallRightsCheck(demands, caller)] : []),
+  ];
+  const faults = await Promise.all(
+    checks.map(async ({ name, run }) => {
+      const verdict = await within(DEADLINE_MS, run).catch(() => undefined);
+      return verdict?.status === 'failed'
+        ? [`- ${name}: ${verdict.detail}\n  Remedy: ${verdict.remedy}`]
+        : [];
+    }),
+  );
+  if (faults.flat().length === 0) return '';
+  return [
+    `The account cannot take ${demands.lab}, so this deploy has changed nothing.`,
+    ...faults.flat(),
+  ].join('\n');
+}

@@ -1,0 +1,56 @@
+import type { EC2, Instance, Tag } from '@aws-sdk/client-ec2';
+import { mapValues } from '../../base/records';
+import { LAB_TAG, STATE_TAG } from '../../model/plan/names';
+import { type Amounts, estimateVcpus, QUOTAS } from '../../model/plan/quotas';
+import type { Plan } from '../../model/plan/types';
+import { placeName, placeOfPlan, stateTag } from '../../model/stored/state-place';
+
+export type Owner = Pick<Plan, 'lab' | 'id' | 'account' | 'state' | 'region' | 'role'>;
+
+export function isOwn(owner: Owner, { Tags = [] }: { Tags?: Tag[] }): boolean {
+  const tag = (key: string): string | undefined => Tags.find(({ Key }) => Key === key)?.Value;
+  const place = placeOfPlan(owner);
+  return (
+    tag(LAB_TAG) === owner.lab &&
+    [undefined, placeName(place), stateTag(place, owner.id)].includes(tag(STATE_TAG))
+  );
+}
+
+/** Unless MaxResults is given, EC2 answers in one page. */
+export async function instancesWhere(ec2: EC2, Name: string, Values: string[]): Promise<Instance[]> {
+  const { Reservations = [] } = await ec2.describeInstances({ Filters: [{ Name, Values }] });
+  return Reservations.flatMap(({ Instances = [] }) => Instances);
+}
+
+function vcpusOf({ CpuOptions, InstanceType }: Instance): number {
+  return (
+    (CpuOptions?.CoreCount ?? 0) * (CpuOptions?.ThreadsPerCore ?? 1) || estimateVcpus(InstanceType ?? '')
+  );
+}
+
+/** Spot instances and those on a Dedicated Host have quotas of their own. */
+const isOnDemand = ({ InstanceLifecycle, Placement }: Instance): boolean =>
+  InstanceLifecycle === undefined && Placement?.Tenancy !== 'host';
+
+/** By all but this lab. `withCluster` counts whatever runs in its VPC as its own, and so an OpenShift cluster. */
+export async function usedByOthers(ec2: EC2, owner: Owner, withCluster: boolean): Promise<Amounts> {
+  const [{ Vpcs = [] }, { InternetGateways = [] }, instances] = await Promise.all([
+    ec2.describeVpcs({}),
+    ec2.describeInternetGateways({}),
+    instancesWhere(ec2, 'instance-state-name', ['pending', 'running']),
+  ]);
+  const own = Vpcs.filter((vpc) => isOwn(owner, vpc)).map(({ VpcId }) => VpcId);
+  const others = instances.filter(
+    (each) => isOnDemand(each) && !(withCluster ? own.includes(each.VpcId) : isOwn(owner, each)),
+  );
+  // What another account shares with this one counts there.
+  const counts = (each: { OwnerId?: string; Tags?: Tag[] }): boolean =>
+    each.OwnerId === owner.account && !isOwn(owner, each);
+  return {
+    ...mapValues(QUOTAS, ({ types }) =>
+      others.reduce((sum, each) => sum + (types?.test(each.InstanceType ?? '') ? vcpusOf(each) : 0), 0),
+    ),
+    vpcs: Vpcs.filter(counts).length,
+    gateways: InternetGateways.filter(counts).length,
+  };
+}

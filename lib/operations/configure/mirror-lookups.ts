@@ -1,0 +1,46 @@
+import pRetry from 'p-retry';
+import { HoplabError, messageOf } from '../../base/errors';
+import { withResolver } from '../../clients/aws/client';
+import { allPages } from '../../clients/aws/pages';
+import type { SshConnection } from '../../clients/ssh/connection';
+import { call, runScript } from '../../hosts/shell/script';
+import { STOCK_MIRRORS } from '../../model/plan/dns-names';
+import { covers } from '../../model/plan/domains';
+import type { Manifest } from '../../model/stored/manifest';
+
+const BUSY_MS = 2 * 60_000;
+
+/** Lets an image's own package mirrors through the DNS firewall. `host` is the one that will look them up. */
+export async function permitLookups(
+  { plan, mirrorListId: FirewallDomainListId }: Manifest,
+  host: SshConnection,
+  mirrors: readonly string[],
+): Promise<void> {
+  const wanted = mirrors.filter((name) => !STOCK_MIRRORS.some((entry) => covers(entry, name)));
+  if (FirewallDomainListId === undefined || wanted.length === 0) return;
+  const addMissing = (): Promise<void> =>
+    withResolver(plan, async (resolver) => {
+      const listed = await allPages(
+        (NextToken) => resolver.listFirewallDomains({ FirewallDomainListId, NextToken }),
+        (page) => page.Domains,
+      );
+      const Domains = wanted.filter((name) => !listed.includes(`${name}.`));
+      if (Domains.length > 0)
+        await resolver.updateFirewallDomains({ FirewallDomainListId, Operation: 'ADD', Domains });
+    });
+  try {
+    // Tenants are set up side by side, and a list takes one change at a time.
+    await pRetry(addMissing, {
+      retries: Infinity,
+      maxTimeout: 5000,
+      maxRetryTime: BUSY_MS,
+      shouldRetry: ({ error }) => error.name === 'ConflictException',
+    });
+  } catch (error) {
+    throw new HoplabError(
+      `Cannot add the package mirrors ${wanted.join(', ')} to the DNS firewall: ${messageOf(error)}\n` +
+        '  Remedy: give this shell AWS credentials that allow route53resolver:ListFirewallDomains and UpdateFirewallDomains',
+    );
+  }
+  await runScript(host, 'look up its package mirrors', [call('await_names', ...wanted)]);
+}

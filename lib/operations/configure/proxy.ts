@@ -1,0 +1,73 @@
+import { HoplabError } from '../../base/errors';
+import type { Log } from '../../base/log';
+import { get } from '../../base/records';
+import { quote } from '../../clients/ssh/shell';
+import { call, put, runScript } from '../../hosts/shell/script';
+import { CONFIG_FILE, PASSWORD_FILE, squidConfig } from '../../hosts/squid/config';
+import { proxyClients } from '../../model/plan/clients';
+import { PROXY } from '../../model/plan/names';
+import type { Lab } from '../../model/stored/manifest';
+import { accountCommands } from './accounts';
+import { permitLookups } from './mirror-lookups';
+import { mirrorsOf, seedMirrorCommands } from './package-mirrors';
+import { SetupSession } from './session';
+import { parseCommand, pullCommands, serviceCommands } from './squid-container';
+import { systemCommands } from './system-settings';
+
+const NEW_CONFIG = `${CONFIG_FILE}.new`;
+
+/** Sets up the proxy. It comes first, because every other host gets its packages through it. */
+export function configureProxy(lab: Lab, log: Log): Promise<void> {
+  const host = get(lab.manifest.plan.hosts, PROXY);
+  const session = new SetupSession(lab, log);
+
+  return session.forEach([PROXY], async () => {
+    const proxy = await session.booted(PROXY);
+    await runScript(proxy, 'set up its accounts', [
+      ...accountCommands(lab, host),
+      ...systemCommands(lab.manifest.plan, host),
+    ]);
+    const mirrors = await mirrorsOf(proxy);
+    await permitLookups(lab.manifest, proxy, mirrors);
+    await runScript(proxy, 'set up squid', squidCommands(lab, mirrors));
+    log(`proxy: squid is serving; package mirrors permitted: ${mirrors.join(', ') || 'none'}`);
+  });
+}
+
+/** `mirrors` are those of the proxy's own image. */
+export function squidCommands(lab: Lab, mirrors: readonly string[]): string[] {
+  const { plan, instances } = lab.manifest;
+  if (!plan.proxy) throw new HoplabError(`${plan.lab} has no proxy.`);
+  const { container } = plan.proxy;
+  const config = squidConfig(lab.manifest);
+  const clients = proxyClients(plan).map(({ name }) => name);
+  return [
+    ...(container === undefined ? ['group=proxy'] : pullCommands(container)),
+    ...seedMirrorCommands(clients, get(instances, PROXY).imageId, mirrors),
+    ...passwordCommands(lab),
+    put(NEW_CONFIG, config),
+    ...(container === undefined
+      ? [
+          // The package starts squid at once, which must not serve a moment on its stock settings.
+          `[ -f ${CONFIG_FILE} ] || ${put(CONFIG_FILE, config)}`,
+          'spare_from_upgrades squid',
+          call('install_packages', ...get(plan.hosts, PROXY).packages),
+          `squid -k parse -f ${NEW_CONFIG}`,
+        ]
+      : [parseCommand(container, NEW_CONFIG), ...serviceCommands(container)]),
+    `mv ${NEW_CONFIG} ${CONFIG_FILE}`,
+    'reload_squid',
+  ];
+}
+
+/** Hashed on the proxy. printf is built into bash, so no password becomes an argument of a process. */
+function passwordCommands({ secrets }: Lab): string[] {
+  return [
+    'hashes=',
+    ...Object.entries(secrets.proxyPasswords).map(
+      ([client, password]) =>
+        `hashes+=${quote(client)}:$(printf %s ${quote(password)} | openssl passwd -6 -stdin)$'\\n'`,
+    ),
+    `put ${PASSWORD_FILE} 640 "root:$group" "$(printf %s "$hashes" | base64 -w0)"`,
+  ];
+}

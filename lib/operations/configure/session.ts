@@ -1,0 +1,80 @@
+import { HoplabError, messageOf } from '../../base/errors';
+import type { Log } from '../../base/log';
+import { get, unique } from '../../base/records';
+import type { SshConnection } from '../../clients/ssh/connection';
+import type { SshError } from '../../clients/ssh/errors';
+import { type Route, Tunnel } from '../../clients/ssh/tunnel';
+import { systemOf } from '../../hosts/systems';
+import { diagnose } from '../../lab/access/instance-faults';
+import { explainFailure, replaceAdvice } from '../../lab/access/remedies';
+import { routeTo } from '../../lab/access/routes';
+import { keyIds } from '../../model/plan/names';
+import type { Lab } from '../../model/stored/manifest';
+
+const DEFAULT_BOOT_SECONDS = 600;
+const WAIT_NOTICE_MS = 30_000;
+
+/** The operator's way to hosts that may still be booting. Nothing else accepts a first-boot host key. */
+export class SetupSession {
+  private readonly waitMs = (Number(process.env.HOPLAB_BOOT_TIMEOUT) || DEFAULT_BOOT_SECONDS) * 1000;
+  private readonly tunnel: Tunnel;
+  private lastNotice = Date.now();
+
+  constructor(
+    readonly lab: Lab,
+    readonly log: Log,
+  ) {
+    this.tunnel = new Tunnel((id) => this.route(id), {
+      waitMs: this.waitMs,
+      firstBoot: true,
+      onWait: (error) => this.noticeWait(error),
+    });
+  }
+
+  connect(id: string): Promise<SshConnection> {
+    return this.tunnel.connect(id);
+  }
+
+  /** For a host that is restarting. */
+  async reconnect(id: string): Promise<void> {
+    await this.tunnel.forget(id);
+    await this.booted(id);
+  }
+
+  /** Connects, and waits until the first boot is over. */
+  async booted(id: string): Promise<SshConnection> {
+    const connection = await this.connect(id);
+    const failure = await systemOf(get(this.lab.manifest.plan.hosts, id)).bootFailure(
+      connection,
+      this.waitMs,
+    );
+    if (failure === undefined) return connection;
+    const advice = `mend its bootCommands or image, or, ${replaceAdvice(this.lab.manifest.plan, id)}`;
+    throw new HoplabError(`${id}: ${failure.replaceAll('\n', '\n    ')}\n  Remedy: ${advice}`);
+  }
+
+  /** Works on hosts side by side. One that fails stops no other, and all failures are told at the end. */
+  async forEach(ids: readonly string[], work: (id: string) => Promise<void>): Promise<void> {
+    const results = await Promise.allSettled(ids.map(work));
+    await this.tunnel.close();
+    // Hosts behind a broken hop all fail with that hop's error.
+    const errors = unique(
+      results.flatMap((result): unknown[] => (result.status === 'rejected' ? [result.reason] : [])),
+      messageOf,
+    );
+    const failures = await Promise.all(errors.map((error) => diagnose(this.lab.manifest, error)));
+    if (failures.length > 0) throw new HoplabError(failures.join('\n'));
+  }
+
+  private route(id: string): Route {
+    const route = routeTo(this.lab, id, 'operator');
+    const firstBootKey = get(this.lab.manifest.publicKeys, keyIds.firstBoot(id));
+    return { ...route, hostKeys: [...route.hostKeys, firstBootKey] };
+  }
+
+  private noticeWait(error: SshError): void {
+    if (Date.now() - this.lastNotice < WAIT_NOTICE_MS) return;
+    this.lastNotice = Date.now();
+    this.log(`still waiting for ${explainFailure(this.lab.manifest.plan, error)}`);
+  }
+}

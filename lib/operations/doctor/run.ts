@@ -1,0 +1,63 @@
+import { messageOf } from '../../base/errors';
+import { environmentFiles, loadEnvironment } from '../../environment';
+import { EnvironmentError } from '../../environment/problems';
+import { failed, type Finding } from '../../lab/findings';
+import { examine } from '../../lab/findings/readiness';
+import { examineLab } from './lab';
+import { toolChecks } from './tools';
+
+export interface Diagnosis {
+  /** Whether nothing failed. Some checks may have been skipped. */
+  readonly ok: boolean;
+  readonly counts: Readonly<Record<Finding['status'], number>>;
+  readonly findings: readonly Finding[];
+}
+
+const LABELS = { passed: 'ok  ', failed: 'FAIL', skipped: 'skip' };
+
+export async function diagnose(name = process.env.HOPLAB_ENV): Promise<Diagnosis> {
+  if (name) refuseUnknown(name);
+  const parts = await Promise.all([examine('tools', toolChecks()), name ? examineLab(name) : examineEach()]);
+  const findings = parts.flat();
+  const count = (status: Finding['status']): number =>
+    findings.filter((each) => each.status === status).length;
+  const counts = { passed: count('passed'), failed: count('failed'), skipped: count('skipped') };
+  return { ok: counts.failed === 0, counts, findings };
+}
+
+export function diagnosisLines({ counts, findings }: Diagnosis): string[] {
+  const lines = findings.flatMap(({ status, place, check, detail = '', remedy }) => {
+    const [first, ...more] = detail.split('\n');
+    return [
+      `${LABELS[status]}  ${[place, check, first].filter(Boolean).join(': ')}`,
+      ...more.map((line) => `        ${line}`),
+      ...(remedy ? [`      Remedy: ${remedy}`] : []),
+    ];
+  });
+  return [...lines, `${counts.failed} failed, ${counts.skipped} not made, ${counts.passed} passed.`];
+}
+
+/** A mistyped name is bad usage, where a fault in a file is a finding. */
+function refuseUnknown(name: string): void {
+  try {
+    loadEnvironment(name);
+  } catch (error) {
+    if (!(error instanceof EnvironmentError)) throw error;
+  }
+}
+
+async function examineEach(): Promise<Finding[]> {
+  let names: string[];
+  try {
+    names = environmentFiles().map(({ name }) => name);
+  } catch (error) {
+    return [
+      {
+        place: 'project',
+        check: 'files',
+        ...failed(messageOf(error), "mend that, or run this in the project's folder"),
+      },
+    ];
+  }
+  return (await Promise.all(names.map(examineLab))).flat();
+}

@@ -1,0 +1,51 @@
+/** Sorts verify's findings by what they are about. */
+import { groupBy } from '../../base/lists';
+import type { Finding } from '../../lab/findings';
+import type { Plan } from '../../model/plan/types';
+import type { Mark, Result, Status } from './types';
+
+/** From the worst. */
+export const STATUSES = ['failed', 'skipped', 'passed'] as const;
+
+export interface Marks {
+  readonly ofHost: (id: string) => Mark | undefined;
+  readonly ofGroup: (id: string) => Status | undefined;
+  readonly results: readonly Result[];
+}
+
+export function marksOf({ hosts, existing }: Plan, findings?: readonly Finding[]): Marks {
+  if (!findings) return { ofHost: () => undefined, ofGroup: () => undefined, results: [] };
+  const isOfHost = ({ place }: Finding): boolean =>
+    Object.hasOwn(hosts, place) || Object.hasOwn(existing, place);
+  const others = findings.filter((finding) => !isOfHost(finding));
+  const byHost = groupBy(findings.filter(isOfHost), ({ place }) => place);
+  // A security group's check is named after it.
+  const byCheck = groupBy(others, ({ check }) => check);
+  return {
+    ofHost: (id) => markOf(byHost.get(id) ?? []),
+    ofGroup: (id) => worstOf((byCheck.get(id) ?? []).map(({ status }) => status)),
+    results: [...groupBy(others, ({ place }) => place)].map(([place, own]) => ({
+      place,
+      checks: {
+        failed: checksWith('failed', own),
+        skipped: checksWith('skipped', own),
+        passed: checksWith('passed', own),
+      },
+    })),
+  };
+}
+
+export function worstOf(statuses: readonly (Status | undefined)[]): Status | undefined {
+  return STATUSES.find((status) => statuses.includes(status));
+}
+
+/** A host has passed only if it was checked, and no check was left out. */
+function markOf(findings: readonly Finding[]): Mark {
+  const status = worstOf(findings.map((finding) => finding.status));
+  if (!status) return { status: 'skipped', checks: ['not checked'] };
+  return { status, checks: status === 'passed' ? [] : checksWith(status, findings) };
+}
+
+function checksWith(status: Status, findings: readonly Finding[]): string[] {
+  return findings.filter((finding) => finding.status === status).map(({ check }) => check);
+}

@@ -1,0 +1,98 @@
+import { commas } from '../../base/lists';
+import { row } from '../../base/wrap';
+import { ofFamily } from '../../model/plan/layout';
+import type { Plan } from '../../model/plan/types';
+import type { Endpoint, Environment } from '../../model/settings/types';
+
+/** The settings that a lab's picture does not show, for a person to compare with what they meant. */
+export function summarise(environment: Environment, plan: Plan): string[] {
+  const { cluster, awx } = environment;
+  const drawsBuckets = plan.paths.some(({ purpose }) => purpose === 's3');
+  return [
+    ...row(
+      'account',
+      commas(
+        plan.account,
+        plan.role,
+        plan.protected && 'protected',
+        plan.lifetime !== undefined && `swept after ${plan.lifetime} h`,
+      ),
+    ),
+    ...row('state', plan.state && `s3://${plan.state.bucket}/${plan.state.prefix}`),
+    ...summariseLayout(environment, plan),
+    ...row(
+      'kerberos',
+      plan.kerberos && `${plan.kerberos.realm}, KDC ${plan.kerberos.kdc.host}:${plan.kerberos.kdc.port}`,
+    ),
+    ...row('buckets', !drawsBuckets && plan.s3Buckets.join(', ')),
+    ...row(
+      'cluster',
+      cluster &&
+        commas(
+          cluster.context ?? 'the current context',
+          cluster.viaProxy && 'via the proxy',
+          cluster.egressFrom.length > 0 && `jobs from ${cluster.egressFrom.join(', ')}`,
+        ),
+    ),
+    ...row('awx', awx && commas(awx.url, awx.keep && 'kept on destroy')),
+    ...summariseServers(environment),
+  ];
+}
+
+function summariseLayout({ entry, egress, allowFrom }: Environment, plan: Plan): string[] {
+  const { registry, company, openshift } = plan;
+  const admitted = ofFamily(entry, allowFrom);
+  const drawsEntry = plan.paths.some(({ from, purpose }) => purpose === 'ssh' && 'cidr' in from);
+  const egresses = {
+    proxy: undefined,
+    privatelink: 'by PrivateLink to a proxy in another VPC',
+    ipv6: 'to any site, over IPv6 alone',
+    disconnected: 'none',
+  };
+  return [
+    ...row(
+      'entry',
+      entry === 'ssm'
+        ? 'Session Manager'
+        : (plan.admitRunner || !drawsEntry) &&
+            `SSH from ${commas(...admitted, plan.admitRunner && "each run's own address")}`,
+    ),
+    ...row('egress', egresses[egress]),
+    ...row('registry', registry && `${registry.server.host}:${registry.server.port}`),
+    ...row(
+      'company',
+      company &&
+        `${company.ranges.join(', ')} by ${company.transitGateway ?? `peering with ${company.peering?.vpc}`}`,
+    ),
+    ...row(
+      'install',
+      openshift &&
+        `OpenShift ${openshift.version} as ${openshift.name}.${openshift.baseDomain}, in ${Object.values(openshift.subnets).join(', ')}`,
+    ),
+  ];
+}
+
+function summariseServers({ puppet, octopus }: Environment): string[] {
+  const at = ({ host, port }: Endpoint): string => `${host}:${port}`;
+  return [
+    ...row(
+      'puppet',
+      puppet &&
+        commas(
+          at(puppet.server),
+          puppet.puppetdb && `PuppetDB ${at(puppet.puppetdb)}`,
+          puppet.viaProxy && 'via the proxy',
+        ),
+    ),
+    ...row(
+      'octopus',
+      octopus &&
+        commas(
+          octopus.url,
+          `space ${octopus.space}`,
+          `Tentacles installed by ${octopus.installedBy}`,
+          octopus.viaProxy && 'via the proxy',
+        ),
+    ),
+  ];
+}

@@ -1,0 +1,50 @@
+/** Wording that the renderers share. */
+import { groupBy } from '../../base/lists';
+import { unique } from '../../base/records';
+import type { Path } from '../../model/plan/types';
+import { STATUSES } from './marks';
+import type { Arrow, Box, Mark, Result, Status } from './types';
+
+/** As in verify's report. */
+export const STATUS_WORDS: Readonly<Record<Status, string>> = {
+  passed: 'ok',
+  failed: 'FAIL',
+  skipped: 'skip',
+};
+
+/** One text for each purpose, such as `ssh 22, 2222`. */
+export function arrowLabels({ paths, link }: Pick<Arrow, 'paths' | 'link'>): string[] {
+  const byPurpose = groupBy(paths, ({ purpose, throughProxy }) => `${purpose} ${throughProxy === true}`);
+  return [
+    ...[...byPurpose.values()].map((same) => {
+      const [{ purpose, throughProxy }] = same;
+      return `${purpose} ${unique(same.map(portOf)).join(', ')}${throughProxy ? ' via proxy' : ''}`;
+    }),
+    ...(link === undefined ? [] : [link]),
+  ];
+}
+
+export function markText({ status, checks }: Mark): string {
+  return checks.length > 0 ? `${STATUS_WORDS[status]} (${checks.join(', ')})` : STATUS_WORDS[status];
+}
+
+/** Next to a host's own mark, a sound group goes without saying. */
+export function groupText({ group, members }: Box): string | undefined {
+  if (!group || (group === 'passed' && members.some(({ mark }) => mark))) return undefined;
+  return `group ${STATUS_WORDS[group]}`;
+}
+
+const MOST_PASSED_NAMED = 4;
+
+/** The checks of a place, by status, from the worst. */
+export function resultTexts({ checks }: Result): (readonly [word: string, text: string])[] {
+  return STATUSES.filter((status) => checks[status].length > 0).map((status) => {
+    const names = checks[status];
+    const isMany = status === 'passed' && names.length > MOST_PASSED_NAMED;
+    return [STATUS_WORDS[status], isMany ? `${names.length} checks` : names.join(', ')];
+  });
+}
+
+function portOf({ port, lastPort, udp }: Path): string {
+  return `${port}${lastPort === undefined ? '' : `-${lastPort}`}${udp ? '/udp' : ''}`;
+}

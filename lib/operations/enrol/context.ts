@@ -1,0 +1,27 @@
+import type { Log } from '../../base/log';
+import type { Dial } from '../../clients/http/client';
+import type { SshConnection } from '../../clients/ssh/connection';
+import type { NodeSystem } from '../../hosts/systems/types';
+import type { Host, Plan, Server } from '../../model/plan/types';
+import type { Instance, Lab } from '../../model/stored/manifest';
+
+/** A node that is being enrolled. */
+export interface NodeContext {
+  readonly lab: Lab;
+  readonly plan: Plan;
+  readonly host: Host;
+  readonly instance: Instance;
+  readonly system: NodeSystem;
+  /** The latest login. */
+  readonly connection: SshConnection;
+  /** Waits for a node that is restarting, and makes the new login its `connection`. */
+  readonly reconnect: () => Promise<SshConnection>;
+  /** Tells this lab's records from those of a namesake in another account or region. */
+  readonly mark: string;
+  readonly proxyUrl: string;
+  /** Puts the node's name before the line. */
+  readonly log: Log;
+  readonly dialTo: (server: Server) => Dial | undefined;
+  /** Adds the domains that squid denied to the error of work that downloads. */
+  readonly downloading: <T>(work: () => Promise<T>) => Promise<T>;
+}

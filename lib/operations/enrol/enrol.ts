@@ -1,0 +1,68 @@
+import { HoplabError } from '../../base/errors';
+import type { Log } from '../../base/log';
+import { get } from '../../base/records';
+import type { Tunnel } from '../../clients/ssh/tunnel';
+import { systemOf } from '../../hosts/systems';
+import { proxyUrl } from '../../hosts/systems/linux/proxy-settings';
+import { dialThrough } from '../../lab/access/dial';
+import { diagnose } from '../../lab/access/instance-faults';
+import { operatorTunnel } from '../../lab/access/routes';
+import { labMark } from '../../model/plan/names';
+import type { SealedCertificate } from '../../model/steps/inputs';
+import type { Lab } from '../../model/stored/manifest';
+import { explainingDenials } from '../configure/denials';
+import type { NodeContext } from './context';
+import { OctopusEnrolment } from './octopus';
+import { enrolInPuppet } from './puppet';
+import { loginAfterRestart } from './restart';
+
+export interface EnrolInput extends Lab {
+  readonly node: string;
+  readonly tenant: string;
+  readonly certificate?: SealedCertificate;
+}
+
+/** Delivers a node's certificate, makes its first Puppet run, and registers its Tentacle. Safe to repeat. */
+export async function enrol(input: EnrolInput, log: Log): Promise<void> {
+  const { plan } = input.manifest;
+  const tunnel = operatorTunnel(input);
+  try {
+    const node = await contextOf(input, tunnel, log);
+    const { puppet, octopus } = node.host;
+    const tentacle =
+      plan.octopus && octopus && input.certificate
+        ? await OctopusEnrolment.begin(node, plan.octopus, octopus, input.certificate)
+        : undefined;
+    if (plan.puppet && puppet) {
+      const facts = { lab: plan.lab, tenant: input.tenant, node: input.node, octopus: tentacle?.facts() };
+      await enrolInPuppet(node, plan.puppet, puppet, facts);
+    }
+    await tentacle?.finish();
+  } catch (error) {
+    throw new HoplabError(await diagnose(input.manifest, error));
+  } finally {
+    await tunnel.close();
+  }
+}
+
+async function contextOf(input: EnrolInput, tunnel: Tunnel, log: Log): Promise<NodeContext> {
+  const { plan, instances, accountId } = input.manifest;
+  const host = get(plan.hosts, input.node);
+  let connection = await tunnel.connect(host.id);
+  return {
+    lab: input,
+    plan,
+    host,
+    instance: get(instances, host.id),
+    system: systemOf(host),
+    get connection() {
+      return connection;
+    },
+    reconnect: async () => (connection = await loginAfterRestart(tunnel, host.id)),
+    mark: labMark(plan, accountId),
+    proxyUrl: proxyUrl(input, input.tenant),
+    log: (line) => log(`${host.id}: ${line}`),
+    dialTo: (server) => dialThrough(tunnel, server),
+    downloading: (work) => explainingDenials(tunnel, input, host, work),
+  };
+}

@@ -1,0 +1,165 @@
+/** The actions that each part of a lab takes, by how a policy can confine them. */
+import { when } from '../../base/records';
+import { defaultRoutes, hasIpv6 } from '../../model/plan/layout';
+import type { Plan } from '../../model/plan/types';
+import { actionsOf } from './statement';
+
+interface Actions {
+  readonly read?: readonly string[];
+  /** These make a resource with the lab's tag. */
+  readonly create?: readonly string[];
+  /** These change or delete a resource that has the tag, or make another inside it. */
+  readonly change?: readonly string[];
+}
+
+const ec2 = (names: string): string[] => actionsOf('ec2', names);
+const resolver = (names: string): string[] => actionsOf('route53resolver', names);
+const balancing = (names: string): string[] => actionsOf('elasticloadbalancing', names);
+
+const INSIDE_THE_VPC = ec2(
+  'CreateRouteTable CreateSecurityGroup CreateSubnet CreateVpcEndpoint RunInstances',
+);
+
+const EVERY_LAB: Actions = {
+  read: [
+    ...ec2(`
+      DescribeAvailabilityZones DescribeImages DescribeInstanceCreditSpecifications DescribeInstanceTypes
+      DescribeInstances DescribeInternetGateways DescribeNetworkAcls DescribeNetworkInterfaces DescribePrefixLists
+      DescribeRouteTables DescribeSecurityGroupRules DescribeSecurityGroups DescribeSubnets DescribeTags
+      DescribeVolumes DescribeVolumesModifications DescribeVpcAttribute DescribeVpcEndpoints DescribeVpcs`),
+    ...actionsOf('route53', 'GetChange GetHostedZone ListResourceRecordSets ListTagsForResource'),
+  ],
+  create: [...INSIDE_THE_VPC, 'ec2:CreateVpc'],
+  change: [
+    ...INSIDE_THE_VPC,
+    // DescribeInstanceAttribute is here because it reads user data.
+    ...ec2(`
+      AssociateRouteTable AuthorizeSecurityGroupEgress AuthorizeSecurityGroupIngress CreateRoute CreateTags
+      DeleteRoute DeleteRouteTable DeleteSecurityGroup DeleteSubnet DeleteTags DeleteVolume DeleteVpc
+      DeleteVpcEndpoints DescribeInstanceAttribute DisassociateRouteTable ModifyInstanceAttribute
+      ModifyInstanceMetadataOptions ModifyNetworkInterfaceAttribute ModifySubnetAttribute ModifyVolume
+      ModifyVpcAttribute ModifyVpcEndpoint ReplaceRoute ReplaceRouteTableAssociation StartInstances StopInstances
+      TerminateInstances`),
+  ],
+};
+
+const GATEWAY: Actions = {
+  create: ec2('CreateInternetGateway'),
+  change: ec2('AttachInternetGateway DeleteInternetGateway DetachInternetGateway'),
+};
+
+const IPV6_EXIT: Actions = {
+  read: ec2('DescribeEgressOnlyInternetGateways'),
+  create: ec2('CreateEgressOnlyInternetGateway'),
+  change: ec2('CreateEgressOnlyInternetGateway DeleteEgressOnlyInternetGateway'),
+};
+
+const ELASTIC_IPS: Actions = { read: ec2('DescribeAddresses'), change: ec2('AssociateAddress') };
+
+const PEERING: Actions = {
+  read: ec2('DescribeVpcPeeringConnections'),
+  create: ec2('CreateVpcPeeringConnection'),
+  change: ec2('AcceptVpcPeeringConnection CreateVpcPeeringConnection DeleteVpcPeeringConnection'),
+};
+
+/** The provider makes these two calls when the gateway's own association or propagation is late. */
+export const TRANSIT_TABLES = ec2(
+  'AssociateTransitGatewayRouteTable EnableTransitGatewayRouteTablePropagation',
+);
+
+const TRANSIT: Actions = {
+  read: ec2(`
+    DescribeTransitGatewayVpcAttachments DescribeTransitGateways GetTransitGatewayRouteTableAssociations
+    GetTransitGatewayRouteTablePropagations`),
+  create: ec2('CreateTransitGatewayVpcAttachment'),
+  change: [
+    ...TRANSIT_TABLES,
+    ...ec2(
+      'CreateTransitGatewayVpcAttachment DeleteTransitGatewayVpcAttachment ModifyTransitGatewayVpcAttachment',
+    ),
+  ],
+};
+
+export const RULE_ASSOCIATIONS = resolver('AssociateResolverRule DisassociateResolverRule');
+
+const RESOLVER_TAGS: Actions = {
+  read: resolver('ListTagsForResource'),
+  create: resolver('TagResource'),
+  change: resolver('TagResource UntagResource'),
+};
+
+const DNS_FIREWALL: Actions = {
+  read: resolver('GetFirewall* ListFirewall*'),
+  create: resolver('AssociateFirewallRuleGroup CreateFirewallDomainList CreateFirewallRuleGroup'),
+  change: resolver(`
+    AssociateFirewallRuleGroup CreateFirewallRule DeleteFirewall* DisassociateFirewallRuleGroup UpdateFirewallDomains
+    UpdateFirewallRule*`),
+};
+
+const FORWARDING: Actions = {
+  read: [
+    ...resolver('GetResolverEndpoint ListResolverEndpointIpAddresses'),
+    'ec2:DescribeNetworkInterfaceAttribute',
+  ],
+  create: resolver('CreateResolverEndpoint CreateResolverRule'),
+  change: [
+    ...RULE_ASSOCIATIONS,
+    ...resolver('DeleteResolverEndpoint DeleteResolverRule UpdateResolverRule'),
+    'ec2:CreateNetworkInterface',
+  ],
+};
+
+const PRIVATE_LINK: Actions = {
+  read: [
+    ...ec2(`
+      DescribeAccountAttributes DescribeVpcEndpointServiceConfigurations DescribeVpcEndpointServicePermissions
+      GetSecurityGroupsForVpc`),
+    'elasticloadbalancing:Describe*',
+  ],
+  create: ['ec2:CreateVpcEndpointServiceConfiguration', ...balancing('CreateLoadBalancer CreateTargetGroup')],
+  change: [
+    'ec2:DeleteVpcEndpointServiceConfigurations',
+    ...balancing(`
+      AddTags CreateListener DeleteListener DeleteLoadBalancer DeleteTargetGroup DeregisterTargets Modify*Attributes
+      RegisterTargets RemoveTags SetSecurityGroups`),
+  ],
+};
+
+export const elasticIpsOf = ({ hosts }: Plan): string[] =>
+  Object.values(hosts).flatMap(({ elasticIp }) => elasticIp ?? []);
+
+export function actionsFor(plan: Plan): Actions[] {
+  const { company, egress, entry } = plan;
+  const forwards = company?.dns.domains.length;
+  return [
+    EVERY_LAB,
+    ...when(defaultRoutes(plan, 'public').length + defaultRoutes(plan, 'egress').length, GATEWAY),
+    ...when(hasIpv6(plan), { change: ec2('AssociateSubnetCidrBlock AssociateVpcCidrBlock') }),
+    ...when(egress === 'ipv6', IPV6_EXIT),
+    ...when(egress === 'privatelink', PRIVATE_LINK),
+    ...when(elasticIpsOf(plan).length, ELASTIC_IPS),
+    ...when(company?.peering, PEERING),
+    ...when(company?.transitGateway, TRANSIT),
+    ...when(plan.dnsFirewall, DNS_FIREWALL, RESOLVER_TAGS),
+    ...when(forwards, FORWARDING, RESOLVER_TAGS),
+    ...when(forwards || company?.dns.rules.length, {
+      read: resolver('GetResolverRule GetResolverRuleAssociation ListTagsForResource'),
+    }),
+    ...when(entry === 'ssm', { change: ['ssm:StartSession'] }),
+  ];
+}
+
+/** Sweep lists every kind that any lab has, and a deploy looks ahead at quotas and instance types if it may. */
+export const SURVEYS = [
+  ...ec2(`
+    DescribeAddresses DescribeEgressOnlyInternetGateways DescribeInstanceTypeOfferings
+    DescribeTransitGatewayVpcAttachments DescribeVpcEndpointServiceConfigurations DescribeVpcPeeringConnections
+    DescribeVpnGateways`),
+  'elasticloadbalancing:Describe*',
+  ...actionsOf('iam', 'GetInstanceProfile GetRole ListInstanceProfiles ListRoles SimulatePrincipalPolicy'),
+  'route53:ListHostedZones',
+  ...resolver(
+    'ListFirewall* ListResolverEndpoints ListResolverRuleAssociations ListResolverRules ListTagsForResource',
+  ),
+  'servicequotas:GetServiceQuota',
+];

@@ -1,0 +1,61 @@
+/** How the cluster and the installer use squid, and what they reach without it. */
+import { get, unique } from '../../base/records';
+import { clusterDomain } from '../../model/plan/cluster';
+import { GROUPS, OPENSHIFT_CLIENT } from '../../model/plan/names';
+import { serviceHost } from '../../model/plan/partition';
+import type { Lab } from '../../model/stored/manifest';
+import { openshiftOf } from './settings';
+
+export interface ClusterProxy {
+  readonly httpProxy: string;
+  readonly httpsProxy: string;
+  readonly noProxy: string;
+}
+
+export function clusterProxy(lab: Lab): ClusterProxy | undefined {
+  const url = proxyUrl(lab);
+  if (!url) return undefined;
+  const s3 = ['s3', 's3.dualstack'].map((name) => serviceHost(name, lab.manifest.plan.region));
+  const noProxy = [...directNames(lab), ...s3.flatMap((name) => [name, `.${name}`])].join(',');
+  return { httpProxy: url, httpsProxy: url, noProxy };
+}
+
+/** The installer's host has no route to the S3 gateway endpoint, so its S3 calls go through squid. */
+export function installerProxyVariables(lab: Lab): Record<string, string> {
+  const url = proxyUrl(lab);
+  if (!url) return {};
+  const direct = ['localhost', '127.0.0.1', ...directNames(lab)].join(',');
+  return Object.fromEntries(
+    Object.entries({ http_proxy: url, https_proxy: url, no_proxy: direct }).flatMap(([name, value]) => [
+      [name, value],
+      [name.toUpperCase(), value],
+    ]),
+  );
+}
+
+/** Nothing unless the environment file asks for them. */
+export function serviceEndpoints(lab: Lab): { name: string; url: string }[] | undefined {
+  if (!openshiftOf(lab).serviceEndpoints) return undefined;
+  return services(lab).map((name) => ({ name, url: `https://${get(lab.manifest.endpointNames, name)}` }));
+}
+
+function proxyUrl({ manifest: { plan }, secrets }: Lab): string | undefined {
+  if (!plan.proxy) return undefined;
+  const password = encodeURIComponent(get(secrets.proxyPasswords, OPENSHIFT_CLIENT));
+  return `http://${OPENSHIFT_CLIENT}:${password}@${plan.proxy.address}:${plan.proxy.port}`;
+}
+
+function directNames(lab: Lab): string[] {
+  const { plan, endpointNames } = lab.manifest;
+  const names = [
+    plan.cidr,
+    `.${plan.dnsZone}`,
+    `.${clusterDomain(openshiftOf(lab))}`,
+    ...services(lab).flatMap((name) => [serviceHost(name, plan.region), get(endpointNames, name)]),
+  ];
+  return unique(names.map((name) => name.toLowerCase()));
+}
+
+function services({ manifest: { plan } }: Lab): string[] {
+  return Object.values(plan.endpoints).flatMap(({ id, group }) => (group === GROUPS.openshift ? [id] : []));
+}

@@ -1,0 +1,79 @@
+/** The `external` program with which every plan begins. If it fails, Terraform changes nothing. */
+import { rmSync } from 'node:fs';
+import { InputError } from '../../base/errors';
+import { type Caller, signIn } from '../../clients/aws/identity';
+import { lastCheck } from '../../lab/state/check-result';
+import { labFromState } from '../../lab/state/lab';
+import { keepLabId } from '../../lab/state/lab-id';
+import { expectedAccount } from '../../lab/state/location';
+import { statePlaceOf } from '../../lab/state/place';
+import { attributesIn, readState, type State } from '../../lab/state/read';
+import { destroyNotePath, protectStateFiles } from '../../lab/state/secret-files';
+import { checkSteps } from '../../lab/state/unfinished-steps';
+import { stackName } from '../../model/plan/names';
+import type { CheckResult, StateQuery } from '../../model/stored/queries';
+import { STATE_NAMES } from '../../model/stored/state-names';
+import { refusalOf } from '../account/refusal';
+import { avoidedZone } from '../account/zones';
+
+const CLUSTER_SECRETS = [STATE_NAMES.tokens, 'chains', 'node_keys'];
+
+export async function checkState(query: StateQuery): Promise<CheckResult> {
+  const { lab, part, region } = query;
+  const place = statePlaceOf(lab);
+  const own = await readState(lab, part, place, { isIdle: true });
+  if (/\bstate\b/.test(process.env.TF_ENCRYPTION ?? '')) {
+    throw new InputError(
+      "TF_ENCRYPTION would encrypt the state, from which hoplab reads the lab's keys. Unset it. To encrypt state at rest, keep it in S3.",
+    );
+  }
+  const labState = part === 'lab' ? own : await readState(lab, 'lab', place);
+  // Throws for the manifest of a later release.
+  const deployed = labFromState(labState)?.manifest.plan;
+  const expected = expectedAccount(query, labState);
+  const caller = await confirmAccount(query, expected);
+  if (place === 'local') protectStateFiles(stackName(lab, part));
+  if (part === 'lab') rmSync(destroyNotePath(lab), { force: true });
+  const isRemoving = tenantsIn(own).some((tenant) => !query.tenants.includes(tenant));
+  const id = part === 'lab' ? await keepLabId(lab, place, own) : '';
+  const zone = avoidedZone(labState);
+  const { demands } = query;
+  const refusal =
+    demands && caller ? await refusalOf(demands, { id, caller, avoidedZone: zone, deployed }) : '';
+  return {
+    id,
+    account: caller?.account ?? expected ?? '',
+    region,
+    removal: isRemoving ? String(own.serial) : (lastCheck(own).removal ?? ''),
+    refusal,
+    isReady: refusal ? 'no' : 'yes',
+    elasticIps: JSON.stringify(
+      attributesIn(labState, 'aws_eip_association', STATE_NAMES.elasticIps, 'public_ip'),
+    ),
+    avoidedZone: zone,
+    ...checkSteps(own),
+  };
+}
+
+/** Throws if the credentials are for another account. */
+async function confirmAccount(query: StateQuery, account?: string): Promise<Caller | undefined> {
+  try {
+    return await signIn(query, account);
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    // The cluster stack needs no AWS credentials, and the lab stack's provider checks the account too.
+    return undefined;
+  }
+}
+
+/** The tenants whose secrets a stack's state holds. */
+function tenantsIn(state: State): string[] {
+  const keys = Object.keys(attributesIn(state, 'tls_private_key', STATE_NAMES.keys, 'id'));
+  const secrets = (state.resources ?? []).filter(
+    ({ type, name }) => type === 'kubernetes_secret_v1' && CLUSTER_SECRETS.includes(name),
+  );
+  return [
+    ...keys.flatMap((id) => /^(?:jump|machine)\/(.+)/.exec(id)?.[1] ?? []),
+    ...secrets.flatMap(({ instances }) => instances.flatMap(({ index_key: tenant }) => tenant ?? [])),
+  ];
+}

@@ -1,0 +1,106 @@
+import { HoplabError, InputError, messageOf } from '../../base/errors';
+import { signIn } from '../../clients/aws/identity';
+import { admitted } from '../../lab/access/admission';
+import type { Finding } from '../../lab/findings';
+import { labFromState, readLab } from '../../lab/state/lab';
+import { expectedAccount } from '../../lab/state/location';
+import { refuseWhileLocked } from '../../lab/state/locks';
+import { holdsResources, readState } from '../../lab/state/read';
+import { buildPlan } from '../../model/plan';
+import { stackName } from '../../model/plan/names';
+import { PARALLELISM_VARIABLE, parallelismFor } from '../../model/plan/parallelism';
+import type { Plan } from '../../model/plan/types';
+import type { Environment } from '../../model/settings/types';
+import { AWS_ONLY_VARIABLE, isSwitchedOn, KEEP_VARIABLE } from '../../model/steps/switches';
+import { placeOfPlan } from '../../model/stored/state-place';
+import { protectedError } from '../preflight/destroy';
+import { sweepStrays } from '../sweep/strays';
+import { summaryLine } from '../verify/report';
+import { verify } from '../verify/run';
+import type { Phase, RecreateReport } from './report';
+import { runCdktf } from './run-cdktf';
+
+const VERIFY_WAIT_MS = 60_000;
+
+/** Each returns what to say of it. */
+type Phases = Record<string, () => Promise<string | void>>;
+
+/** Destroys, deploys and verifies a lab, or only `hosts`. The first failure skips the rest. */
+export async function recreate(environment: Environment, hosts?: readonly string[]): Promise<RecreateReport> {
+  if (isSwitchedOn(AWS_ONLY_VARIABLE))
+    throw new InputError(`${AWS_ONLY_VARIABLE} is for cdktf destroy alone. Unset it.`);
+  const plan = buildPlan(environment);
+  const { lab } = plan;
+  const parallelism = parallelismFor(plan);
+  if (parallelism) process.env[PARALLELISM_VARIABLE] ||= parallelism;
+  let findings: readonly Finding[] = [];
+  const phases = await runInTurn({
+    check: () => check(plan),
+    sweep: () => sweep(environment, hosts === undefined),
+    ...(hosts ? { replace: () => replace(lab, hosts) } : { destroy: () => destroy(lab) }),
+    deploy: () => runCdktf(lab, { action: 'deploy' }),
+    verify: async () => {
+      const deployed = await readLab(lab);
+      const report = await admitted(deployed, () =>
+        verify(deployed, { format: 'plain', waitMs: VERIFY_WAIT_MS }, console.error),
+      );
+      findings = report.findings;
+      if (!report.ok) throw new HoplabError(summaryLine(report));
+      return `${findings.length} checks`;
+    },
+  });
+  const seconds = tenths(phases.reduce((sum, phase) => sum + phase.seconds, 0));
+  return { lab, ok: phases.every(({ status }) => status === 'passed'), seconds, phases, findings };
+}
+
+async function runInTurn(phases: Phases): Promise<Phase[]> {
+  const done: Phase[] = [];
+  for (const [name, run] of Object.entries(phases)) {
+    if (done.some(({ status }) => status === 'failed')) {
+      done.push({ name, status: 'skipped', seconds: 0 });
+      continue;
+    }
+    console.error(`==> ${name}`);
+    const started = Date.now();
+    const outcome = await run().then(
+      (detail) => ({ status: 'passed' as const, ...(detail ? { detail } : {}) }),
+      (error: unknown) => ({ status: 'failed' as const, detail: messageOf(error) }),
+    );
+    done.push({ name, seconds: tenths((Date.now() - started) / 1000), ...outcome });
+  }
+  return done;
+}
+
+async function check(plan: Plan): Promise<void> {
+  if (plan.protected) throw protectedError(plan.lab);
+  const state = await readState(plan.lab, 'lab');
+  if (labFromState(state)?.manifest.plan.protected) throw protectedError(plan.lab);
+  await signIn(plan, expectedAccount(plan, state));
+  // A local state's lock ends with its process.
+  if (plan.state) await refuseWhileLocked(plan.lab, placeOfPlan(plan));
+}
+
+/** What a killed run made and did not record would block the destroy or the deploy. */
+async function sweep(environment: Environment, mayTakeAll: boolean): Promise<string> {
+  if (!environment.state) return 'not with local state; after a killed run, use hoplab sweep';
+  return `${await sweepStrays(environment, console.error, { mayTakeAll })} strays removed`;
+}
+
+async function destroy(lab: string): Promise<string | void> {
+  const states = await Promise.all([readState(lab, 'lab'), readState(lab, 'cluster')]);
+  if (!states.some(holdsResources)) return 'the lab was absent';
+  // Job templates keep their inventory and credentials, which the deploy updates.
+  await runCdktf(lab, { action: 'destroy', variables: { [KEEP_VARIABLE]: '1' } });
+}
+
+async function replace(lab: string, hosts: readonly string[]): Promise<string> {
+  // cdktf has no -replace, and Terraform splits this variable as a shell would.
+  const flags = hosts.map((id) => `'-replace=aws_instance.hosts["${id}"]'`);
+  const variables = { TF_CLI_ARGS_apply: [process.env.TF_CLI_ARGS_apply ?? '', ...flags].join(' ').trim() };
+  await runCdktf(lab, { action: 'deploy', stack: stackName(lab, 'lab'), variables });
+  return hosts.join(', ');
+}
+
+function tenths(seconds: number): number {
+  return Math.round(seconds * 10) / 10;
+}

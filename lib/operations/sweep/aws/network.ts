@@ -1,0 +1,79 @@
+import type { Filter } from '@aws-sdk/client-ec2';
+import { allPages } from '../../../clients/aws/pages';
+import type { Clients } from './calls';
+import { ruleAssociations } from './resolver';
+import { type Resource, tagsOf } from './resource';
+
+export async function vpcs(aws: Clients, Filters: Filter[]): Promise<Resource[]> {
+  const found = await allPages(
+    (NextToken) => aws.ec2.describeVpcs({ Filters, NextToken }),
+    (page) => page.Vpcs,
+  );
+  return found.map(({ VpcId: id = '', Tags }) => ({
+    kind: 'VPC',
+    id,
+    tags: tagsOf(Tags),
+    parts: (lab) => ruleAssociations(aws, id, lab),
+    remove: () => aws.ec2.deleteVpc({ VpcId: id }),
+  }));
+}
+
+export async function subnets({ ec2 }: Clients, Filters: Filter[]): Promise<Resource[]> {
+  const found = await allPages(
+    (NextToken) => ec2.describeSubnets({ Filters, NextToken }),
+    (page) => page.Subnets,
+  );
+  return found.map(({ SubnetId: id = '', Tags }) => ({
+    kind: 'subnet',
+    id,
+    tags: tagsOf(Tags),
+    remove: () => ec2.deleteSubnet({ SubnetId: id }),
+  }));
+}
+
+export async function groups({ ec2 }: Clients, Filters: Filter[]): Promise<Resource[]> {
+  const found = await allPages(
+    (NextToken) => ec2.describeSecurityGroups({ Filters, NextToken }),
+    (page) => page.SecurityGroups,
+  );
+  return found.map(({ GroupId: id = '', GroupName, Tags }) => ({
+    kind: 'security group',
+    id,
+    tags: tagsOf(Tags),
+    isIncidental: GroupName === 'default',
+    remove: () => ec2.deleteSecurityGroup({ GroupId: id }),
+  }));
+}
+
+export async function gateways({ ec2 }: Clients, Filters: Filter[]): Promise<Resource[]> {
+  const found = await allPages(
+    (NextToken) => ec2.describeInternetGateways({ Filters, NextToken }),
+    (page) => page.InternetGateways,
+  );
+  return found.map(({ InternetGatewayId: id = '', Attachments = [], Tags }) => ({
+    kind: 'internet gateway',
+    id,
+    tags: tagsOf(Tags),
+    remove: async () => {
+      for (const { VpcId } of Attachments) {
+        await ec2.detachInternetGateway({ InternetGatewayId: id, VpcId }).catch((error: unknown) => {
+          if ((error as Error).name !== 'Gateway.NotAttached') throw error;
+        });
+      }
+      await ec2.deleteInternetGateway({ InternetGatewayId: id });
+    },
+  }));
+}
+
+export async function egressGateways({ ec2 }: Clients): Promise<Resource[]> {
+  const found = await allPages(
+    (NextToken) => ec2.describeEgressOnlyInternetGateways({ NextToken }),
+    (page) => page.EgressOnlyInternetGateways,
+  );
+  return found.map(({ EgressOnlyInternetGatewayId: id = '', Tags }) => ({
+    kind: 'egress-only gateway',
+    id,
+    tags: tagsOf(Tags),
+    remove: () => ec2.deleteEgressOnlyInternetGateway({ EgressOnlyInternetGatewayId: id }),
+  }));
+}

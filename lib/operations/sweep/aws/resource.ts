@@ -1,0 +1,64 @@
+import type { Plan } from '../../../model/plan/types';
+
+/** In the order of removal. The kinds in one row do not depend on each other. */
+export const STAGES = [
+  ['DNS record', 'route', 'route table association', 'listener', 'Resolver rule association', 'role policy'],
+  [
+    'instance',
+    'endpoint',
+    'Resolver rule',
+    'hosted zone',
+    'peering connection',
+    'transit gateway attachment',
+  ],
+  ['endpoint service', 'Resolver endpoint', 'instance profile', 'volume', 'DNS firewall association'],
+  ['load balancer', 'role', 'DNS firewall rule'],
+  ['target group', 'internet gateway', 'egress-only gateway', 'subnet', 'security group'],
+  ['route table', 'DNS firewall rule group', 'DNS firewall domain list'],
+  ['VPC'],
+] as const;
+
+export type Kind = (typeof STAGES)[number][number];
+export type Tags = Readonly<Record<string, string | undefined>>;
+
+/** Something with no tags, inside a tagged resource. */
+export interface Part {
+  readonly kind: Kind;
+  readonly id: string;
+  /** What `recordedIds` calls it, if not its id. */
+  readonly key?: string;
+  readonly remove: () => Promise<unknown>;
+}
+
+export interface Resource extends Part {
+  readonly tags: Tags;
+  /** Only a time that a stop and start does not reset. */
+  readonly madeAt?: Date;
+  /** AWS removes it with something else, or has done so. */
+  readonly isIncidental?: boolean;
+  /** Those of its parts that hoplab would make. */
+  readonly parts?: (lab: Surroundings) => Promise<Part[]> | Part[];
+}
+
+export interface Surroundings {
+  /** The ids of the lab's tagged resources. */
+  readonly ids: ReadonlySet<string>;
+  /** Whether the resource itself is to go. */
+  readonly isStray: boolean;
+  readonly plan: Plan;
+}
+
+export function tagsOf(list: readonly { Key?: string; Value?: string }[] = []): Tags {
+  return Object.fromEntries(list.map(({ Key = '', Value }) => [Key, Value]));
+}
+
+export const routeKey = (table: unknown, destination: unknown): string =>
+  `${String(table)} to ${String(destination)}`;
+
+export const recordKey = (zone: unknown, name: unknown, type: unknown): string =>
+  `${String(name).replace(/\.$/, '').toLowerCase()} ${String(type)} in ${String(zone)}`;
+
+/** `ids` are those of `recordedIds`. */
+export function isRecordedIn(ids: ReadonlySet<string>, { id, key = id }: Part): boolean {
+  return ids.has(key);
+}

@@ -1,0 +1,69 @@
+import { allPages } from '../../../clients/aws/pages';
+import { REGION_TAG, SESSION_ROLE } from '../../../model/stored/resource-names';
+import { type Clients, unlessGone } from './calls';
+import { type Part, type Resource, tagsOf } from './resource';
+
+const { path: PathPrefix, policyName: PolicyName } = SESSION_ROLE;
+
+/** Roles and instance profiles. They are the whole account's, so those of other regions' labs are left out. */
+export async function rolesAndProfiles(aws: Clients): Promise<Resource[]> {
+  const { iam, region } = aws;
+  const [listed, profiles] = await Promise.all([
+    allPages(
+      (Marker) => iam.listRoles({ PathPrefix, Marker }),
+      (page) => page.Roles?.filter(({ Path }) => Path === PathPrefix),
+    ),
+    allPages(
+      (Marker) => iam.listInstanceProfiles({ PathPrefix, Marker }),
+      (page) => page.InstanceProfiles?.filter(({ Path }) => Path === PathPrefix),
+    ),
+  ]);
+  // A listing has no tags.
+  const answers = await Promise.all(listed.map(({ RoleName }) => unlessGone(iam.getRole({ RoleName }))));
+  const roles = answers
+    .flatMap((answer) => answer?.Role ?? [])
+    .filter(
+      ({ Tags, RoleLastUsed }) => (tagsOf(Tags)[REGION_TAG] ?? RoleLastUsed?.Region ?? region) === region,
+    )
+    .map(({ RoleName: id = '', Tags }): Resource => ({
+      kind: 'role',
+      id,
+      key: `aws_iam_role ${id}`,
+      tags: tagsOf(Tags),
+      parts: () => policies(aws, id),
+      remove: () => removeRole(aws, id),
+    }));
+  const ofRegion = profiles.filter(({ Roles = [] }) =>
+    Roles.every(({ RoleName }) => roles.some(({ id }) => id === RoleName)),
+  );
+  const tagged = await Promise.all(
+    ofRegion.map(async ({ InstanceProfileName: id = '', Roles = [] }): Promise<Resource> => ({
+      kind: 'instance profile',
+      id,
+      key: `aws_iam_instance_profile ${id}`,
+      tags: tagsOf(
+        (await unlessGone(iam.getInstanceProfile({ InstanceProfileName: id })))?.InstanceProfile?.Tags,
+      ),
+      remove: async () => {
+        for (const { RoleName } of Roles) {
+          await unlessGone(iam.removeRoleFromInstanceProfile({ InstanceProfileName: id, RoleName }));
+        }
+        await iam.deleteInstanceProfile({ InstanceProfileName: id });
+      },
+    })),
+  );
+  return [...roles, ...tagged.filter(({ tags }) => (tags[REGION_TAG] ?? region) === region)];
+}
+
+async function policies({ iam }: Clients, RoleName: string): Promise<Part[]> {
+  if (!(await unlessGone(iam.getRolePolicy({ RoleName, PolicyName })))) return [];
+  const remove = (): Promise<unknown> => iam.deleteRolePolicy({ RoleName, PolicyName });
+  return [{ kind: 'role policy', id: `${RoleName}:${PolicyName}`, remove }];
+}
+
+/** Some organizations attach a policy to every role of an instance. A role has at most 20, so one page lists them. */
+async function removeRole({ iam }: Clients, RoleName: string): Promise<void> {
+  const { AttachedPolicies = [] } = await iam.listAttachedRolePolicies({ RoleName });
+  for (const { PolicyArn } of AttachedPolicies) await iam.detachRolePolicy({ RoleName, PolicyArn });
+  await iam.deleteRole({ RoleName });
+}

@@ -1,0 +1,61 @@
+import { messageOf } from '../../base/errors';
+import type { Log } from '../../base/log';
+import { signIn } from '../../clients/aws/identity';
+import { expectedAccount } from '../../lab/state/location';
+import { readState } from '../../lab/state/read';
+import { buildPlan } from '../../model/plan';
+import type { Environment } from '../../model/settings/types';
+import { placeOfPlan } from '../../model/stored/state-place';
+import { withClients } from './aws/calls';
+import { missedVpcs, scanAws } from './aws/scan';
+import { type Finding, sweepLab } from './lab';
+import { type ExpiredLab, expiredLabs } from './lifetime';
+import { refuseProtected } from './refusals';
+import type { Failure } from './types';
+
+export interface SweepOptions {
+  /** @default false, which only lists */
+  readonly remove?: boolean;
+  /** Whether to take the environment's expired labs, in place of this lab's strays. @default false */
+  readonly expired?: boolean;
+  /** A value of the tag `hoplab:state` to take for this lab's, after its id was lost. @default none */
+  readonly claim?: string;
+}
+
+export interface SweepReport {
+  readonly lab: string;
+  readonly things: readonly Finding[];
+  readonly expired: readonly ExpiredLab[];
+  readonly failures: readonly Failure[];
+}
+
+export async function sweep(environment: Environment, options: SweepOptions, log: Log): Promise<SweepReport> {
+  const plan = buildPlan(environment);
+  const { remove = false, expired: whole = false, claim } = options;
+  if (remove) refuseProtected(plan, []);
+  const state = await readState(plan.lab, 'lab', placeOfPlan(plan));
+  // Elsewhere, sweep would see none of the lab, and take it for gone.
+  const { account } = await signIn(plan, expectedAccount(plan, state));
+  return withClients(plan, async (aws) => {
+    const failures: Failure[] = [];
+    const resources = await scanAws(aws, plan.lab, 'environment', failures);
+    const isBlind = missedVpcs(failures);
+    const settings = { account, resources, isBlind, remove, whole, claim, failures, log };
+    const noted = (error: unknown): [] => {
+      failures.push({ system: 'AWS', message: messageOf(error) });
+      return [];
+    };
+    const expired = plan.protected ? [] : await expiredLabs(resources, placeOfPlan(plan), claim).catch(noted);
+    if (!whole) return { lab: plan.lab, things: await sweepLab(plan, settings), expired, failures };
+
+    const things: Finding[] = [];
+    const ofScan = [...failures];
+    for (const { lab } of expired) {
+      // What stays of one lab must not keep the secrets of the next.
+      const own = { ...settings, failures: [...ofScan] };
+      things.push(...(await sweepLab(buildPlan({ ...environment, name: lab }), own).catch(noted)));
+      failures.push(...own.failures.slice(ofScan.length));
+    }
+    return { lab: plan.lab, things, expired, failures };
+  });
+}

@@ -1,0 +1,115 @@
+import type { Log } from '../../base/log';
+import { admitted } from '../../lab/access/admission';
+import { apiInLab } from '../../lab/access/api-proxy';
+import { awxServer } from '../../lab/access/awx-route';
+import { withLiveAddresses } from '../../lab/access/live-addresses';
+import { operatorTunnel } from '../../lab/access/routes';
+import { emptyStates } from '../../lab/state/empty';
+import { labFromState } from '../../lab/state/lab';
+import { holdingLocks, readLocks, refuseWhileLocked } from '../../lab/state/locks';
+import { holdsResources } from '../../lab/state/read';
+import { forgetLab } from '../../lab/state/secret-files';
+import type { Plan } from '../../model/plan/types';
+import { placeOfPlan } from '../../model/stored/state-place';
+import type { Resource } from './aws/resource';
+import { awsThings } from './aws/scan';
+import { clusterThings } from './cluster';
+import { markOf, ownershipOf, ownResources } from './ownership';
+import { readStates, recordedIds, type States } from './recorded';
+import { refuseClusters, refuseIfChanged, refuseIfRebuilt, refuseProtected } from './refusals';
+import { removeThings } from './remove';
+import { serverThings } from './servers';
+import { ask, spareShared } from './survey';
+import type { Failure, Thing } from './types';
+
+export interface Finding extends Pick<Thing, 'system' | 'kind' | 'id' | 'name'> {
+  readonly lab: string;
+  readonly status: Thing['status'] | 'removed';
+}
+
+export interface LabSweep {
+  readonly account: string;
+  readonly resources: readonly Resource[];
+  /** Whether the VPCs could not be listed, by which a namesake would show. */
+  readonly isBlind: boolean;
+  readonly remove: boolean;
+  /** Whether what the state records goes too. */
+  readonly whole: boolean;
+  /** See `SweepOptions`. */
+  readonly claim?: string;
+  readonly failures: Failure[];
+  readonly log: Log;
+}
+
+const NO_STATES: States = { lab: {}, cluster: {} };
+
+/** Throws if it refuses to remove, and then has removed nothing. */
+export async function sweepLab(plan: Plan, sweep: LabSweep): Promise<Finding[]> {
+  const { resources, remove, whole, failures, log } = sweep;
+  const place = placeOfPlan(plan);
+  const actual = await readStates(plan.lab, place);
+  const states = whole ? NO_STATES : actual;
+  const recorded = recordedIds(states.lab);
+  const ownership = await ownershipOf(plan.lab, place, actual.lab, sweep.claim);
+  const own = ownResources(ownership, resources);
+  if (whole) refuseIfRebuilt(plan.lab, actual, own);
+  if (remove) {
+    refuseProtected(plan, own);
+    await refuseWhileLocked(plan.lab, place);
+  } else {
+    const [lock] = await readLocks(plan.lab, place);
+    if (lock)
+      log(`Warning: ${lock.stack} is locked by ${lock.holder}. What that run is making may be listed here.`);
+  }
+
+  const mark = markOf(plan, sweep.account, ownership);
+  const lab = labFromState(actual.lab);
+  const viaLab = lab && isAnyServerBehindLab(plan) ? await withLiveAddresses(lab) : undefined;
+  const tunnel = viaLab && operatorTunnel(viaLab);
+  const work = async (): Promise<Finding[]> => {
+    const found = await Promise.all([
+      awsThings(plan, resources, own, recorded, failures),
+      ask('cluster', clusterThings(plan, mark, recordedIds(states.cluster), lab, tunnel), failures),
+      serverThings(plan, { mark, states, tunnel, failures, log }),
+    ]);
+    const things = spareShared(found.flat(), sweep.isBlind).filter(({ status }) => status !== 'recorded');
+    const strays = things.filter(({ status }) => status === 'stray');
+    let removed = new Set<Thing>();
+    if (remove && strays.length > 0) {
+      await refuseClusters(plan, own);
+      await holdingLocks(plan.lab, place, async () => {
+        // Asking the servers may have taken minutes.
+        await refuseIfChanged(plan.lab, place, actual);
+        removed = await removeThings(plan.lab, strays, failures, log);
+        // Also if something stays: once nothing records it, a plain sweep finds it.
+        if (!whole || ![...removed].some(({ system }) => system === 'AWS')) return;
+        await emptyStates(plan.lab, place);
+        log(`Emptied the states of ${plan.lab}.`);
+        // Hosts that stay can be reached only with the lab's keys.
+        if (failures.length === 0) forgetLab(plan.lab);
+      });
+    }
+    // A destroy of AWS alone leaves the cluster stack's state, and a lost state leaves the exported keys.
+    const isGone =
+      !holdsResources(actual.lab) &&
+      failures.length === 0 &&
+      !things.some(({ status }) => status === 'shared' || status === 'namesake');
+    if (remove && isGone) {
+      await refuseWhileLocked(plan.lab, place);
+      await refuseIfChanged(plan.lab, place, actual);
+      if (place === 'local') await emptyStates(plan.lab, place);
+      forgetLab(plan.lab);
+    }
+    return things.map((thing) => {
+      const { system, kind, id, name, status } = thing;
+      return { lab: plan.lab, system, kind, id, name, status: removed.has(thing) ? 'removed' : status };
+    });
+  };
+  return (viaLab ? admitted(viaLab, work) : work()).finally(() => tunnel?.close());
+}
+
+function isAnyServerBehindLab(plan: Plan): boolean {
+  const { puppet, octopus, awx } = plan;
+  const servers = [puppet?.access.server, puppet?.access.puppetdb, octopus?.access.server];
+  return [...servers, awx && awxServer(awx), apiInLab(plan)].some((server) => server?.via);
+}

@@ -1,0 +1,42 @@
+import {
+  deregisterOctopus,
+  hasThumbprint,
+  type Machine,
+  removeUnusedMarks,
+} from '../../clients/octopus/machines';
+import type { OctopusSpace } from '../../clients/octopus/space';
+import { marksLike, withoutId } from '../../model/plan/names';
+import type { Registration } from '../../model/stored/hook-inputs';
+import type { Owner, Thing } from './types';
+
+export async function octopusThings(
+  space: OctopusSpace,
+  { dnsZone, mark }: Owner,
+  registrations: readonly Registration[],
+): Promise<Thing[]> {
+  const lists = await Promise.all([
+    ...marksLike(mark).map((roles) => space.list<Machine>('machines', { roles })),
+    space.list<Machine>('machines', { partialName: `.${dnsZone}` }),
+  ]);
+  const machines = new Map(lists.flat().map((machine) => [machine.Id, machine]));
+  return [...machines.values()].flatMap((machine): Thing[] => {
+    const { Id: id, Name: name, Roles = [] } = machine;
+    const thumbprint = machine.Endpoint?.Thumbprint ?? machine.Thumbprint ?? '';
+    const remove = async (): Promise<void> => {
+      await space.remove('machines', machine);
+      // For its proxy record.
+      await deregisterOctopus(space, name, thumbprint);
+      await removeUnusedMarks(space, [machine]);
+    };
+    const found = { system: 'Octopus', kind: 'machine', id, name, remove } as const;
+    const carried = marksLike(mark).find((each) => Roles.includes(each));
+    if (carried) {
+      const isRecorded = registrations.some(
+        (hook) => hook.service === 'octopus' && hasThumbprint(machine, hook.thumbprint),
+      );
+      return [{ ...found, hasId: carried !== withoutId(mark), status: isRecorded ? 'recorded' : 'stray' }];
+    }
+    if (!name.toLowerCase().endsWith(`.${dnsZone}`)) return [];
+    return [{ ...found, status: Roles.some((role) => /^hoplab:\d+:/.test(role)) ? 'namesake' : 'unmarked' }];
+  });
+}

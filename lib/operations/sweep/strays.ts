@@ -1,0 +1,80 @@
+import { HoplabError } from '../../base/errors';
+import type { Log } from '../../base/log';
+import { signIn } from '../../clients/aws/identity';
+import { labFromState } from '../../lab/state/lab';
+import { holdingLocks } from '../../lab/state/locks';
+import { holdsResources } from '../../lab/state/read';
+import { buildPlan } from '../../model/plan';
+import type { Environment } from '../../model/settings/types';
+import { placeOfPlan } from '../../model/stored/state-place';
+import { withClients } from './aws/calls';
+import { awsThings, scanAws } from './aws/scan';
+import { clusterThings } from './cluster';
+import { markOf, ownershipOf, ownResources } from './ownership';
+import { readStates, recordedIds } from './recorded';
+import { refuseClusters, refuseIfChanged, refuseProtected } from './refusals';
+import { removeThings } from './remove';
+import { ask, spareShared } from './survey';
+import { describeThing, type Failure } from './types';
+
+/**
+ * For `recreate`: removes what a killed run made in AWS and the cluster but did not record, and returns
+ * how many things that was. With an empty state the whole lab is such, which takes `mayTakeAll`.
+ */
+export function sweepStrays(environment: Environment, log: Log, { mayTakeAll = true } = {}): Promise<number> {
+  const plan = buildPlan(environment);
+  const place = placeOfPlan(plan);
+  return withClients(plan, async (aws) => {
+    const failures: Failure[] = [];
+    const unasked: Failure[] = [];
+    const throwFailures = (): void => {
+      if (failures.length > 0) throw new HoplabError(failures.map(({ message }) => message).join('\n'));
+    };
+    const { account } = await signIn(plan, plan.account);
+    const [resources, states] = await Promise.all([
+      scanAws(aws, plan.lab, 'lab', failures),
+      readStates(plan.lab, place),
+    ]);
+    const ownership = await ownershipOf(plan.lab, place, states.lab);
+    const own = ownResources(ownership, resources);
+    const inCluster = clusterThings(
+      plan,
+      markOf(plan, account, ownership),
+      recordedIds(states.cluster),
+      labFromState(states.lab),
+    );
+    const found = await Promise.all([
+      awsThings(plan, resources, own, ownership.recorded, failures),
+      ask('cluster', inCluster, unasked),
+    ]);
+    throwFailures();
+    // A cluster that is down must not keep the AWS resources alive.
+    for (const { message } of unasked) log(`Warning: the cluster was not swept. ${message}`);
+
+    const things = spareShared(found.flat());
+    const namesake = things.find(({ status }) => status === 'namesake');
+    if (namesake) {
+      throw new HoplabError(
+        `Another lab is called ${plan.lab} too, with its state elsewhere: the ${describeThing(namesake)} is its. ` +
+          "A deploy would take over its names. Use that lab's state, or give this one another name.",
+      );
+    }
+    const strays = things.filter(({ status }) => status === 'stray');
+    if (strays.length === 0) return 0;
+
+    if (!mayTakeAll && !holdsResources(states.lab)) {
+      throw new HoplabError(
+        `${plan.lab} is in AWS, and its state is empty. Restore the bucket's earlier version, or recreate the whole lab.`,
+      );
+    }
+
+    refuseProtected(plan, own);
+    await refuseClusters(plan, own);
+    await holdingLocks(plan.lab, place, async () => {
+      await refuseIfChanged(plan.lab, place, states);
+      await removeThings(plan.lab, strays, failures, log);
+    });
+    throwFailures();
+    return strays.length;
+  });
+}

@@ -1,0 +1,82 @@
+/** What a host can and cannot reach in a lab with no proxy, and in the company network. Tried from that host. */
+import { isIPv4 } from 'node:net';
+import { messageOf } from '../../base/errors';
+import { contains } from '../../base/ip-ranges';
+import { unique } from '../../base/records';
+import type { Destination, SshConnection } from '../../clients/ssh/connection';
+import { deployCommand } from '../../lab/access/remedies';
+import { type Checks, failed, passed, skipped, type Verdict } from '../../lab/findings';
+import { OUTSIDE_SITE } from '../../model/plan/dns-names';
+import { pathsFrom } from '../../model/plan/paths';
+import { DNS_PORT, HTTP_PORT, HTTPS_PORT, SSH_PORT } from '../../model/plan/ports';
+import type { Host, Plan } from '../../model/plan/types';
+import { mirrorsOf } from '../configure/package-mirrors';
+import { expectClosed } from './closed-paths';
+import { lookUp } from './look-up';
+
+const COMMON_PORTS = [SSH_PORT, DNS_PORT, HTTP_PORT, HTTPS_PORT];
+
+/** The site that is tried is the image's own package mirror, or behind a DNS firewall one that is sure to resolve. */
+export function directChecks(plan: Plan, source: SshConnection): Checks {
+  let found: Promise<string | undefined> | undefined;
+  const withSite = (check: (site: string) => Promise<Verdict>) => async (): Promise<Verdict> => {
+    const site = plan.dnsFirewall
+      ? OUTSIDE_SITE
+      : await (found ??= mirrorsOf(source).then(([first]) => first));
+    return site === undefined ? skipped('its image names no package mirror to try') : check(site);
+  };
+  const closed = withSite(async (site) => {
+    const address = await lookUp(source, site, 'ipv4');
+    if (address === undefined) return skipped(`${site} has no IPv4 address to try`);
+    return expectClosed(
+      plan,
+      source,
+      [HTTP_PORT, HTTPS_PORT].map((port) => ({ name: site, address, port })),
+    );
+  });
+  return plan.egress === 'ipv6'
+    ? { 'site over IPv6': withSite((site) => reachesByIpv6(plan, source, site)), 'no IPv4 internet': closed }
+    : { 'no outside site': closed };
+}
+
+async function reachesByIpv6(plan: Plan, source: SshConnection, site: string): Promise<Verdict> {
+  const address = await lookUp(source, site, 'ipv6');
+  if (address === undefined)
+    return failed(`${site} has no IPv6 address`, 'use an image whose package mirror has one');
+  try {
+    (await source.forward({ name: site, address, port: HTTP_PORT })).destroy();
+    return passed(site);
+  } catch (error) {
+    return failed(messageOf(error), `${deployCommand(plan)} restores the route and the rules`);
+  }
+}
+
+/** On each address that the file names in the company network, the common ports and its servers' that are not this host's to call. */
+export function companyChecks(plan: Plan, host: Host, source: SshConnection): Checks {
+  const { company } = plan;
+  if (!company) return {};
+  const ranges = Object.values(company.servers).flat();
+  const addresses = unique([
+    ...ranges.map((range) => range.replace('/32', '')),
+    ...company.dns.servers,
+  ]).filter((address) => isIPv4(address));
+  const serverPorts = plan.paths.flatMap(({ to, port }) =>
+    'cidr' in to && ranges.includes(to.cidr) ? [port] : [],
+  );
+  const isPermitted = ({ address, port }: Destination): boolean =>
+    pathsFrom(plan, host.group).some(
+      (path) =>
+        'cidr' in path.to &&
+        contains(path.to.cidr, `${address}/32`) &&
+        port >= path.port &&
+        port <= (path.lastPort ?? path.port),
+    );
+  const targets = addresses
+    .flatMap((address) =>
+      unique([...COMMON_PORTS, ...serverPorts]).map((port) => ({ name: address, address, port })),
+    )
+    .filter((target) => !isPermitted(target));
+  return targets.length > 0
+    ? { 'nothing else in the company': () => expectClosed(plan, source, targets) }
+    : {};
+}

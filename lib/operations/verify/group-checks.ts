@@ -1,0 +1,93 @@
+import { messageOf } from '../../base/errors';
+import { get } from '../../base/records';
+import { deployCommand } from '../../lab/access/remedies';
+import { failed, type Finding, passed } from '../../lab/findings';
+import { groupsOf } from '../../model/plan/layout';
+import { GROUPS } from '../../model/plan/names';
+import { type GroupRules, rulesOf } from '../../model/plan/rules';
+import type { Manifest } from '../../model/stored/manifest';
+import { type LiveGroups, portsText, readLiveGroups, ruleText } from './live-groups';
+
+const PLACE = 'security groups';
+const ONE_RUNNER = /^tcp\/22 from ([\d.]+\/32|\S+\/128)$/;
+
+export async function checkGroups(manifest: Manifest): Promise<Finding[]> {
+  try {
+    return compareGroups(manifest, await readLiveGroups(manifest));
+  } catch (error) {
+    const remedy =
+      'give this shell AWS credentials that allow ec2:DescribeSecurityGroups and ec2:DescribeInstances';
+    return [{ place: PLACE, check: 'read from AWS', ...failed(messageOf(error), remedy) }];
+  }
+}
+
+/** One finding for each group: its rules, and that its hosts carry it and no other. */
+export function compareGroups(manifest: Manifest, live: LiveGroups): Finding[] {
+  const finding = (check: string, faults: readonly string[]): Finding => ({
+    place: PLACE,
+    check,
+    ...(faults.length === 0
+      ? passed()
+      : failed(faults.join('; '), `${deployCommand(manifest.plan)} restores it`)),
+  });
+  const defaults = Object.values(live.groups).filter(({ name }) => name === 'default');
+
+  return [
+    ...Object.entries(rulesOf(manifest.plan)).map(([group, rules]) => {
+      const id = get(manifest.groupIds, group);
+      const found = live.groups[id];
+      if (!found) return finding(group, [`${id} does not exist`]);
+      return finding(group, [
+        ...differences(
+          id,
+          expectedRules(manifest, rules),
+          found.rules.filter((rule) => group !== GROUPS.runners || !ONE_RUNNER.test(rule)),
+        ),
+        ...attachmentFaults(manifest, group, live),
+      ]);
+    }),
+    finding(
+      'default',
+      defaults.length > 0
+        ? defaults.flatMap(({ rules }) => differences('it', [], rules))
+        : [`${manifest.vpcId} is not in this account`],
+    ),
+  ];
+}
+
+function expectedRules({ s3PrefixListId }: Manifest, rules: GroupRules): string[] {
+  return (['ingress', 'egress'] as const).flatMap((direction) =>
+    rules[direction].map(({ protocol, port, lastPort, peer }) =>
+      ruleText(direction, portsText(protocol, port, lastPort), 'cidr' in peer ? peer.cidr : s3PrefixListId),
+    ),
+  );
+}
+
+function differences(id: string, expected: readonly string[], found: readonly string[]): string[] {
+  return [
+    ...expected.filter((rule) => !found.includes(rule)).map((rule) => `${id} lacks the rule ${rule}`),
+    ...found.filter((rule) => !expected.includes(rule)).map((rule) => `${id} has the extra rule ${rule}`),
+  ];
+}
+
+function attachmentFaults(
+  { plan, instances, groupIds }: Manifest,
+  group: string,
+  live: LiveGroups,
+): string[] {
+  return Object.values(plan.hosts)
+    .filter((host) => host.group === group)
+    .flatMap((host) => {
+      const { id } = get(instances, host.id);
+      const attached = live.attached[id];
+      // The host's own login reports an instance that is gone.
+      if (!attached) return [];
+      return attached.toSorted().join() ===
+        groupsOf(plan, host)
+          .map((each) => get(groupIds, each))
+          .sort()
+          .join()
+        ? []
+        : [`${host.id} is in ${attached.join(', ') || 'no group'}`];
+    });
+}

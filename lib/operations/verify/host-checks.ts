@@ -1,0 +1,205 @@
+import { get } from '../../base/records';
+import type { SshConnection } from '../../clients/ssh/connection';
+import { type Route, Tunnel } from '../../clients/ssh/tunnel';
+import { systemOf } from '../../hosts/systems';
+import type { InstanceError } from '../../lab/access/instance-faults';
+import { deployCommand, replaceAdvice } from '../../lab/access/remedies';
+import { routeTo } from '../../lab/access/routes';
+import {
+  type Checks,
+  failed,
+  type Fault,
+  type Finding,
+  passed,
+  relyingOn,
+  runChecks,
+  type Verdict,
+} from '../../lab/findings';
+import { clientOf, type ProxyClient, proxyClients } from '../../model/plan/clients';
+import { type AnyHost, isExisting } from '../../model/plan/hosts';
+import { PROXY, REGISTRY } from '../../model/plan/names';
+import type { Host, Plan } from '../../model/plan/types';
+import type { Lab } from '../../model/stored/manifest';
+import { readMirrorList } from '../configure/package-mirrors';
+import { ChainChecks } from './chain-checks';
+import { expectClosed, forbiddenInOtherTenants, forbiddenInTenant, sshPortsOf } from './closed-paths';
+import { lookupChecks } from './dns-checks';
+import { companyChecks, directChecks } from './egress-checks';
+import { endpointChecks } from './endpoint-checks';
+import { lookUp } from './look-up';
+import { mirrorChecks } from './mirror-checks';
+import { ProxyChecks } from './proxy-checks';
+import { registryChecks, SERVING_CHECK, servingCheck } from './registry-checks';
+import { ServerChecks } from './server-checks';
+import { SQUID_CHECK, squidChecks } from './squid-checks';
+
+export interface HostCheckOptions {
+  readonly waitMs: number;
+  /** What EC2 says against dialling a host. Such a host fails at once, with that reason. */
+  readonly faults: ReadonlyMap<string, InstanceError>;
+  readonly unenrolled: readonly string[];
+}
+
+/** Checks hosts from the inside. Each account logs in once to each host, however many checks use it. */
+export class HostChecks {
+  private readonly plan: Plan;
+  private readonly waitMs: number;
+  private readonly asOperator: Tunnel;
+  private readonly chain: ChainChecks;
+  private readonly clients: readonly ProxyClient[];
+  private readonly mirrors = new Map<string, Promise<string[]>>();
+  private readonly runs = new Map<string, Promise<Finding[]>>();
+  private readonly servers: ServerChecks;
+
+  constructor(
+    private readonly lab: Lab,
+    { waitMs, faults, unenrolled }: HostCheckOptions,
+  ) {
+    this.waitMs = waitMs;
+    this.plan = lab.manifest.plan;
+    this.clients = proxyClients(this.plan);
+    const route = (id: string): Route => {
+      const fault = faults.get(id);
+      if (fault) throw fault;
+      return routeTo(lab, id, 'operator');
+    };
+    this.asOperator = new Tunnel(route, { waitMs });
+    this.servers = new ServerChecks(lab, this.asOperator, this.faultOf(PROXY, SQUID_CHECK), unenrolled);
+    this.chain = new ChainChecks(lab, this.asOperator);
+  }
+
+  run(host: AnyHost): Promise<Finding[]> {
+    const findings = this.runs.get(host.id) ?? this.check(host);
+    this.runs.set(host.id, findings);
+    return findings;
+  }
+
+  /** Whether Puppet and Octopus answer this machine. */
+  runOnServers(): Promise<Finding[]> {
+    return this.servers.findings();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.chain.close(), this.asOperator.close()]);
+  }
+
+  private async check(host: AnyHost): Promise<Finding[]> {
+    if (isExisting(host)) return runChecks(this.plan, host.id, this.chain.of(host));
+    const login = await runChecks(this.plan, host.id, {
+      login: () => this.asOperator.connect(host.id).then(() => passed()),
+    });
+    if (login.some(({ status }) => status !== 'passed')) return login;
+
+    const connection = await this.asOperator.connect(host.id);
+    const boot = await runChecks(this.plan, host.id, { boot: () => this.booted(host, connection) });
+    const rest =
+      host.tenant === undefined
+        ? await this.sharedChecks(host, connection)
+        : await this.tenantChecks(host, host.tenant, connection);
+    const space: Checks = { 'disk space': () => this.hasSpace(host, connection) };
+    const names = lookupChecks(this.plan, host, connection);
+    return [...login, ...boot, ...(await runChecks(this.plan, host.id, { ...rest, ...names, ...space }))];
+  }
+
+  private async sharedChecks(host: Host, connection: SshConnection): Promise<Checks> {
+    if (host.role === 'proxy') return squidChecks(this.lab.manifest, connection);
+    if (host.role === 'registry') return servingCheck(this.lab, connection);
+    if (host.role === 'mirror') return mirrorChecks(this.lab, host, connection);
+    if (host.role !== 'installer') return {};
+    return {
+      ...endpointChecks(this.plan, connection),
+      ...(this.plan.proxy
+        ? await this.egressChecks(host, connection)
+        : this.registryChecks(host, connection)),
+    };
+  }
+
+  private async egressChecks(host: Host, connection: SshConnection): Promise<Checks> {
+    const client = this.clients.find(({ name }) => name === clientOf(host));
+    if (this.plan.proxy && client) {
+      const checks = new ProxyChecks(this.lab, client, connection, await this.mirrorsOf(client.name));
+      return relyingOn(this.faultOf(PROXY, SQUID_CHECK), checks.all());
+    }
+    return host.os === 'linux' ? directChecks(this.plan, connection) : {};
+  }
+
+  private async tenantChecks(host: Host, tenant: string, connection: SshConnection): Promise<Checks> {
+    const closed = (targets: readonly Host[]): Promise<Verdict> =>
+      expectClosed(this.plan, connection, sshPortsOf(this.lab.manifest, targets));
+    const shortcuts = forbiddenInTenant(this.plan, host);
+    const strangers = forbiddenInOtherTenants(this.plan, host, tenant);
+    const neighbour = this.neighbourOf(host, tenant);
+    return {
+      ...(neighbour !== undefined && { name: () => this.resolves(host, neighbour) }),
+      ...this.chain.of(host),
+      ...(await this.egressChecks(host, connection)),
+      ...(host.role === 'node' && host.os === 'linux' && this.registryChecks(host, connection)),
+      ...companyChecks(this.plan, host, connection),
+      ...this.servers.of(host, connection),
+      ...(shortcuts.length > 0 && { 'no shortcut': () => closed(shortcuts) }),
+      ...(strangers.length > 0 && { 'no other tenant': () => closed(strangers) }),
+    };
+  }
+
+  private async booted(host: Host, connection: SshConnection): Promise<Verdict> {
+    const failure = await systemOf(host).bootFailure(connection, this.waitMs);
+    return failure === undefined ? passed() : failed(failure, replaceAdvice(this.plan, host.id));
+  }
+
+  private async hasSpace(host: Host, connection: SshConnection): Promise<Verdict> {
+    const failure = await systemOf(host).writeFailure(connection);
+    return failure === undefined
+      ? passed()
+      : failed(failure, `delete files on ${host.id}, or give it a larger diskGb or size`);
+  }
+
+  private registryChecks(host: Host, connection: SshConnection): Checks {
+    const checks = registryChecks(this.lab, host, connection);
+    return REGISTRY in this.plan.hosts ? relyingOn(this.faultOf(REGISTRY, SERVING_CHECK), checks) : checks;
+  }
+
+  /** For checks that need a shared host's service, which that host's own check tries. */
+  private faultOf(id: string, check: string): Fault {
+    return async () => {
+      const findings = await this.run(get(this.plan.hosts, id));
+      return findings.some((each) => each.check === check && each.status === 'passed')
+        ? undefined
+        : `${id} failed`;
+    };
+  }
+
+  /** Whom to ask for a host's name, since it finds its own in /etc/hosts. */
+  private neighbourOf({ id, via }: Host, tenant: string): string | undefined {
+    const { hops, nodes } = get(this.plan.tenants, tenant);
+    const behind = [...hops, ...nodes].find(
+      (other) => other !== id && get(this.plan.hosts, other).os === 'linux',
+    );
+    return via ?? (this.plan.egress === 'proxy' ? PROXY : behind);
+  }
+
+  private async resolves({ id, fqdn }: Host, neighbour: string): Promise<Verdict> {
+    const found = (await lookUp(await this.asOperator.connect(neighbour), fqdn, 'ipv4')) ?? 'nothing';
+    const { address } = get(this.lab.manifest.instances, id);
+    return found === address
+      ? passed(fqdn)
+      : failed(
+          `${fqdn} resolves to ${found}, not ${address}`,
+          `${deployCommand(this.plan)} restores the record`,
+        );
+  }
+
+  /** Without them the allowlist is still checked, and the proxy reports its own failure. */
+  private mirrorsOf(client: string): Promise<string[]> {
+    const mirrors =
+      this.mirrors.get(client) ??
+      this.asOperator
+        .connect(PROXY)
+        .then((proxy) => readMirrorList(proxy, client))
+        .then(
+          (list) => list.mirrors,
+          () => [],
+        );
+    this.mirrors.set(client, mirrors);
+    return mirrors;
+  }
+}

@@ -1,0 +1,77 @@
+import type { Instance, IpPermission, SecurityGroup } from '@aws-sdk/client-ec2';
+import { unique } from '../../base/records';
+import { withEc2 } from '../../clients/aws/client';
+import { allPages } from '../../clients/aws/pages';
+import type { Manifest } from '../../model/stored/manifest';
+
+export interface LiveGroup {
+  readonly name: string;
+  /** Each as `ruleText` writes it. */
+  readonly rules: readonly string[];
+}
+
+export interface LiveGroups {
+  /** By group id. */
+  readonly groups: Readonly<Record<string, LiveGroup>>;
+  /** The ids of the groups on each instance that exists. */
+  readonly attached: Readonly<Record<string, readonly string[]>>;
+}
+
+export type Direction = 'ingress' | 'egress';
+
+export function portsText(protocol?: string, first?: number, last?: number): string {
+  return protocol === '-1' ? 'all traffic' : `${protocol}/${first === last ? first : `${first}-${last}`}`;
+}
+
+export function ruleText(direction: Direction, ports: string, peer: string): string {
+  return `${ports} ${direction === 'ingress' ? 'from' : 'to'} ${peer}`;
+}
+
+/** Asks EC2 what is in force in the lab's VPC, with the credentials that Terraform would use. */
+export function readLiveGroups({ plan, vpcId, egressVpcId }: Manifest): Promise<LiveGroups> {
+  const Filters = [{ Name: 'vpc-id', Values: [vpcId, egressVpcId].filter(Boolean) }];
+  return withEc2(plan, async (ec2) => {
+    const groups = await allPages(
+      (NextToken) => ec2.describeSecurityGroups({ Filters, NextToken }),
+      (page) => page.SecurityGroups,
+    );
+    const instances = await allPages(
+      (NextToken) => ec2.describeInstances({ Filters, NextToken }),
+      (page) => page.Reservations?.flatMap(({ Instances = [] }) => Instances),
+    );
+    const existing = instances.filter(({ State }) => State?.Name !== 'terminated');
+    return {
+      groups: Object.fromEntries(groups.map((group) => [group.GroupId ?? '', liveGroup(group)])),
+      attached: Object.fromEntries(existing.map((each) => [each.InstanceId ?? '', groupIdsOn(each)])),
+    };
+  });
+}
+
+function groupIdsOn({ SecurityGroups = [], NetworkInterfaces = [] }: Instance): string[] {
+  const groups = [...SecurityGroups, ...NetworkInterfaces.flatMap(({ Groups = [] }) => Groups)];
+  return unique(groups.map(({ GroupId = '' }) => GroupId));
+}
+
+export function liveGroup({
+  GroupName = '',
+  IpPermissions = [],
+  IpPermissionsEgress = [],
+}: SecurityGroup): LiveGroup {
+  return {
+    name: GroupName,
+    rules: [
+      ...IpPermissions.flatMap((permission) => rulesIn('ingress', permission)),
+      ...IpPermissionsEgress.flatMap((permission) => rulesIn('egress', permission)),
+    ],
+  };
+}
+
+function rulesIn(direction: Direction, permission: IpPermission): string[] {
+  const ports = portsText(permission.IpProtocol, permission.FromPort, permission.ToPort);
+  return [
+    ...(permission.IpRanges ?? []).map(({ CidrIp }) => CidrIp),
+    ...(permission.Ipv6Ranges ?? []).map(({ CidrIpv6 }) => CidrIpv6),
+    ...(permission.PrefixListIds ?? []).map(({ PrefixListId }) => PrefixListId),
+    ...(permission.UserIdGroupPairs ?? []).map(({ GroupId }) => GroupId),
+  ].map((peer = '') => ruleText(direction, ports, peer));
+}

@@ -1,0 +1,50 @@
+import { unique } from '../../base/records';
+import type { Finding } from '../../lab/findings';
+
+export interface Report {
+  readonly lab: string;
+  /** True only if every check was made and passed. */
+  readonly ok: boolean;
+  readonly counts: Readonly<Record<Finding['status'], number>>;
+  readonly seconds: number;
+  readonly findings: readonly Finding[];
+}
+
+export function buildReport(lab: string, findings: readonly Finding[], elapsedMs: number): Report {
+  const count = (status: Finding['status']): number =>
+    findings.filter((finding) => finding.status === status).length;
+  const counts = { passed: count('passed'), failed: count('failed'), skipped: count('skipped') };
+  return {
+    lab,
+    ok: counts.passed === findings.length,
+    counts,
+    seconds: Math.round(elapsedMs / 100) / 10,
+    findings,
+  };
+}
+
+/** One line for all that passed at a place, and a paragraph for each check that did not. */
+export function placeLines(findings: readonly Finding[]): string[] {
+  const good = findings.filter(({ status }) => status === 'passed');
+  return [
+    ...good.slice(0, 1).map(({ place }) => `ok    ${place}: ${good.map(({ check }) => check).join(', ')}`),
+    ...findings.filter(({ status }) => status !== 'passed').flatMap(findingLines),
+  ];
+}
+
+export function summaryLine({ lab, ok, counts, seconds, findings }: Report): string {
+  if (ok) return `Lab ${lab} is verified: ${counts.passed} checks passed in ${seconds} s.`;
+  const places = unique(
+    findings.filter(({ status }) => status === 'failed').map(({ place, culprit }) => culprit ?? place),
+  );
+  return `Lab ${lab} is NOT verified: ${counts.failed} failed, ${counts.skipped} skipped, ${counts.passed} passed. Look at: ${places.join(', ')}.`;
+}
+
+function findingLines({ status, place, check, cause, detail = '', remedy }: Finding): string[] {
+  const [first, ...more] = detail.split('\n');
+  return [
+    `${status === 'failed' ? 'FAIL' : 'skip'}  ${[place, check, cause, first].filter(Boolean).join(': ')}`,
+    ...more.map((line) => `        ${line}`),
+    ...(remedy ? [`      Remedy: ${remedy}`] : []),
+  ];
+}

@@ -1,0 +1,69 @@
+import pLimit from 'p-limit';
+import { HoplabError } from '../../base/errors';
+import { askEc2 } from '../../lab/access/instance-faults';
+import { allHosts } from '../../model/plan/hosts';
+import type { Lab } from '../../model/stored/manifest';
+import { toMermaid } from '../drawing/mermaid';
+import { drawingOf } from '../drawing/model';
+import { toTerminal } from '../drawing/terminal';
+import { checkGroups } from './group-checks';
+import { HostChecks } from './host-checks';
+import { checkNetwork } from './network-checks';
+import { type PendingPlace, showProgress } from './progress';
+import { buildReport, placeLines, type Report, summaryLine } from './report';
+
+export interface VerifyOptions {
+  readonly format: 'plain' | 'live' | 'json';
+  /** How long each host may take to boot. */
+  readonly waitMs: number;
+  /** The nodes whose enrolment the state shows as not finished. @default none */
+  readonly unenrolled?: readonly string[];
+  /** How to draw the lab with the results, if at all. A Mermaid chart has stdout to itself. */
+  readonly picture?: 'terminal' | 'mermaid';
+}
+
+const HOSTS_AT_ONCE = 64;
+
+/** Verifies a lab and prints the result. It throws unless every check passed. */
+export async function runVerify(lab: Lab, options: VerifyOptions): Promise<void> {
+  const print = options.picture === 'mermaid' ? console.error : console.log;
+  const report = await verify(lab, options, print);
+  if (options.picture) {
+    const drawing = drawingOf(lab.manifest.plan, report.findings);
+    console.log(
+      options.picture === 'mermaid' ? toMermaid(drawing) : ['', ...toTerminal(drawing), ''].join('\n'),
+    );
+  }
+  if (options.format === 'json') console.log(JSON.stringify(report, null, 2));
+  if (!report.ok) throw new HoplabError(summaryLine(report));
+  if (options.format !== 'json') print(summaryLine(report));
+}
+
+export async function verify(
+  lab: Lab,
+  { format, waitMs, unenrolled = [] }: VerifyOptions,
+  print: (text: string) => void,
+): Promise<Report> {
+  const started = Date.now();
+  const { plan } = lab.manifest;
+  const hosts = new HostChecks(lab, { waitMs, unenrolled, faults: await askEc2(lab.manifest) });
+  const limit = pLimit(HOSTS_AT_ONCE);
+  const places: PendingPlace[] = [
+    { section: 'security groups', findings: checkGroups(lab.manifest) },
+    { section: 'network', findings: checkNetwork(lab.manifest) },
+    ...(plan.puppet || plan.octopus ? [{ section: 'servers', findings: hosts.runOnServers() }] : []),
+    ...allHosts(plan).map((host) => ({
+      section: host.tenant ?? host.id,
+      findings: limit(() => hosts.run(host)),
+    })),
+  ];
+
+  if (format === 'live') await showProgress(places);
+  if (format !== 'json') {
+    for (const place of places) for (const line of placeLines(await place.findings)) print(line);
+  }
+  const findings = (await Promise.all(places.map((place) => place.findings))).flat();
+  await hosts.close();
+
+  return buildReport(plan.lab, findings, Date.now() - started);
+}
