@@ -6,6 +6,16 @@ const forbidImports = (group, message) => ({
   'no-restricted-imports': ['error', { patterns: [{ group, message }] }],
 });
 
+/** Refuses `==`, `switch` and table look-ups on variables and properties of these names. */
+const forbidTests = (names, message) =>
+  [
+    'BinaryExpression[operator=/==/] > .left',
+    'SwitchStatement > .discriminant',
+    'MemberExpression[computed=true] > .property',
+  ].map((place) => ({ selector: `${place}:matches([name=${names}], [property.name=${names}])`, message }));
+
+const LAYOUT_TESTS = forbidTests('/^(egress|entry)$/', 'Ask layoutOf(plan) what the layout means.');
+
 export default defineConfig(
   { ignores: ['.cache/', 'cdktf.out/', 'coverage/', 'dist/', '.hoplab/'] },
   js.configs.recommended,
@@ -20,6 +30,11 @@ export default defineConfig(
   {
     files: ['lib/**', 'scripts/**'],
     rules: forbidImports(['cdktf', '@cdktf/*', 'constructs'], 'The tools must start without loading CDKTF.'),
+  },
+  {
+    files: ['lib/**', 'constructs/**', 'stacks/**'],
+    ignores: ['lib/model/**', 'lib/environment/**'],
+    rules: { 'no-restricted-syntax': ['error', ...LAYOUT_TESTS] },
   },
   {
     files: ['sandbox/**'],

@@ -1,4 +1,4 @@
-export { addLabs, type Lab, synthesize } from './app';
+export { addLabs, type AddedLab, synthesize } from './app';
 export { addLab } from './stacks';
 export { ClusterStack, type ClusterStackProps } from './stacks/cluster-stack';
 export { LabStack, type LabStackProps } from './stacks/lab-stack';

@@ -4,10 +4,11 @@ import { appendFileSync, copyFileSync, mkdtempSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
+import { keyBy } from 'es-toolkit';
 import pLimit from 'p-limit';
 import { HoplabError } from '../lib/base/errors';
-import { get, keyBy } from '../lib/base/records';
-import { Tunnel } from '../lib/clients/ssh/tunnel';
+import { get } from '../lib/base/records';
+import { Chain } from '../lib/clients/ssh/chain';
 import { freePort, type Sshd, startSshds } from '../sandbox/loopback/sshd';
 import { toolPath } from '../sandbox/toolchain';
 import { BARE_ENV, compare, type Comparison, HOPLAB, inScratchFolder } from './compare';
@@ -143,7 +144,7 @@ async function reachTargets(
     Promise.all(targets.map((target) => limit(reach, target)));
 
   const overOneChain = async (): Promise<void> => {
-    const tunnel = new Tunnel((name) => get(routes, name));
+    const tunnel = new Chain((name) => get(routes, name));
     await forEachTarget(async ({ name }) => {
       const connection = await tunnel.connect(name);
       check(name, (await connection.exec('true', { timeoutMs: DEADLINE_MS })).code);

@@ -1,7 +1,6 @@
 import { VpcEndpoint } from '@cdktf/provider-aws/lib/vpc-endpoint';
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import { mapValues } from '../lib/base/records';
 import type { Plan } from '../lib/model/plan/types';
 import { labVpc } from '../lib/model/stored/lab-vpc';
 import { DestroyHook } from './destroy-hook';
@@ -33,9 +32,7 @@ export class BlockerCheck extends Construct {
   constructor(scope: Construct, id: string, { plan, network: { vpc, egressVpc } }: BlockerCheckProps) {
     super(scope, id);
     const resources = resourcesOf(this);
-    const vpcs = mapValues({ lab: vpc, ...(egressVpc && { egress: egressVpc }) }, (each) =>
-      labVpc(plan, each.id),
-    );
+    const vpcs = { lab: labVpc(plan, vpc.id), ...(egressVpc && { egress: labVpc(plan, egressVpc.id) }) };
     const hook = new DestroyHook(this, 'blockers', {
       step: 'name-blockers',
       forEach: forEach(local(this, 'checked_vpcs', vpcs)),

@@ -1,6 +1,6 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
-import { mapValues } from '../lib/base/records';
+import { mapValues } from 'es-toolkit';
 import { namespaceName } from '../lib/model/plan/names';
 import type { Plan } from '../lib/model/plan/types';
 import type { AwxInput } from '../lib/model/steps/inputs';

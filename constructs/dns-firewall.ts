@@ -37,8 +37,8 @@ const BLOCK: Verdict = { action: 'BLOCK', blockResponse: 'NODATA' };
 
 /** Lets the VPCs' resolvers answer only for the Plan's names. A new VPC fails closed, and `verify` checks that. */
 export class DnsFirewall extends Construct {
-  /** The list to which set-up adds the package mirrors that it finds on images. Left out with no firewall. */
-  readonly mirrorListId?: string;
+  /** The list to which set-up adds the package servers that it finds on images. Left out with no firewall. */
+  readonly packageServerListId?: string;
   /** What must be in place before a host looks up a name, also one that an edit has added. */
   readonly resources: TerraformResource[] = [];
   /** Those that depend on nothing else of the lab, and so would be made first. */
@@ -57,7 +57,7 @@ export class DnsFirewall extends Construct {
     const group = named(new Route53ResolverFirewallRuleGroup(this, 'dns_firewall', { name }));
     this.roots.push(group);
 
-    this.mirrorListId = this.addRule(group, 'mirrors', PRIORITIES.mirrors, ALLOW).id;
+    this.packageServerListId = this.addRule(group, 'mirrors', PRIORITIES.mirrors, ALLOW).id;
     const domains = firewallDomains(plan);
     for (let index = 0; index * LIMITS.domainsPerList < domains.length; index++) {
       const part = domains.slice(index * LIMITS.domainsPerList, (index + 1) * LIMITS.domainsPerList);

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
-import { keyBy, mapValues } from '../lib/base/records';
+import { keyBy, mapValues } from 'es-toolkit';
 import { keyIds, PROXY } from '../lib/model/plan/names';
 import { labNodeOf } from '../lib/model/plan/services';
 import { nodeSlice } from '../lib/model/plan/slices';

@@ -1,6 +1,6 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
-import { mapValues } from '../lib/base/records';
+import { mapValues } from 'es-toolkit';
 import { INSTALLER, keyIds, MIRROR, PROXY, REGISTRY, tenantKeyIds } from '../lib/model/plan/names';
 import { installerSlice, mirrorSlice, serviceSlice, tenantSlice } from '../lib/model/plan/slices';
 import type { Plan } from '../lib/model/plan/types';

@@ -1,6 +1,6 @@
 import { VpcEndpoint, type VpcEndpointConfig } from '@cdktf/provider-aws/lib/vpc-endpoint';
 import { Construct } from 'constructs';
-import { keyBy, mapValues } from '../lib/base/records';
+import { keyBy, mapValues } from 'es-toolkit';
 import { ENDPOINTS_SUBNET, PROXY } from '../lib/model/plan/names';
 import type { InterfaceEndpoint, Plan } from '../lib/model/plan/types';
 import { addressOf, named, token } from './hcl';

@@ -2,7 +2,7 @@ import { DataAwsAmi } from '@cdktf/provider-aws/lib/data-aws-ami';
 import { Instance } from '@cdktf/provider-aws/lib/instance';
 import { Token } from 'cdktf';
 import { Construct } from 'constructs';
-import { keyBy, mapValues } from '../lib/base/records';
+import { keyBy, mapValues } from 'es-toolkit';
 import {
   type BootKeys,
   hostConfig,
@@ -12,7 +12,7 @@ import {
 import { ignitionConfig } from '../lib/hosts/systems/linux/ignition';
 import { windowsBootstrap } from '../lib/hosts/systems/user-data';
 import { imageKey } from '../lib/model/plan/images';
-import { groupsOf } from '../lib/model/plan/layout';
+import { groupsOf, layoutOf } from '../lib/model/plan/layout';
 import { keyIds } from '../lib/model/plan/names';
 import type { Host, Plan } from '../lib/model/plan/types';
 import { addElasticIps } from './elastic-ips';
@@ -57,7 +57,7 @@ export class LabHosts extends Construct {
       tags: tagsOf(plan, host),
       isEntry: host.via === undefined,
     }));
-    const profile = plan.entry === 'ssm' && new SessionRole(this, 'sessions', { plan }).profile;
+    const profile = layoutOf(plan).usesSessionManager && new SessionRole(this, 'sessions', { plan }).profile;
 
     this.instances = named(
       new Instance(this, 'hosts', {

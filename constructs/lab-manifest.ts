@@ -1,7 +1,7 @@
 import { Construct } from 'constructs';
-import { mapValues } from '../lib/base/records';
+import { mapValues } from 'es-toolkit';
 import { proxyUsersOf, registryUsersOf } from '../lib/model/plan/clients';
-import { hasIpv6 } from '../lib/model/plan/layout';
+import { hasIpv6, layoutOf } from '../lib/model/plan/layout';
 import { GROUPS } from '../lib/model/plan/names';
 import type { Plan } from '../lib/model/plan/types';
 import { type Instance, type Manifest, MANIFEST_VERSION, type Secrets } from '../lib/model/stored/manifest';
@@ -95,11 +95,10 @@ export class LabManifest extends Construct {
 
   /** Where the operator dials each host that has no hop before it. */
   entryAddresses(): string {
-    const { hosts, entry } = this.props.plan;
-    const ids = Object.values(hosts).flatMap(({ id, via }) =>
-      via === undefined && entry !== 'ssm' ? [id] : [],
-    );
-    const fact: keyof Instance = entry === 'ipv6' ? 'ipv6Address' : 'publicAddress';
+    const { hosts } = this.props.plan;
+    const { entryFamily } = layoutOf(this.props.plan);
+    const ids = Object.values(hosts).flatMap(({ id, via }) => (via === undefined && entryFamily ? [id] : []));
+    const fact: keyof Instance = entryFamily === 6 ? 'ipv6Address' : 'publicAddress';
     return token(this, `{ for id in ${idList(ids)} : id => ${this.instances}[id].${fact} }`);
   }
 
@@ -153,7 +152,7 @@ export class LabManifest extends Construct {
       subnets: pick(this.subnets, Object.keys(plan.subnets)),
       endpointNames: endpoints.dnsNames(),
       registry: registry && { ca: registry.ca, certificate: registry.certificate },
-      mirrorListId: this.props.dnsFirewall?.mirrorListId,
+      packageServerListId: this.props.dnsFirewall?.packageServerListId,
       s3PrefixListId: s3.prefixListId,
       runnersGroupId: plan.admitRunner ? expr(`${this.groupIds}["${GROUPS.runners}"]`) : '',
       groupIds: pick(this.groupIds, Object.keys(plan.groups)),

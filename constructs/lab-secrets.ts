@@ -1,7 +1,7 @@
 import { Password, type PasswordConfig } from '@cdktf/provider-random/lib/password';
 import { PrivateKey } from '@cdktf/provider-tls/lib/private-key';
 import { Construct } from 'constructs';
-import { unique } from '../lib/base/records';
+import { uniq } from 'es-toolkit';
 import { proxyUsersOf, registryUsersOf } from '../lib/model/plan/clients';
 import { keyIds, REGISTRY, tenantKeyIds } from '../lib/model/plan/names';
 import type { Plan } from '../lib/model/plan/types';
@@ -77,5 +77,5 @@ export function windowsTenantsOf(plan: Plan): string[] {
   const tenants = Object.values(plan.hosts).flatMap(({ os, tenant }) =>
     os === 'windows' && tenant ? [tenant] : [],
   );
-  return unique(tenants).filter((tenant) => Object.hasOwn(plan.tenants, tenant));
+  return uniq(tenants).filter((tenant) => Object.hasOwn(plan.tenants, tenant));
 }

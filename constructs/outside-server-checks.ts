@@ -1,6 +1,6 @@
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import { unique } from '../lib/base/records';
+import { uniq } from 'es-toolkit';
 import { clusterDomain } from '../lib/model/plan/cluster';
 import { endpointOf } from '../lib/model/plan/services';
 import { octopusSettingsOf } from '../lib/model/plan/shared-settings';
@@ -44,7 +44,7 @@ function outsideServers(plan: Plan): OutsideServers {
     dnsZone,
     ...(puppet && hosts.some((host) => host.puppet) && { puppet: puppet.access }),
     ...(octopus &&
-      tentacles.length > 0 && { octopus: { access: octopus.access, environments: unique(environments) } }),
+      tentacles.length > 0 && { octopus: { access: octopus.access, environments: uniq(environments) } }),
     ...(callsAwx && !runsInLab(plan, awx.url) && { awx: { url: awx.url, token: awx.token, ca: awx.ca } }),
   };
 }

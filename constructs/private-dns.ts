@@ -1,7 +1,7 @@
 import { Route53Record } from '@cdktf/provider-aws/lib/route53-record';
 import { Route53Zone } from '@cdktf/provider-aws/lib/route53-zone';
 import { Construct } from 'constructs';
-import { mapValues } from '../lib/base/records';
+import { mapValues } from 'es-toolkit';
 import type { Plan } from '../lib/model/plan/types';
 import { HOST_TTL, zoneComment } from '../lib/model/stored/resource-names';
 import { addressOf, expr, forEach, local, named } from './hcl';

@@ -4,10 +4,10 @@ import { Subnet } from '@cdktf/provider-aws/lib/subnet';
 import { Vpc, type VpcConfig } from '@cdktf/provider-aws/lib/vpc';
 import { type TerraformResourceLifecycle, Token } from 'cdktf';
 import { Construct } from 'constructs';
-import { mapValues } from '../lib/base/records';
+import { mapValues } from 'es-toolkit';
 import { EGRESS_VPC } from '../lib/model/plan/addresses';
 import { refuseUnchecked } from '../lib/model/plan/checked';
-import { hasIpv6 } from '../lib/model/plan/layout';
+import { hasIpv6, layoutOf } from '../lib/model/plan/layout';
 import type { Plan } from '../lib/model/plan/types';
 import { DEFAULT_GROUP_TAG } from '../lib/model/stored/resource-names';
 import {
@@ -70,7 +70,7 @@ export class PrivateVpc extends Construct {
         precondition: StateCheck.of(this)?.accountIsReady,
       },
     });
-    if (plan.egress === 'privatelink') {
+    if (layoutOf(plan).hasBalancer) {
       this.egressVpc = this.addVpc('egress', 'egress_emptied', {
         cidrBlock: EGRESS_VPC,
         tags: tagsOf(plan, { id: 'egress' }),

@@ -5,7 +5,8 @@ import { RouteTable } from '@cdktf/provider-aws/lib/route-table';
 import { RouteTableAssociation } from '@cdktf/provider-aws/lib/route-table-association';
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import { get, mapValues, unique } from '../lib/base/records';
+import { mapValues, uniq } from 'es-toolkit';
+import { get } from '../lib/base/records';
 import { defaultRoutes, INTERNET } from '../lib/model/plan/layout';
 import type { Plan, Subnet } from '../lib/model/plan/types';
 import { addressOf, expr, forEach, local, named } from './hcl';
@@ -31,7 +32,7 @@ export class Routing extends Construct {
     private readonly props: RoutingProps,
   ) {
     super(scope, id);
-    const names = unique<Subnet['table']>([
+    const names = uniq<Subnet['table']>([
       'private',
       ...Object.values(props.plan.subnets).map(({ table }) => table),
     ]);

@@ -1,10 +1,11 @@
 import { SecurityGroup } from '@cdktf/provider-aws/lib/security-group';
 import { Token } from 'cdktf';
 import { Construct } from 'constructs';
+import { mapValues } from 'es-toolkit';
 import { isIpv6Range } from '../lib/base/ip-ranges';
-import { get, mapValues } from '../lib/base/records';
+import { get } from '../lib/base/records';
 import { qualifiedName } from '../lib/model/plan/names';
-import { type Rule, rulesOf } from '../lib/model/plan/rules';
+import { type GroupRule, rulesOf } from '../lib/model/plan/rules';
 import type { Plan } from '../lib/model/plan/types';
 import { addressOf, entryOf, expr, forEach, local, named, token } from './hcl';
 import type { PrivateVpc } from './private-vpc';
@@ -25,7 +26,7 @@ export class SecurityGroups extends Construct {
 
   constructor(scope: Construct, id: string, { plan, network, s3 }: SecurityGroupsProps) {
     super(scope, id);
-    const inline = (rule: Rule): object => inlineRule(rule, s3.prefixListId);
+    const inline = (rule: GroupRule): object => inlineRule(rule, s3.prefixListId);
     const specs = mapValues(rulesOf(plan), ({ ingress, egress }, group) => ({
       // With a prefix, because AWS refuses a name that starts with `sg-`.
       name: `hoplab-${qualifiedName(group, plan.lab)}`,
@@ -56,7 +57,10 @@ export class SecurityGroups extends Construct {
 }
 
 /** In JSON syntax the provider wants every attribute of a rule, used or not. */
-function inlineRule({ protocol, port, lastPort, peer, description }: Rule, s3PrefixList: string): object {
+function inlineRule(
+  { protocol, port, lastPort, peer, description }: GroupRule,
+  s3PrefixList: string,
+): object {
   const ranges = 'cidr' in peer ? [peer.cidr] : [];
   return {
     description,

@@ -1,6 +1,6 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
-import { mapValues } from '../lib/base/records';
+import { mapValues } from 'es-toolkit';
 import { keyIds } from '../lib/model/plan/names';
 import { serversSlice } from '../lib/model/plan/slices';
 import type { Plan, Server } from '../lib/model/plan/types';

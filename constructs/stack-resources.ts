@@ -1,6 +1,6 @@
 import { Aspects, TerraformResource, TerraformStack } from 'cdktf';
 import type { Construct } from 'constructs';
-import { unique } from '../lib/base/records';
+import { uniq } from 'es-toolkit';
 import { addressOf } from './hcl';
 import { TerraformData } from './terraform-data';
 
@@ -30,5 +30,5 @@ export function onSynthesis(scope: Construct, handle: () => void): void {
 }
 
 export function addDependencies(resource: TerraformResource, on: readonly TerraformResource[]): void {
-  resource.dependsOn = unique([...(resource.dependsOn ?? []), ...on.map(addressOf)]);
+  resource.dependsOn = uniq([...(resource.dependsOn ?? []), ...on.map(addressOf)]);
 }

@@ -1,7 +1,7 @@
 import { ConfigMapV1 } from '@cdktf/provider-kubernetes/lib/config-map-v1';
 import type { ITerraformDependable, TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import { keyBy, mapValues } from '../lib/base/records';
+import { keyBy, mapValues } from 'es-toolkit';
 import { UNLOCKED_OWNER } from '../lib/hosts/job-pod/pod-spec';
 import { lockedHostsOf } from '../lib/model/plan/hosts';
 import type { Plan } from '../lib/model/plan/types';

@@ -1,19 +1,19 @@
 import { HoplabError } from '../lib/base/errors';
 import { cgroupMount } from './cgroups';
 
-export interface Machine {
+export interface Platform {
   readonly platform: string;
   readonly arch: string;
   readonly uid?: number;
   readonly cgroupV2: boolean;
 }
 
-function thisMachine(): Machine {
+function thisMachine(): Platform {
   const { platform, arch } = process;
   return { platform, arch, uid: process.getuid?.(), cgroupV2: cgroupMount() !== undefined };
 }
 
-function lack(machine: Machine): string | undefined {
+function lack(machine: Platform): string | undefined {
   if (machine.platform !== 'linux') return `Linux, and this is ${machine.platform}`;
   if (machine.arch !== 'x64') return `an x86-64 processor, and this is ${machine.arch}`;
   if (machine.uid !== 0) return 'root, to make namespaces and boot guests: run it with sudo';
@@ -21,7 +21,7 @@ function lack(machine: Machine): string | undefined {
   return undefined;
 }
 
-export function requireCapableMachine(machine: Machine = thisMachine()): void {
+export function requireCapableMachine(machine: Platform = thisMachine()): void {
   const missing = lack(machine);
   if (missing === undefined) return;
   throw new HoplabError(

@@ -1,7 +1,7 @@
 import { Resolver } from 'node:dns/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Route53Resolver } from '@aws-sdk/client-route53resolver';
-import { permitLookups } from '../../lib/operations/configure/mirror-lookups';
+import { permitLookups } from '../../lib/operations/configure/package-lookups';
 import { firewallVerdict } from '../../lib/operations/verify/dns-checks';
 import { MIRROR_HOST, SITES } from '../../sandbox/addresses';
 import { startNameServer } from '../../sandbox/daemon/name-server';
@@ -52,7 +52,7 @@ test('the stand-in refuses what AWS refuses', async () => {
 
 test("set-up adds the images' own mirrors, also side by side, and leaves out the stock ones", async () => {
   const { aws, list } = await firewall();
-  const manifest = { plan: planOf(), mirrorListId: list.FirewallDomainListId };
+  const manifest = { plan: planOf(), packageServerListId: list.FirewallDomainListId };
   const host = { exec: async () => ({ code: 0, stdout: '' }) };
   const mirrors = [['a.example', 'security.debian.org'], ['b.example']];
   await Promise.all(mirrors.map((names) => permitLookups(manifest, host, names)));

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { mapValues } from 'es-toolkit';
 import { parse, stringify } from 'yaml';
-import { mapValues } from '../../lib/base/records';
 import { parseEnvironment } from '../../lib/environment';
 import { buildPlan } from '../../lib/model/plan';
 import { proxyUsersOf, registryUsersOf } from '../../lib/model/plan/clients';

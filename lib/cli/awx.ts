@@ -1,9 +1,10 @@
 import { join, relative } from 'node:path';
 import type { Command } from 'commander';
+import { mapValues } from 'es-toolkit';
 import { stringify } from 'yaml';
 import { InputError } from '../base/errors';
 import { privatePath, writePrivateFile } from '../base/private-files';
-import { get, mapValues } from '../base/records';
+import { get } from '../base/records';
 import type { AwxTenant } from '../clients/awx/types';
 import { inventoryYaml } from '../lab/inventory/format';
 import { openLab, readTokenSecrets } from '../lab/state/lab';
@@ -53,7 +54,7 @@ function tenantsOf(lab: string, deployed: readonly string[], only: string | unde
 }
 
 function sheetOf({ name, cluster, machine, pod, inventory }: AwxTenant, folder: string): Sheet {
-  const contents = {
+  const contents: Record<string, string> = {
     token: cluster.token,
     'ca.crt': cluster.ca,
     'machine.key': machine.privateKey,

@@ -3,7 +3,7 @@ import { HoplabError, messageOf } from '../base/errors';
 import { admitted } from '../lab/access/admission';
 import { openLab } from '../lab/state/lab';
 import { INSTALLER, MIRROR, PROXY, REGISTRY } from '../model/plan/names';
-import type { Lab } from '../model/stored/manifest';
+import type { DeployedLab } from '../model/stored/manifest';
 import { configureSharedHost } from '../operations/configure/shared-host';
 import { configureTenant } from '../operations/configure/tenant';
 
@@ -18,7 +18,7 @@ export function addCommand(program: Command): void {
     });
 }
 
-async function configureAll(lab: Lab): Promise<void> {
+async function configureAll(lab: DeployedLab): Promise<void> {
   const { hosts, tenants } = lab.manifest.plan;
   const built = (...ids: string[]): string[] => ids.filter((id) => id in hosts);
   for (const id of built(PROXY, REGISTRY)) await configureSharedHost(lab, id, console.error);

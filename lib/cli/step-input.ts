@@ -1,10 +1,10 @@
 import { gunzipSync } from 'node:zlib';
 import { InputError } from '../base/errors';
 import { INPUT_PREFIX, REGISTRATION_VARIABLE } from '../model/steps/variables';
-import type { Lab } from '../model/stored/manifest';
+import type { DeployedLab } from '../model/stored/manifest';
 
 /** Takes the input out of the environment, so that no child process inherits it. */
-export function takeStepInput<T = Lab>(environment: NodeJS.ProcessEnv = process.env): T {
+export function takeStepInput<T = DeployedLab>(environment: NodeJS.ProcessEnv = process.env): T {
   let packed = '';
   for (let index = 0; `${INPUT_PREFIX}${index}` in environment; index += 1) {
     packed += environment[`${INPUT_PREFIX}${index}`];

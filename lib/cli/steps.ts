@@ -1,7 +1,7 @@
 import { json } from 'node:stream/consumers';
 import { admitted } from '../lab/access/admission';
 import type { StepName } from '../model/steps/names';
-import type { Lab } from '../model/stored/manifest';
+import type { DeployedLab } from '../model/stored/manifest';
 import type { AddressQuery, FactsQuery, StateQuery } from '../model/stored/queries';
 import { configureSharedHost } from '../operations/configure/shared-host';
 import { configureTenant } from '../operations/configure/tenant';
@@ -25,7 +25,7 @@ const VERIFY_WAIT_MS = 60_000;
 const log = console.error;
 
 /** A step that dials the lab. */
-function onLab<Input extends Lab>(step: (input: Input) => Promise<void>): () => Promise<void> {
+function onLab<Input extends DeployedLab>(step: (input: Input) => Promise<void>): () => Promise<void> {
   return () => {
     const input = takeStepInput<Input>();
     return admitted(input, () => step(input));
@@ -42,7 +42,9 @@ function asDataSource<Query>(read: (query: Query) => Promise<object>): () => Pro
 
 /** What Terraform runs. Each gets its own part of the lab. */
 export const STEPS: Record<StepName, () => Promise<void> | void> = {
-  'configure-shared': onLab((input: Lab & { host: string }) => configureSharedHost(input, input.host, log)),
+  'configure-shared': onLab((input: DeployedLab & { host: string }) =>
+    configureSharedHost(input, input.host, log),
+  ),
   'configure-tenant': onLab(async (lab) => {
     for (const tenant of Object.keys(lab.manifest.plan.tenants)) await configureTenant(lab, tenant, log);
   }),

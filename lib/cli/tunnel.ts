@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { InputError, messageOf } from '../base/errors';
-import type { Chain } from '../clients/openssh-files/types';
+import type { ChainConfig } from '../clients/openssh-files/types';
 import { loopback, parseForward, parseListenAddress } from '../clients/tunnel/addresses';
 import { runTunnel } from '../clients/tunnel/run-tunnel';
 import type { TunnelSpec } from '../clients/tunnel/types';
-import type { Lab } from '../model/stored/manifest';
+import type { DeployedLab } from '../model/stored/manifest';
 
 interface Options {
   readonly sshConfig?: string;
@@ -58,7 +58,7 @@ function splitAtDashes(words: readonly string[]): { names: string[]; command: st
 async function readSpec(
   names: readonly string[],
   options: Options,
-): Promise<{ spec: TunnelSpec; lab?: Lab }> {
+): Promise<{ spec: TunnelSpec; lab?: DeployedLab }> {
   const { sshConfig, hopsFile, asOperator = false } = options;
   const [first = '', second = ''] = names;
   const files = [sshConfig, hopsFile].filter((file) => file !== undefined).length;
@@ -77,7 +77,7 @@ async function readSpec(
   throw new InputError(`Name one chain: hoplab tunnel ${FORMS}`);
 }
 
-function fileSpec(chain: Chain, { socks }: Options): { spec: TunnelSpec } {
+function fileSpec(chain: ChainConfig, { socks }: Options): { spec: TunnelSpec } {
   for (const warning of chain.warnings) console.error(`Warning: ${warning}`);
   const spec = {
     hops: chain.routes,

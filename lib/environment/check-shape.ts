@@ -3,34 +3,34 @@
  * later still have a whole file to look at and one fault hides no other.
  */
 import { closest, suggest } from '../base/suggest';
+import { placeholderFor, placeholderNode } from './placeholders';
 import { EnvironmentError, invitesSecret, locate, type LocatedProblem, MAX_FAULTS } from './problems';
 import { type EnvironmentFile, environmentSchema } from './schema/environment';
 import { knownKeys } from './schema/fields';
 import { expectedValue, explain, flattenIssues, type Issue } from './shape-issues';
 import {
   childOf,
+  type KeyPath,
   type Match,
   nearest,
-  type Path,
   remove,
   setChild,
   type SourceNode,
   toData,
 } from './source-tree';
-import { standInFor, standInNode } from './stand-ins';
 
-export interface Shape {
+export interface ShapedFile {
   readonly contents: EnvironmentFile;
   readonly problems: readonly LocatedProblem[];
-  /** Top-level keys that now hold a default or a stand-in in place of a faulty value. */
+  /** Top-level keys that now hold a default or a placeholder in place of a faulty value. */
   readonly unsound: ReadonlySet<string>;
   readonly isIntact: IsIntact;
 }
 
 /** Whether nothing at, above or below a path was faulty. */
-export type IsIntact = (...path: Path) => boolean;
+export type IsIntact = (...path: KeyPath) => boolean;
 
-export function checkShape(root: SourceNode, file: string): Shape {
+export function checkShape(root: SourceNode, file: string): ShapedFile {
   const problems: LocatedProblem[] = [];
   const unsound = new Set<string>();
   const faulty = new FaultyPaths();
@@ -40,7 +40,7 @@ export function checkShape(root: SourceNode, file: string): Shape {
   };
   let valuesReported = false;
 
-  // Each round renames, removes or fills in something, and an empty tree with its stand-ins is valid.
+  // Each round renames, removes or fills in something, and an empty tree with its placeholders is valid.
   for (;;) {
     // Compiling the schema would take longer than checking one file without.
     const result = environmentSchema.safeParse(toData(root), { error: expectedValue, jitless: true });
@@ -62,10 +62,10 @@ export function checkShape(root: SourceNode, file: string): Shape {
 
 /** A tree of paths, so that a look-up takes no longer for there being many. */
 class FaultyPaths {
-  private readonly below = new Map<Path[number], FaultyPaths>();
+  private readonly below = new Map<KeyPath[number], FaultyPaths>();
   private isFaulty = false;
 
-  add([key, ...rest]: Path): void {
+  add([key, ...rest]: KeyPath): void {
     if (key === undefined) {
       this.isFaulty = true;
       return;
@@ -75,7 +75,7 @@ class FaultyPaths {
     child.add(rest);
   }
 
-  touches([key, ...rest]: Path): boolean {
+  touches([key, ...rest]: KeyPath): boolean {
     if (this.isFaulty) return true;
     return key === undefined ? this.below.size > 0 : (this.below.get(key)?.touches(rest) ?? false);
   }
@@ -106,7 +106,7 @@ function mendKeys(
   });
 }
 
-function textAt(root: SourceNode, path: Path): string {
+function textAt(root: SourceNode, path: KeyPath): string {
   const { value } = nearest(root, path).node;
   return typeof value === 'string' ? value : '';
 }
@@ -115,12 +115,12 @@ function mendValues(issues: readonly Issue[], root: SourceNode, file: string): L
   const removals: Match[] = [];
   const problems = issues.map((issue) => {
     const match = nearest(root, issue.path);
-    const standIn = match.rest.length === 1 ? standInFor(issue.path, root) : undefined;
-    const fault = { ...explain(issue, match), ...(standIn && { mend: standIn.mend }) };
+    const placeholder = match.rest.length === 1 ? placeholderFor(issue.path, root) : undefined;
+    const fault = { ...explain(issue, match), ...(placeholder && { mend: placeholder.mend }) };
     const problem = locate({ path: issue.path, ...fault }, root, file);
-    if (standIn) {
+    if (placeholder) {
       const key = String(match.rest[0]);
-      setChild(match.node, key, standInNode(match.node, key, standIn.value));
+      setChild(match.node, key, placeholderNode(match.node, key, placeholder.value));
     } else {
       removals.push(match);
     }

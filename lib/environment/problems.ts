@@ -1,5 +1,5 @@
 import { InputError } from '../base/errors';
-import { nearest, type Path, type Position, type SourceNode } from './source-tree';
+import { type KeyPath, nearest, type Position, type SourceNode } from './source-tree';
 
 /** What is wrong with a value, and how to mend it. */
 export interface Fault {
@@ -104,7 +104,7 @@ export function locate(problem: Problem & Fault, root: SourceNode, file: string)
   };
 }
 
-export function formatPath(path: Path): string {
+export function formatPath(path: KeyPath): string {
   const steps = path.map((key) => {
     if (typeof key === 'number') return `[${key}]`;
     if (secretFault(key)) return '[...]';
@@ -131,7 +131,7 @@ function formatProblem({ file, line, column, path, value, message, mend }: Locat
 
 /** A fault in an environment file. The loader adds the file, line and value found at `path`. */
 export interface Problem {
-  readonly path: Path;
+  readonly path: KeyPath;
   readonly message: string;
   readonly mend: string;
 }

@@ -1,9 +1,9 @@
 /** Puts zod's issues into our words. */
 import type { z } from 'zod';
 import type { Fault } from './problems';
-import type { Match, Path } from './source-tree';
+import type { KeyPath, Match } from './source-tree';
 
-export type Issue = z.core.$ZodIssue & { readonly path: Path };
+export type Issue = z.core.$ZodIssue & { readonly path: KeyPath };
 
 const EXPECTED: Readonly<Record<string, string>> = {
   string: 'text',
@@ -17,9 +17,9 @@ export const expectedValue: z.core.$ZodErrorMap = (issue) =>
   issue.code === 'invalid_type' ? EXPECTED[issue.expected] : undefined;
 
 /** Replaces each failed union with the issues of the form that the author was using. */
-export function flattenIssues(issues: readonly z.core.$ZodIssue[], prefix: Path = []): Issue[] {
+export function flattenIssues(issues: readonly z.core.$ZodIssue[], prefix: KeyPath = []): Issue[] {
   return issues.flatMap((issue) => {
-    const path = [...prefix, ...(issue.path as Path)];
+    const path = [...prefix, ...(issue.path as KeyPath)];
     if (issue.code !== 'invalid_union') return [{ ...issue, path }];
     const meant = issue.errors.find((form) => !form.some(isWrongKind)) ?? issue.errors[0] ?? [];
     return flattenIssues(meant, path);

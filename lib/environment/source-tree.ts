@@ -1,4 +1,4 @@
-export type Path = readonly (string | number)[];
+export type KeyPath = readonly (string | number)[];
 
 export interface Position {
   readonly line: number;
@@ -11,7 +11,7 @@ export interface Position {
  */
 export interface SourceNode {
   /** The path as typed. It stays true when the tree is mended around the node. */
-  readonly path: Path;
+  readonly path: KeyPath;
   readonly position: Position;
   readonly keyPosition?: Position;
   /** Whether its key has neither quotes nor a tag. */
@@ -40,11 +40,11 @@ export interface Match {
   readonly parent?: SourceNode;
   readonly key?: string | number;
   /** The end of the path that is not in the file. */
-  readonly rest: Path;
+  readonly rest: KeyPath;
 }
 
 /** The node at `path`, or else its nearest ancestor. */
-export function nearest(node: SourceNode, path: Path): Match {
+export function nearest(node: SourceNode, path: KeyPath): Match {
   let match: Match = { node, rest: path };
   for (const key of path) {
     const child = childOf(match.node, key);

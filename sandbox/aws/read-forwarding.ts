@@ -4,7 +4,7 @@ import { INTERFACE_OF, interfacesOf, type Listing } from './listing';
 import { askResolver } from './plain-calls';
 import { plainName } from './read-zones';
 
-interface Rule {
+interface ResolverRule {
   readonly Id: string;
   readonly RuleType: string;
   readonly DomainName: string;
@@ -28,7 +28,7 @@ const FIRST_PORT = 10_000;
 export async function readForwarding(region: string, listing: Listing): Promise<Forwarding> {
   const interfaces = interfacesOf(INTERFACE_OF.resolver, listing);
   if (interfaces.length === 0) return { relays: [], domains: [] };
-  const { ResolverRules } = await askResolver<{ ResolverRules: Rule[] }>(region, 'ListResolverRules');
+  const { ResolverRules } = await askResolver<{ ResolverRules: ResolverRule[] }>(region, 'ListResolverRules');
   const { ResolverRuleAssociations } = await askResolver<Associations>(
     region,
     'ListResolverRuleAssociations',

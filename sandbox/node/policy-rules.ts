@@ -13,7 +13,7 @@ import { chain, ruleset } from '../daemon/nftables';
 import { POD_RANGE } from './settings';
 
 /** As the API sends it. The library's own type has renamed `from`. */
-interface Rule {
+interface PolicyRule {
   readonly from?: readonly V1NetworkPolicyPeer[];
   readonly to?: readonly V1NetworkPolicyPeer[];
   readonly ports?: readonly V1NetworkPolicyPort[];
@@ -76,7 +76,7 @@ function podRules(pod: V1Pod, direction: Direction, objects: ClusterObjects): st
       spec?.policyTypes?.includes(type) &&
       selects(spec.podSelector, labels),
   );
-  const conditions = ({ [peers]: listed, ports }: Rule): string[] => {
+  const conditions = ({ [peers]: listed, ports }: PolicyRule): string[] => {
     const others = listed?.length
       ? listed.flatMap((peer) => matchPeer(peer, other, namespace, objects))
       : [''];
@@ -84,7 +84,7 @@ function podRules(pod: V1Pod, direction: Direction, objects: ClusterObjects): st
     const matches = ports?.length ? ports.flatMap((port) => matchPort(port, targets)) : [''];
     return others.flatMap((peer) => matches.map((port) => `${peer} ${port}`));
   };
-  const rules = policies.flatMap(({ spec }): readonly Rule[] => spec?.[direction] ?? []);
+  const rules = policies.flatMap(({ spec }): readonly PolicyRule[] => spec?.[direction] ?? []);
   return (policies.length > 0 ? rules.flatMap(conditions) : ['']).map(
     (condition) => `ip ${own} ${pod.status?.podIP} ${condition} return`,
   );

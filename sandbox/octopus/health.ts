@@ -1,7 +1,7 @@
 import { connect, isIP, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Channel, type Identity, type Peer } from './halibut';
-import { byId, type Machine, type Store, type Task } from './store';
+import { byId, type Store, type StoredTarget, type Task } from './store';
 
 const RETRY_MS = 250;
 
@@ -73,7 +73,7 @@ export class HealthChecker {
     }
   }
 
-  private async askPoller({ Thumbprint, Uri }: Machine['Endpoint']): Promise<void> {
+  private async askPoller({ Thumbprint, Uri }: StoredTarget['Endpoint']): Promise<void> {
     for (const [channel, peer] of this.pollers) {
       if (peer.thumbprint === Thumbprint && peer.subscription === Uri) return channel.askHealth();
     }
@@ -81,7 +81,7 @@ export class HealthChecker {
   }
 
   private async askListener(
-    { Thumbprint, Uri }: Machine['Endpoint'],
+    { Thumbprint, Uri }: StoredTarget['Endpoint'],
     proxyId?: string | null,
   ): Promise<void> {
     const url = new URL(Uri);

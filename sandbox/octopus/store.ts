@@ -10,7 +10,7 @@ export interface Resource {
 export interface SpaceResource extends Resource {
   readonly SpaceId: string;
 }
-export type Machine = SpaceResource &
+export type StoredTarget = SpaceResource &
   z.infer<typeof machineBody> & {
     HealthStatus: 'Unknown' | 'Healthy' | 'Unavailable';
     StatusSummary: string;
@@ -66,14 +66,19 @@ export class Store {
   readonly environments: SpaceResource[] = this.spaces.flatMap(({ Id }) =>
     ['Development', 'Development 2', 'Test'].map((Name) => this.identify('Environments', Id, { Name })),
   );
-  readonly machines: Machine[] = [];
+  readonly machines: StoredTarget[] = [];
   readonly proxies: MachineProxy[] = [];
   readonly tasks: Task[] = [];
   /** A target tag is made when a machine first has it, and outlives its machines. */
   readonly tags: { SpaceId: string; Tag: string }[] = [];
 
   /** `beforeNewTags` may refuse. */
-  saveMachine(spaceId: string, body: unknown, id: string | undefined, beforeNewTags: () => void): Machine {
+  saveMachine(
+    spaceId: string,
+    body: unknown,
+    id: string | undefined,
+    beforeNewTags: () => void,
+  ): StoredTarget {
     const fields = parseBody(machineBody, body);
     const { Endpoint } = fields;
     requireFreeName(this.machines, spaceId, fields.Name, id);

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { mapValues } from '../../../lib/base/records';
+import { mapValues } from 'es-toolkit';
 import { toolchainEnv, toolPath } from '../../../sandbox/toolchain';
 import { stringsIn } from './fields';
 import { MARKER } from './filled-labs';

@@ -3,7 +3,7 @@ import { HoplabError } from '../../base/errors';
 import type { Endpoint } from '../../model/settings/types';
 import { type Named, type OctopusSpace, sameName } from './space';
 
-export interface Machine extends Named {
+export interface DeploymentTarget extends Named {
   readonly Thumbprint?: string;
   readonly Roles?: readonly string[];
   readonly HealthStatus?: string;
@@ -26,7 +26,7 @@ const LAB_MARK = /^hoplab:\d+:/;
 const HEALTH_DEADLINE_MS = 10 * 60_000;
 const HEALTH_POLL_MS = 1000;
 
-export function hasThumbprint(machine: Machine, thumbprint: string): boolean {
+export function hasThumbprint(machine: DeploymentTarget, thumbprint: string): boolean {
   return (machine.Endpoint?.Thumbprint ?? machine.Thumbprint)?.toUpperCase() === thumbprint.toUpperCase();
 }
 
@@ -39,8 +39,8 @@ export async function findMachines(
   space: OctopusSpace,
   name: string,
   thumbprint: string,
-): Promise<Machine[]> {
-  return (await space.findByName<Machine>('machines', name)).filter((machine) =>
+): Promise<DeploymentTarget[]> {
+  return (await space.findByName<DeploymentTarget>('machines', name)).filter((machine) =>
     hasThumbprint(machine, thumbprint),
   );
 }
@@ -61,11 +61,14 @@ export async function deregisterOctopus(
  * Octopus keeps a target tag after its last machine, and every lab has a tag of its own.
  * Returns the tags that could not be deleted, which is no reason to fail a destroy.
  */
-export async function removeUnusedMarks(space: OctopusSpace, removed: readonly Machine[]): Promise<string[]> {
+export async function removeUnusedMarks(
+  space: OctopusSpace,
+  removed: readonly DeploymentTarget[],
+): Promise<string[]> {
   const left: string[] = [];
   for (const mark of removed.flatMap(({ Roles = [] }) => Roles.filter((role) => LAB_MARK.test(role)))) {
     try {
-      const others = await space.list<Machine>('machines', { roles: mark });
+      const others = await space.list<DeploymentTarget>('machines', { roles: mark });
       if (others.some(({ Roles = [] }) => Roles.some((role) => sameName(role, mark)))) continue;
       // A server from before 2024 has no such route.
       await space.api.probe('DELETE', space.path('deploymenttargettags', mark), undefined, [404]);
@@ -78,7 +81,11 @@ export async function removeUnusedMarks(space: OctopusSpace, removed: readonly M
 }
 
 /** Deletes a machine and its proxy record, and returns the machines that there were. */
-async function removeRecords(space: OctopusSpace, name: string, thumbprint: string): Promise<Machine[]> {
+async function removeRecords(
+  space: OctopusSpace,
+  name: string,
+  thumbprint: string,
+): Promise<DeploymentTarget[]> {
   const machines = await findMachines(space, name, thumbprint);
   for (const machine of machines) await space.remove('machines', machine);
   // A key that may not see proxies cannot have made one.
@@ -94,8 +101,8 @@ export async function clearStaleMachines(
   thumbprint: string,
   mark: string,
   clear: boolean,
-): Promise<{ cleared: Machine[]; left: Machine[] }> {
-  const others = (await space.findByName<Machine>('machines', name)).filter(
+): Promise<{ cleared: DeploymentTarget[]; left: DeploymentTarget[] }> {
+  const others = (await space.findByName<DeploymentTarget>('machines', name)).filter(
     (machine) => !hasThumbprint(machine, thumbprint),
   );
   const cleared = others.filter(({ Roles }) => clear && Roles?.includes(mark));
@@ -104,7 +111,7 @@ export async function clearStaleMachines(
   return { cleared, left: others.filter((machine) => !cleared.includes(machine)) };
 }
 
-export async function registerMachine(space: OctopusSpace, spec: MachineSpec): Promise<Machine> {
+export async function registerMachine(space: OctopusSpace, spec: MachineSpec): Promise<DeploymentTarget> {
   const { name, thumbprint, uri } = spec;
   const EnvironmentIds = await space.environmentIds(spec.environments);
   const fields = {
@@ -126,7 +133,7 @@ export async function registerMachine(space: OctopusSpace, spec: MachineSpec): P
 }
 
 /** Asks for a health check now, rather than waiting for the server's schedule. */
-export async function awaitHealth(space: OctopusSpace, machine: Machine): Promise<void> {
+export async function awaitHealth(space: OctopusSpace, machine: DeploymentTarget): Promise<void> {
   const deadline = Date.now() + HEALTH_DEADLINE_MS;
   let task = await space.api.json<{ Id: string; IsCompleted: boolean; FinishedSuccessfully: boolean }>(
     'POST',
@@ -142,7 +149,7 @@ export async function awaitHealth(space: OctopusSpace, machine: Machine): Promis
     await sleep(HEALTH_POLL_MS);
     task = await space.api.json('GET', `/api/tasks/${encodeURIComponent(task.Id)}`);
   }
-  const { HealthStatus, StatusSummary = '' } = await space.api.json<Machine>(
+  const { HealthStatus, StatusSummary = '' } = await space.api.json<DeploymentTarget>(
     'GET',
     space.path('machines', machine.Id),
   );

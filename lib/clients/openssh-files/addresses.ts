@@ -1,12 +1,10 @@
 import { InputError } from '../../base/errors';
 
-export interface Destination {
+export interface JumpAddress {
   readonly host: string;
   readonly user?: string;
   readonly port?: number;
 }
-
-export const SSH_PORT = 22;
 
 const DESTINATION = /^(?:ssh:\/\/)?(?:(\S+)@)?(?:\[([^\]\s]+)\]|([^\s:@/[\]]+))(?::([^:]*))?$/;
 const BARE_IPV6 = /^(?:(\S+)@)?([\da-f]*:[\da-f]*:[\da-f:.]*)$/i;
@@ -20,7 +18,7 @@ export function parsePort(text: string, where: string): number {
 }
 
 /** Reads `[user@]host[:port]`. */
-export function parseDestination(text: string, where: string): Destination {
+export function parseDestination(text: string, where: string): JumpAddress {
   const [, user, bracketed, plain, port] = BARE_IPV6.exec(text) ?? DESTINATION.exec(text) ?? [];
   const host = bracketed ?? plain;
   if (host === undefined) {

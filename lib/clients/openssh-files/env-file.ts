@@ -1,14 +1,15 @@
 import { isIP } from 'node:net';
 import { userInfo } from 'node:os';
 import { InputError } from '../../base/errors';
+import { SSH_PORT } from '../../model/plan/ports';
+import type { Route } from '../ssh/chain';
 import { keyBlob } from '../ssh/keys';
-import type { Route } from '../ssh/tunnel';
-import { parsePort, SSH_PORT } from './addresses';
+import { parsePort } from './addresses';
 import { readVariables, type Variable } from './env-variables';
 import { expandTilde, home } from './files';
 import { keyFile, Keyring, type KeySource } from './keyring';
 import { GLOBAL_KNOWN_HOSTS, knownAs, trustFor, userKnownHosts } from './known-hosts';
-import type { Chain } from './types';
+import type { ChainConfig } from './types';
 
 type Variables = ReadonlyMap<string, Variable>;
 
@@ -18,7 +19,7 @@ const KNOWN_VARIABLE =
 const HOST_KEY = /(?:^|\s)((?:ssh|ecdsa)-\S+)\s+(AAAA\S+)/;
 
 /** Reads a file of `export jh1_ip=...` lines. */
-export function chainFromEnvFile(file: string): Chain {
+export function chainFromEnvFile(file: string): ChainConfig {
   const variables = readVariables(file);
   const warnings = new Set<string>();
   const keyring = new Keyring((message) => warnings.add(message));

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { hostname, userInfo } from 'node:os';
 import { InputError } from '../../base/errors';
-import { parsePort, SSH_PORT } from './addresses';
+import { SSH_PORT } from '../../model/plan/ports';
+import { parsePort } from './addresses';
 import type { Directive } from './directives';
 import { expandTilde, home } from './files';
 import { REPEATABLE } from './keywords';

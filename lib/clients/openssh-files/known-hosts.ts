@@ -1,9 +1,10 @@
 import { createHmac } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { InputError } from '../../base/errors';
+import { SSH_PORT } from '../../model/plan/ports';
 import { keyBlob } from '../ssh/keys';
 import type { SshTarget } from '../ssh/target';
-import { plainHost, SSH_PORT } from './addresses';
+import { plainHost } from './addresses';
 import { inSshFolder, LONG_FILE_BYTES, readFile } from './files';
 import { matchesList } from './patterns';
 

@@ -2,12 +2,12 @@ import { InputError } from '../../base/errors';
 import { parseEndpoint, parsePort } from './addresses';
 import type { Directive } from './directives';
 import type { HostOptions } from './host-options';
-import type { Chain, Forward, Warn } from './types';
+import type { ChainConfig, ConfiguredForward, Warn } from './types';
 
 const LOOPBACK = '127.0.0.1';
 
 /** A host's LocalForward and DynamicForward lines. */
-export function listenersOf(options: HostOptions, warn: Warn): Pick<Chain, 'forwards' | 'socks'> {
+export function listenersOf(options: HostOptions, warn: Warn): Pick<ChainConfig, 'forwards' | 'socks'> {
   if (options.isOn('clearallforwardings')) return { forwards: [] };
   const forwards = options.all('localforward').flatMap((line) => localForward(line, warn));
   const [dynamic, ...others] = options.all('dynamicforward');
@@ -17,7 +17,7 @@ export function listenersOf(options: HostOptions, warn: Warn): Pick<Chain, 'forw
   return { forwards, socks: `${bind.includes(':') ? `[${bind}]` : bind}:${port}` };
 }
 
-function localForward(line: Directive, warn: Warn): Forward[] {
+function localForward(line: Directive, warn: Warn): ConfiguredForward[] {
   const { args, where } = line;
   const [, target] = args;
   if (target === undefined || args.length > 2) {
@@ -30,7 +30,7 @@ function localForward(line: Directive, warn: Warn): Forward[] {
   return [{ ...listenAddress(line, warn), to: parseEndpoint(target, where) }];
 }
 
-function listenAddress({ value, where }: Directive, warn: Warn): Pick<Forward, 'bind' | 'port'> {
+function listenAddress({ value, where }: Directive, warn: Warn): Pick<ConfiguredForward, 'bind' | 'port'> {
   const colon = value.lastIndexOf(':');
   const port = parsePort(value.slice(colon + 1), where);
   const bind = colon < 0 ? 'localhost' : value.slice(0, colon).replace(/^\[|\]$/g, '');

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { InputError } from '../../base/errors';
-import type { Route } from '../ssh/tunnel';
+import type { Route } from '../ssh/chain';
 import { optionsFor, SYSTEM_CONFIG } from './config-walk';
 import { loginOf, trustOf } from './credentials';
 import { expandTilde, inSshFolder } from './files';
@@ -10,7 +10,7 @@ import { Keyring } from './keyring';
 import { checkKeywords } from './keywords';
 import { listenersOf } from './listeners';
 import { fromProxyCommand, fromProxyJump, type Invocation, invocationOf } from './proxies';
-import type { Chain, Warn } from './types';
+import type { ChainConfig, Warn } from './types';
 
 interface Hop {
   readonly options: HostOptions;
@@ -22,7 +22,7 @@ interface Hop {
 const MAX_HOPS = 32;
 
 /** The chain that `ssh -F file host` would go through, with `host` as its last hop. */
-export function chainFromSshConfig(file: string, host: string): Chain {
+export function chainFromSshConfig(file: string, host: string): ChainConfig {
   const warnings = new Set<string>();
   const warn: Warn = (message) => warnings.add(message);
   const { alias, directives } = invocationOf(host, 'The command line');

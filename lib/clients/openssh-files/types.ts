@@ -1,16 +1,16 @@
-import type { Route } from '../ssh/tunnel';
+import type { Route } from '../ssh/chain';
 
-export interface Forward {
+export interface ConfiguredForward {
   readonly bind: string;
   readonly port: number;
   readonly to: { readonly host: string; readonly port: number };
 }
 
 /** A chain that hoplab did not build, as read from a file. */
-export interface Chain {
+export interface ChainConfig {
   /** From the outside in, each with `via` naming the one before. Names are unique. */
   readonly routes: Route[];
-  readonly forwards: Forward[];
+  readonly forwards: ConfiguredForward[];
   /** Where the file wants a SOCKS proxy, as `address:port`. */
   readonly socks?: string;
   /** What the file asks for that is not honoured. */

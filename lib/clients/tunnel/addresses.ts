@@ -1,12 +1,8 @@
 import { isIPv4 } from 'node:net';
 import { resolve } from 'node:path';
 import { InputError } from '../../base/errors';
+import type { Endpoint } from '../../model/settings/types';
 import { withPort } from '../ssh/errors';
-
-export interface Endpoint {
-  readonly host: string;
-  readonly port: number;
-}
 
 export type ListenAddress = Endpoint | { readonly path: string };
 

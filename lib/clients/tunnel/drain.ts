@@ -2,8 +2,9 @@ import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HoplabError, messageOf } from '../../base/errors';
 import { MEGABYTE } from '../../base/text-file';
+import type { Endpoint } from '../../model/settings/types';
 import type { MeteredStream } from '../ssh/metered-stream';
-import { type Endpoint, formatAddress } from './addresses';
+import { formatAddress } from './addresses';
 import { CONFIRM_MS, cutOff, SMALL_UPLOAD } from './relay';
 import { Upload } from './upload';
 

@@ -3,10 +3,10 @@ import type { Socket } from 'node:net';
 import { HoplabError, messageOf } from '../../base/errors';
 import type { Log } from '../../base/log';
 import { formatAddress, type ListenAddress } from './addresses';
-import { Chain } from './chain';
 import { Uploads } from './drain';
+import { KeptChain } from './kept-chain';
 import { type Listener, listenOn } from './listener';
-import { cutOff, type Dial, relay } from './relay';
+import { cutOff, type DialEndpoint, relay } from './relay';
 import { serveSocks } from './socks';
 import type { TunnelSpec } from './types';
 
@@ -21,18 +21,18 @@ export interface OpenTunnel {
 /** Opens a tunnel that lasts until `stop`, which also tidies up after a failure to open it. */
 export async function openTunnel(spec: TunnelSpec, stop: AbortSignal, log: Log): Promise<OpenTunnel> {
   setMaxListeners(0, stop);
-  const chain = new Chain(spec.hops, {
+  const chain = new KeptChain(spec.hops, {
     onFault: (error) => log(`Reconnecting: ${spec.explain(error)}`),
     onMended: () => log('Reconnected.'),
   });
-  const closeOnStop = <T extends Chain | Listener>(part: T): T => {
+  const closeOnStop = <T extends KeptChain | Listener>(part: T): T => {
     if (stop.aborted) part.close();
     else stop.addEventListener('abort', () => part.close());
     return part;
   };
   const uploads = new Uploads();
   const dialFor =
-    (client: Socket): Dial =>
+    (client: Socket): DialEndpoint =>
     (to) => {
       // A reply code says little, and a forward has none, so the reason goes to the log.
       const dialled = chain.dial(to).catch((error: unknown) => {

@@ -1,8 +1,8 @@
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
-import type { Endpoint } from './addresses';
+import type { Endpoint } from '../../model/settings/types';
 
-export type Dial = (to: Endpoint) => Promise<Duplex>;
+export type DialEndpoint = (to: Endpoint) => Promise<Duplex>;
 
 const LINGER_MS = 5000;
 /** This much fits into any receiver's buffer, so none of it waits at the sender. */

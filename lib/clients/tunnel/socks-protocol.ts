@@ -1,6 +1,6 @@
 /** The bytes of SOCKS5 (RFC 1928), SOCKS4 and SOCKS4a, with no input or output. */
 import { SocketAddress } from 'node:net';
-import type { Endpoint } from './addresses';
+import type { Endpoint } from '../../model/settings/types';
 
 export type Version = 4 | 5;
 
@@ -16,7 +16,7 @@ export const REPLY = {
 export type ReplyCode = (typeof REPLY)[keyof typeof REPLY];
 
 /** What the bytes so far amount to. `length` is how many of them belong to the message. */
-export type Step =
+export type SocksMessage =
   | { readonly kind: 'incomplete' }
   | { readonly kind: 'refuse'; readonly answer: Buffer }
   | { readonly kind: 'greeting'; readonly answer: Buffer; readonly length: number }
@@ -26,14 +26,14 @@ const LONGEST_TEXT = 255;
 /** A SOCKS4a request with the longest user and name. This many bytes are never `incomplete`. */
 export const LONGEST_MESSAGE = 8 + 2 * (LONGEST_TEXT + 1);
 
-const INCOMPLETE: Step = { kind: 'incomplete' };
+const INCOMPLETE: SocksMessage = { kind: 'incomplete' };
 const CONNECT = 1;
 const METHOD = { none: 0, unacceptable: 0xff };
 const ADDRESS = { ipv4: 1, name: 3, ipv6: 4 };
 const SOCKS4 = { granted: 0x5a, rejected: 0x5b };
 
 /** `greeted` says that a SOCKS5 greeting came before these bytes. */
-export function parse(bytes: Buffer, greeted: boolean): Step {
+export function parse(bytes: Buffer, greeted: boolean): SocksMessage {
   if (bytes.length === 0) return INCOMPLETE;
   if (greeted) return parseRequest5(bytes);
   if (bytes[0] === 5) return parseGreeting(bytes);
@@ -47,7 +47,7 @@ export function reply(version: Version, code: ReplyCode): Buffer {
     : Buffer.of(0, code === REPLY.succeeded ? SOCKS4.granted : SOCKS4.rejected, 0, 0, 0, 0, 0, 0);
 }
 
-function parseGreeting(bytes: Buffer): Step {
+function parseGreeting(bytes: Buffer): SocksMessage {
   const length = 2 + (bytes[1] ?? 0);
   if (bytes.length < length) return INCOMPLETE;
   return bytes.subarray(2, length).includes(METHOD.none)
@@ -55,7 +55,7 @@ function parseGreeting(bytes: Buffer): Step {
     : { kind: 'refuse', answer: Buffer.of(5, METHOD.unacceptable) };
 }
 
-function parseRequest5(bytes: Buffer): Step {
+function parseRequest5(bytes: Buffer): SocksMessage {
   if (bytes[0] !== 5) return refuse(5, REPLY.generalFailure);
   if (bytes.length < 5) return INCOMPLETE;
   if (bytes[1] !== CONNECT) return refuse(5, REPLY.commandNotSupported);
@@ -75,7 +75,7 @@ function hostIn(type: number, field: Buffer): string {
   return new SocketAddress({ address, family: 'ipv6' }).address;
 }
 
-function parseRequest4(bytes: Buffer): Step {
+function parseRequest4(bytes: Buffer): SocksMessage {
   if (bytes.length < 8) return INCOMPLETE;
   if (bytes[1] !== CONNECT) return refuse(4, REPLY.commandNotSupported);
   const port = bytes.readUInt16BE(2);
@@ -89,19 +89,19 @@ function parseRequest4(bytes: Buffer): Step {
   return connect(4, bytes.toString('latin1', userEnd + 1, nameEnd), port, nameEnd + 1);
 }
 
-function endOfText(bytes: Buffer, start: number): number | Step {
+function endOfText(bytes: Buffer, start: number): number | SocksMessage {
   const field = bytes.subarray(start, start + LONGEST_TEXT + 1);
   if (field.includes(0)) return start + field.indexOf(0);
   return field.length > LONGEST_TEXT ? refuse(4, REPLY.generalFailure) : INCOMPLETE;
 }
 
 /** sshd ends the whole login over a NUL in a name, so no odd name may reach it. */
-function connect(version: Version, host: string, port: number, length: number): Step {
+function connect(version: Version, host: string, port: number, length: number): SocksMessage {
   return /^[\w.:%-]+$/.test(host) && port > 0
     ? { kind: 'connect', version, to: { host, port }, length }
     : refuse(version, REPLY.hostUnreachable);
 }
 
-function refuse(version: Version, code: ReplyCode): Step {
+function refuse(version: Version, code: ReplyCode): SocksMessage {
   return { kind: 'refuse', answer: reply(version, code) };
 }

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
+import type { Endpoint } from '../../model/settings/types';
 import { SshError, type SshFailure } from '../ssh/errors';
-import type { Endpoint } from './addresses';
-import { type Dial, hangUp, relay } from './relay';
+import { type DialEndpoint, hangUp, relay } from './relay';
 import { parse, REPLY, reply, type ReplyCode, type Version } from './socks-protocol';
 
 const HANDSHAKE_MS = 10_000;
@@ -14,7 +14,7 @@ const REPLY_FOR: Partial<Record<SshFailure, ReplyCode>> = {
 };
 
 /** Serves one SOCKS client. It hears of success only once the target has answered. */
-export function serveSocks(client: Socket, dial: Dial, handshakeMs = HANDSHAKE_MS): void {
+export function serveSocks(client: Socket, dial: DialEndpoint, handshakeMs = HANDSHAKE_MS): void {
   let bytes = Buffer.alloc(0);
   let greeted = false;
   const giveUp = (): void => void client.destroy();
@@ -41,7 +41,7 @@ export function serveSocks(client: Socket, dial: Dial, handshakeMs = HANDSHAKE_M
   client.on('close', () => clearTimeout(deadline));
 }
 
-function connect(client: Socket, dial: Dial, version: Version, to: Endpoint): void {
+function connect(client: Socket, dial: DialEndpoint, version: Version, to: Endpoint): void {
   dial(to).then(
     (target) => {
       client.write(reply(version, REPLY.succeeded));

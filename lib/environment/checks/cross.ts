@@ -5,7 +5,7 @@ import type { Problem } from '../problems';
 import type { EnvironmentFile } from '../schema/environment';
 import { freeSlots, slotMend } from '../schema/tenant';
 
-/** Whether a top-level key holds what its author meant, rather than a stand-in for a faulty value. */
+/** Whether a top-level key holds what its author meant, rather than a placeholder for a faulty value. */
 export type IsSound = (key: keyof EnvironmentFile) => boolean;
 
 type CrossCheck = (file: EnvironmentFile, isSound: IsSound) => Iterable<Problem>;

@@ -10,7 +10,7 @@ import { toCompany } from '../schema/company';
 import type { EnvironmentFile } from '../schema/environment';
 import { hostOf } from '../schema/octopus';
 
-interface Lab {
+interface UnderCheck {
   readonly file: EnvironmentFile;
   readonly zone: string;
   readonly nodes: readonly (NodeSettings & { id: string; fqdn: string; path: readonly string[] })[];
@@ -33,7 +33,7 @@ export function checkEnrolment(
   return checks.flatMap((check) => [...check({ file, zone, nodes, isIntact })]);
 }
 
-function* checkServers({ file: { puppet, octopus }, zone, nodes, isIntact }: Lab): Iterable<Problem> {
+function* checkServers({ file: { puppet, octopus }, zone, nodes, isIntact }: UnderCheck): Iterable<Problem> {
   if (!isIntact('domain')) return;
   const names = nodes.map(({ fqdn }) => fqdn);
   const servers = [
@@ -72,7 +72,7 @@ function closestNode(host: string, names: readonly string[], zone: string): stri
   return match ? `${match}.${zone}` : names.find((name) => name.split('.')[0] === host.split('.')[0]);
 }
 
-function* checkConnectsFrom({ file: { octopus, cidr }, isIntact }: Lab): Iterable<Problem> {
+function* checkConnectsFrom({ file: { octopus, cidr }, isIntact }: UnderCheck): Iterable<Problem> {
   if (!octopus || !isIntact('cidr')) return;
   for (const [index, range] of octopus.connectsFrom.entries()) {
     if (!overlap(range, cidr)) continue;
@@ -84,7 +84,7 @@ function* checkConnectsFrom({ file: { octopus, cidr }, isIntact }: Lab): Iterabl
   }
 }
 
-function* checkListening({ file, zone, nodes, isIntact }: Lab): Iterable<Problem> {
+function* checkListening({ file, zone, nodes, isIntact }: UnderCheck): Iterable<Problem> {
   const { octopus } = file;
   if (!octopus || octopus.connectsFrom.length > 0 || isUnder(hostOf(octopus.url), zone)) return;
   if (file.company && companyRanges({ company: toCompany(file.company) }, hostOf(octopus.url)).length > 0)
@@ -104,7 +104,7 @@ function* checkListening({ file, zone, nodes, isIntact }: Lab): Iterable<Problem
   }
 }
 
-function* checkRegistration({ file: { octopus }, nodes, isIntact }: Lab): Iterable<Problem> {
+function* checkRegistration({ file: { octopus }, nodes, isIntact }: UnderCheck): Iterable<Problem> {
   if (octopus?.installedBy !== 'hoplab' || !isIntact('octopus', 'installedBy')) return;
   for (const key of ['environments', 'roles'] as const) {
     if (!isIntact('octopus', key)) continue;
@@ -135,7 +135,11 @@ function someOf(ids: readonly string[]): string {
   return ids.length > 3 ? `${ids.slice(0, 3).join(', ')} and ${ids.length - 3} more` : ids.join(', ');
 }
 
-function* checkInstalledByPuppet({ file: { octopus, puppet }, nodes, isIntact }: Lab): Iterable<Problem> {
+function* checkInstalledByPuppet({
+  file: { octopus, puppet },
+  nodes,
+  isIntact,
+}: UnderCheck): Iterable<Problem> {
   if (octopus?.installedBy !== 'puppet') return;
   const stranded = nodes.filter((node) => node.octopus && !node.puppet && isIntact(...node.path, 'octopus'));
   if (puppet) {

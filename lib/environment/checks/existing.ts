@@ -8,11 +8,11 @@ import { toCompany } from '../schema/company';
 import type { EnvironmentFile } from '../schema/environment';
 import { type HopSection, isPrivate, toExistingHop } from '../schema/existing';
 import type { NodeSection } from '../schema/node';
-import type { Path } from '../source-tree';
+import type { KeyPath } from '../source-tree';
 
 type Entry = Partial<HopSection & NodeSection>;
 /** `zone` holds the names of the lab's own hosts. */
-type Lab = EnvironmentFile & { readonly zone: string; readonly companyServers: ReadonlySet<string> };
+type UnderCheck = EnvironmentFile & { readonly zone: string; readonly companyServers: ReadonlySet<string> };
 type Tenant = EnvironmentFile['tenants'][string];
 
 const ONLY_EXISTING = [
@@ -36,8 +36,8 @@ export function* checkExisting(file: EnvironmentFile, zone: string, isIntact: Is
     const path = ['tenants', name];
     const hops = hopsOf(tenant);
     const entries = [
-      ...hops.map((hop, index): [Entry, Path] => [hop, [...path, 'jumphosts', index]]),
-      ...Object.entries(tenant.nodes).map(([key, node]): [Entry, Path] => [node, [...path, 'nodes', key]]),
+      ...hops.map((hop, index): [Entry, KeyPath] => [hop, [...path, 'jumphosts', index]]),
+      ...Object.entries(tenant.nodes).map(([key, node]): [Entry, KeyPath] => [node, [...path, 'nodes', key]]),
     ];
     // With a faulty value gone, an entry may only seem to be of the other kind, and a list has shifted.
     if (!isIntact(...path, 'jumphosts')) continue;
@@ -51,7 +51,7 @@ function hopsOf({ jumphosts }: Tenant): HopSection[] {
   return typeof jumphosts === 'number' ? Array.from({ length: jumphosts }, () => ({})) : jumphosts;
 }
 
-function* checkKeys(entry: Entry, path: Path): Iterable<Problem> {
+function* checkKeys(entry: Entry, path: KeyPath): Iterable<Problem> {
   const refuse = (keys: readonly (keyof Entry)[], message: string, mend: string): Problem[] =>
     keys
       // An empty list and `true` are defaults, and `false` asks for nothing.
@@ -93,7 +93,7 @@ function* checkKeys(entry: Entry, path: Path): Iterable<Problem> {
   if (!entry.key) yield* refuse(['passphrase'], 'There is no key to unlock.', 'Add "key: <file>".');
 }
 
-function* checkChain(lab: Lab, hops: readonly HopSection[], path: Path): Iterable<Problem> {
+function* checkChain(lab: UnderCheck, hops: readonly HopSection[], path: KeyPath): Iterable<Problem> {
   const { cluster, cidr, mirror } = lab;
   for (const [index, hop] of hops.entries()) {
     const [at, next] = [[...path, index], hops[index + 1]];
@@ -135,7 +135,12 @@ function* checkChain(lab: Lab, hops: readonly HopSection[], path: Path): Iterabl
   }
 }
 
-function* checkBehindChain(lab: Lab, tenant: Tenant, path: Path, isIntact: IsIntact): Iterable<Problem> {
+function* checkBehindChain(
+  lab: UnderCheck,
+  tenant: Tenant,
+  path: KeyPath,
+  isIntact: IsIntact,
+): Iterable<Problem> {
   const { kerberos } = lab;
   const hops = hopsOf(tenant);
   const built = hops.filter(({ address }) => !address).length;
@@ -161,10 +166,10 @@ function* checkBehindChain(lab: Lab, tenant: Tenant, path: Path, isIntact: IsInt
 
 /** From the last of `built` hops. Only the first can have a route to the internet; the user may route private ranges. */
 function* checkRoute(
-  { cidr, zone, entry, company, companyServers }: Lab,
+  { cidr, zone, entry, company, companyServers }: UnderCheck,
   address: string,
   built: number,
-  path: Path,
+  path: KeyPath,
 ): Iterable<Problem> {
   const isInCompany =
     company &&

@@ -4,12 +4,12 @@ import type { Image } from '../../model/settings/machine';
 import type { Problem } from '../problems';
 import type { EnvironmentFile } from '../schema/environment';
 import { COREOS_PRESET, presetOf } from '../schema/machine';
-import type { Path } from '../source-tree';
+import type { KeyPath } from '../source-tree';
 
 const WITHOUT_AGENT = ['debian-13', 'debian-12', COREOS_PRESET];
 
 interface Place {
-  readonly path: Path;
+  readonly path: KeyPath;
   readonly image?: Image;
   /** Whether the operator dials it. */
   readonly isEntry: boolean;
@@ -48,7 +48,7 @@ export function* checkImages(file: EnvironmentFile): Iterable<Problem> {
 }
 
 /** A host with no image takes that of `defaults`. */
-function needsLinuxPreset(path: Path, image?: Image): boolean {
+function needsLinuxPreset(path: KeyPath, image?: Image): boolean {
   return image ? !['windows-2025', undefined].includes(presetOf(image)) : path[0] === 'defaults';
 }
 

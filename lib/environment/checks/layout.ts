@@ -10,9 +10,9 @@ import type { IsIntact } from '../check-shape';
 import type { Problem } from '../problems';
 import type { EnvironmentFile } from '../schema/environment';
 import { presetOf } from '../schema/machine';
-import type { Path } from '../source-tree';
+import type { KeyPath } from '../source-tree';
 
-interface Lab {
+interface UnderCheck {
   readonly file: EnvironmentFile;
   readonly environment: Environment;
   readonly isIntact: IsIntact;
@@ -35,7 +35,7 @@ export function checkLayout(file: EnvironmentFile, environment: Environment, isI
 function* checkCallers({
   file: { entry, egress, allowFrom, admitRunner, cluster },
   isIntact,
-}: Lab): Iterable<Problem> {
+}: UnderCheck): Iterable<Problem> {
   if (entry === 'ssm') {
     if (!cluster) return;
     yield {
@@ -68,7 +68,7 @@ function* checkCallers({
   }
 }
 
-function* checkChains({ environment: { entry, tenants } }: Lab): Iterable<Problem> {
+function* checkChains({ environment: { entry, tenants } }: UnderCheck): Iterable<Problem> {
   for (const [name, { hopsBefore, jumphosts }] of Object.entries(tenants)) {
     if (entry === 'ipv4' || hopsBefore.length === 0 || jumphosts.length === 0) continue;
     yield {
@@ -79,7 +79,7 @@ function* checkChains({ environment: { entry, tenants } }: Lab): Iterable<Proble
   }
 }
 
-function* checkPrivateLink({ file: { egress, entry, proxy } }: Lab): Iterable<Problem> {
+function* checkPrivateLink({ file: { egress, entry, proxy } }: UnderCheck): Iterable<Problem> {
   if (egress !== 'privatelink') return;
   if (entry !== 'ssm') {
     yield {
@@ -105,22 +105,22 @@ function* checkPrivateLink({ file: { egress, entry, proxy } }: Lab): Iterable<Pr
 }
 
 /** An allowlist that nothing enforces would only mislead. */
-function* checkProxyKeys({ file }: Lab): Iterable<Problem> {
+function* checkProxyKeys({ file }: UnderCheck): Iterable<Problem> {
   const { egress, proxy, tenants, openshift } = file;
   if (hasProxy(file)) return;
-  const given: [Path, unknown][] = [
-    ...(['allow', 'presets'] as const).map((key): [Path, unknown] => [['proxy', key], proxy[key].length]),
-    ...(['auth', 'container', 'image', 'size', 'diskGb'] as const).map((key): [Path, unknown] => [
+  const given: [KeyPath, unknown][] = [
+    ...(['allow', 'presets'] as const).map((key): [KeyPath, unknown] => [['proxy', key], proxy[key].length]),
+    ...(['auth', 'container', 'image', 'size', 'diskGb'] as const).map((key): [KeyPath, unknown] => [
       ['proxy', key],
       proxy[key],
     ]),
     [['proxy', 'exit'], proxy.exit === 'ipv6'],
     [['openshift', 'allow'], openshift?.allow.length],
-    ...Object.entries(tenants).map(([name, { allow }]): [Path, unknown] => [
+    ...Object.entries(tenants).map(([name, { allow }]): [KeyPath, unknown] => [
       ['tenants', name, 'allow'],
       allow.length,
     ]),
-    ...(['cluster', 'puppet', 'octopus'] as const).map((key): [Path, unknown] => [
+    ...(['cluster', 'puppet', 'octopus'] as const).map((key): [KeyPath, unknown] => [
       [key, 'viaProxy'],
       file[key]?.viaProxy,
     ]),
@@ -135,11 +135,11 @@ function* checkProxyKeys({ file }: Lab): Iterable<Problem> {
 }
 
 /** An endpoint's private DNS holds for the whole VPC. */
-function* checkTakenNames({ file: { proxy, tenants, region }, environment }: Lab): Iterable<Problem> {
+function* checkTakenNames({ file: { proxy, tenants, region }, environment }: UnderCheck): Iterable<Problem> {
   const taken = (endpointsPart(environment).endpoints ?? []).map(({ id }) => serviceHost(id, region));
-  const lists: [Path, readonly string[]][] = [
+  const lists: [KeyPath, readonly string[]][] = [
     [['proxy', 'allow'], proxy.allow],
-    ...Object.entries(tenants).map(([name, { allow }]): [Path, string[]] => [
+    ...Object.entries(tenants).map(([name, { allow }]): [KeyPath, string[]] => [
       ['tenants', name, 'allow'],
       allow,
     ]),
@@ -156,12 +156,12 @@ function* checkTakenNames({ file: { proxy, tenants, region }, environment }: Lab
   }
 }
 
-function* checkServers({ file, environment }: Lab): Iterable<Problem> {
+function* checkServers({ file, environment }: UnderCheck): Iterable<Problem> {
   const { egress, entry, cluster, puppet, octopus } = environment;
   const isInCompany = (host: string): boolean => companyRanges(environment, host).length > 0;
   const isOutside = (host: string): boolean => !isInCompany(host) && !hostIdOf(host, dnsZoneOf(environment));
   const octopusHost = octopus && endpointOf(octopus.url).host;
-  const isCalledIn: [Path, unknown][] = [
+  const isCalledIn: [KeyPath, unknown][] = [
     [['cluster', 'viaProxy'], cluster?.viaProxy && hasProxy(file) && entry !== 'ssm'],
     [['octopus', 'connectsFrom'], octopusHost && isOutside(octopusHost) && octopus.connectsFrom.length],
   ];
@@ -197,7 +197,7 @@ function* checkServers({ file, environment }: Lab): Iterable<Problem> {
   }
 }
 
-function* checkDisconnected({ environment: { egress, mirror, tenants } }: Lab): Iterable<Problem> {
+function* checkDisconnected({ environment: { egress, mirror, tenants } }: UnderCheck): Iterable<Problem> {
   if (egress !== 'disconnected') return;
   const message = 'A disconnected lab downloads nothing.';
   const mend = 'Use an image that has them, and remove this key.';

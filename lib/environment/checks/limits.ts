@@ -1,4 +1,5 @@
-import { get, unique } from '../../base/records';
+import { uniqBy } from 'es-toolkit';
+import { get } from '../../base/records';
 import { userDataBytes } from '../../hosts/systems/user-data';
 import { buildPlan } from '../../model/plan';
 import {
@@ -22,7 +23,7 @@ export function checkLimits(environment: Environment): Problem[] {
   // Planning thousands of hosts would only delay the refusal.
   if (tooMany.length > 0) return tooMany;
   const plan = buildPlan(environment);
-  return unique(
+  return uniqBy(
     [capacity, ruleCounts, clusterRoutes, domainCount, userData, nameLengths].flatMap((check) => check(plan)),
     (problem) => problem.path.join('.'),
   );

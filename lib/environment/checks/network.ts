@@ -6,7 +6,7 @@ import type { Environment } from '../../model/settings/types';
 import type { IsIntact } from '../check-shape';
 import type { Problem } from '../problems';
 import type { EnvironmentFile } from '../schema/environment';
-import type { Path } from '../source-tree';
+import type { KeyPath } from '../source-tree';
 import { checkClusterRoom, checkOpenShift } from './openshift';
 
 export function checkNetwork(file: EnvironmentFile, environment: Environment, isIntact: IsIntact): Problem[] {
@@ -42,11 +42,11 @@ function* checkCompany({ company, cidr }: EnvironmentFile): Iterable<Problem> {
       mend: "List the company's own ranges, and give the lab a cidr that it does not use.",
     };
   }
-  const addresses: [Path, string][] = [
+  const addresses: [KeyPath, string][] = [
     ...Object.entries(servers).flatMap(([name, at]) =>
-      at.map((range, index): [Path, string] => [['servers', name, index], range]),
+      at.map((range, index): [KeyPath, string] => [['servers', name, index], range]),
     ),
-    ...dns.servers.map((address, index): [Path, string] => [['dns', 'servers', index], `${address}/32`]),
+    ...dns.servers.map((address, index): [KeyPath, string] => [['dns', 'servers', index], `${address}/32`]),
   ];
   for (const [path, range] of addresses) {
     if (ranges.some((routed) => contains(routed, range)) && !overlap(range, cidr)) continue;

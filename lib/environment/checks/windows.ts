@@ -6,7 +6,7 @@ import type { Problem } from '../problems';
 import type { EnvironmentFile } from '../schema/environment';
 import { DEFAULT_IMAGE, WINDOWS_MACHINE, WINDOWS_PRESET } from '../schema/machine';
 import type { NodeSection } from '../schema/node';
-import type { Path } from '../source-tree';
+import type { KeyPath } from '../source-tree';
 
 /** The size of the snapshot behind Amazon's images. */
 const MIN_DISK_GB = 30;
@@ -42,12 +42,12 @@ function presetOf(image: Image | undefined): string | undefined {
   return image && 'preset' in image ? image.preset : undefined;
 }
 
-function* checkLinuxImage(image: Image | undefined, path: Path, mend: string): Iterable<Problem> {
+function* checkLinuxImage(image: Image | undefined, path: KeyPath, mend: string): Iterable<Problem> {
   if (presetOf(image) !== WINDOWS_PRESET) return;
   yield { path: [...path, 'image'], message: 'This is a Windows image, where Linux is expected.', mend };
 }
 
-function* checkWindowsNode(node: NodeSection, path: Path): Iterable<Problem> {
+function* checkWindowsNode(node: NodeSection, path: KeyPath): Iterable<Problem> {
   if ((presetOf(node.image) ?? WINDOWS_PRESET) !== WINDOWS_PRESET) {
     yield {
       path: [...path, 'image'],
@@ -97,7 +97,7 @@ function isArm(size: string): boolean {
   return 'architecture' in image && image.architecture === 'arm64';
 }
 
-function* checkUser(user: string, path: Path): Iterable<Problem> {
+function* checkUser(user: string, path: KeyPath): Iterable<Problem> {
   if (user === 'administrator' || user === 'guest') {
     yield { path, message: 'This name belongs to Windows.', mend: 'Choose another, such as "ansible".' };
   } else if (user.length > MAX_USER_LENGTH) {

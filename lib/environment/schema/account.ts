@@ -2,15 +2,15 @@
 import { z } from 'zod';
 import type { StateBucket } from '../../model/settings/types';
 import { bucketName, regionName } from './aws';
-import { list, matching, report, type Rule, section, text } from './fields';
+import { list, matching, report, section, text, type TextRule } from './fields';
 import { oneLine } from './free-text';
 
-export const accountId: Rule = (typed) => {
+export const accountId: TextRule = (typed) => {
   const digits = typed.trim().replaceAll('-', '');
   return /^\d{12}$/.test(digits) ? digits : { message: 'Not an AWS account.', mend: 'Write its 12 digits.' };
 };
 
-function arn(service: string, resource: string, example: string): Rule {
+function arn(service: string, resource: string, example: string): TextRule {
   return matching(
     new RegExp(`^arn:aws[a-z-]*:${service}:[a-z0-9-]*:(\\d{12}|aws):${resource}/[\\w+=,.@/-]+$`),
     `Not the ARN of a ${resource}.`,
@@ -33,7 +33,7 @@ export const lifetime = text(
   matching(/^[1-9]\d{0,3} ?[hd]$/, 'Not a length of time.', 'Write hours or days, like 8h or 3d.'),
 ).transform((typed) => parseInt(typed) * (typed.endsWith('d') ? 24 : 1));
 
-const ignoredTag: Rule = (typed) => {
+const ignoredTag: TextRule = (typed) => {
   const key = oneLine(128)(typed);
   if (typeof key !== 'string') return key;
   const stem = key.replace(/\*$/, '');
@@ -58,7 +58,7 @@ export const awsSection = section({
     .describe('Keys that others put on resources. A last * makes a prefix.'),
 });
 
-const prefix: Rule = (typed) => {
+const prefix: TextRule = (typed) => {
   const path = typed.trim().replace(/^\/+|\/+$/g, '');
   if (/^\w[\w.-]*(\/\w[\w.-]*)*$/.test(path) && path.length <= 150) return path;
   return { message: 'Not a plain folder in a bucket.', mend: 'Use up to 150 letters, digits and "_.-/".' };

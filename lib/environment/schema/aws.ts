@@ -1,7 +1,7 @@
 /** Values whose form AWS dictates. */
 import { isIPv4 } from 'node:net';
 import { closest } from '../../base/suggest';
-import { matching, type Rule } from './fields';
+import { matching, type TextRule } from './fields';
 import { freeText } from './free-text';
 
 // Only for suggestions: any well-formed region passes, so that a new one needs no release.
@@ -13,7 +13,7 @@ const REGION =
   /^(af|ap|ca|cn|eu|eusc-de|il|me|mx|sa|us|us-gov)-(central|east|west|(north|south)(east|west)?)-\d$/;
 const TAG_TEXT = /^[\p{L}\p{N} _.:/=+@-]*$/u;
 
-export const regionName: Rule = (typed) => {
+export const regionName: TextRule = (typed) => {
   const region = typed.trim().toLowerCase();
   if (REGION.test(region)) return region;
   const match = closest(region, COMMON_REGIONS);
@@ -35,7 +35,7 @@ export const instanceType = matching(
   'Write a family and a size in lower case, like t3.micro or m7i.2xlarge.',
 );
 
-export const bucketName: Rule = (typed) => {
+export const bucketName: TextRule = (typed) => {
   const wellFormed = /^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/.test(typed);
   if (wellFormed && !typed.includes('..') && !isIPv4(typed)) return typed;
   return {
@@ -44,7 +44,7 @@ export const bucketName: Rule = (typed) => {
   };
 };
 
-export const tagKey: Rule = (typed) => {
+export const tagKey: TextRule = (typed) => {
   if (typed === 'Name' || /^(aws|hoplab):/i.test(typed)) {
     return {
       message: 'Name, and keys that start with aws: or hoplab:, are reserved.',
@@ -56,7 +56,7 @@ export const tagKey: Rule = (typed) => {
 
 export const tagValue = tagText(256);
 
-function tagText(maxLength: number): Rule {
+function tagText(maxLength: number): TextRule {
   return (typed) => {
     if (typed.length > maxLength) {
       return { message: `This has ${typed.length} characters.`, mend: `Shorten it to AWS's ${maxLength}.` };

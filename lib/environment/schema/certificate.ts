@@ -1,9 +1,9 @@
 import { DEFAULT_DAYS, MAX_DAYS, MAX_LENGTHS } from '../../model/settings/pfx-limits';
-import { integer, type Rule, section, text } from './fields';
+import { integer, section, text, type TextRule } from './fields';
 import { oneLine } from './free-text';
 import { relativePath } from './source';
 
-const country: Rule = (typed) =>
+const country: TextRule = (typed) =>
   /^[A-Za-z]{2}$/.test(typed.trim())
     ? typed.trim().toUpperCase()
     : { message: 'Not a country code.', mend: 'Write two letters, such as US.' };

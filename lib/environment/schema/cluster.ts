@@ -1,6 +1,5 @@
 import { withPlainServer } from './domains';
-import { flag, integer, list, matching, section, text } from './fields';
-import type { Rule } from './fields';
+import { flag, integer, list, matching, section, text, type TextRule } from './fields';
 import { freeText, oneLine } from './free-text';
 import { callerRange } from './ranges';
 import { webAddress } from './servers';
@@ -18,7 +17,7 @@ export const imageName = withPlainServer(
 );
 
 /** A pod with no privileges cannot listen below 1024, and a socket's path has at most 107 bytes. */
-const socks: Rule = (typed) => {
+const socks: TextRule = (typed) => {
   const value = typed.trim().replace(/^(127\.0\.0\.1|localhost):/, '');
   const isPort = /^[1-9]\d+$/.test(value) && Number(value) >= 1024 && Number(value) <= 65535;
   if (isPort || (/^(\/[\w.-]+)+$/.test(value) && value.length <= 107)) return value;

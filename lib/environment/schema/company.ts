@@ -1,15 +1,15 @@
+import { mapValues, uniq } from 'es-toolkit';
 import type { z } from 'zod';
-import { mapValues, unique } from '../../base/records';
 import type { CompanySettings } from '../../model/settings/types';
 import { domainName } from './domains';
-import { list, matching, named, type Rule, section, text, withNormalKeys } from './fields';
+import { byName, list, matching, section, text, type TextRule, withNormalKeys } from './fields';
 import { ipv4Address, ipv4Range } from './ranges';
 
 /** A route table holds 50 routes, and a Resolver rule six targets. */
 export const MAX_RANGES = 40;
 const MAX_DNS_SERVERS = 6;
 
-function awsId(prefix: string, what: string): Rule {
+function awsId(prefix: string, what: string): TextRule {
   return matching(
     new RegExp(`^${prefix}-([0-9a-f]{8}|[0-9a-f]{17})$`),
     `Not the id of ${what}.`,
@@ -40,7 +40,7 @@ export const companySection = section({
     .describe('The transit gateway to attach to.'),
   peering: peeringSection.optional().describe('The VPC to peer with.'),
   ranges: list(text(ipv4Range), { min: 1, max: MAX_RANGES }).describe('The ranges to route to the company.'),
-  servers: named(domainName, list(text(ipv4Range), { min: 1 }))
+  servers: byName(domainName, list(text(ipv4Range), { min: 1 }))
     .prefault({})
     .describe('The addresses of the servers that hosts call directly, by name.'),
   dns: dnsSection.prefault({}).describe("Forwarding to the company's DNS."),
@@ -54,8 +54,8 @@ export function toCompany({
 }: z.output<typeof companySection>): CompanySettings {
   return {
     ...link,
-    ranges: unique(ranges),
-    servers: mapValues(withNormalKeys(domainName, servers), (at) => unique(at)),
-    dns: { domains: unique(dns.domains), servers: unique(dns.servers), rules: unique(dns.rules) },
+    ranges: uniq(ranges),
+    servers: mapValues(withNormalKeys(domainName, servers), (at) => uniq(at)),
+    dns: { domains: uniq(dns.domains), servers: uniq(dns.servers), rules: uniq(dns.rules) },
   };
 }

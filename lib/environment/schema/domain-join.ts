@@ -1,11 +1,10 @@
 import { isIPv4 } from 'node:net';
 import { domainName } from './domains';
-import { list, section, text } from './fields';
-import type { Rule } from './fields';
+import { list, section, text, type TextRule } from './fields';
 import { oneLine } from './free-text';
 import { secretSource } from './source';
 
-const address: Rule = (typed) =>
+const address: TextRule = (typed) =>
   isIPv4(typed.trim())
     ? typed.trim()
     : {
@@ -13,7 +12,7 @@ const address: Rule = (typed) =>
         mend: "Give the controller's address: it becomes the nodes' DNS server.",
       };
 
-const distinguishedName: Rule = (typed) =>
+const distinguishedName: TextRule = (typed) =>
   /^\s*(OU|CN)=/i.test(typed)
     ? oneLine(1024)(typed)
     : { message: 'Not a distinguished name.', mend: 'Write one like "OU=Lab,DC=corp,DC=example".' };

@@ -1,6 +1,6 @@
 import { isIPv4, isIPv6 } from 'node:net';
 import { domainToASCII } from 'node:url';
-import type { Rule } from './fields';
+import type { TextRule } from './fields';
 
 const MAX_LENGTH = 253;
 const LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
@@ -8,7 +8,7 @@ const LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
 /** Node's pattern for IPv6 is slow to compile, and most texts cannot match it. */
 const isAddress = (text: string): boolean => (text.includes(':') ? isIPv6(text) : isIPv4(text));
 
-export const domainName: Rule = (typed) => {
+export const domainName: TextRule = (typed) => {
   const bare = typed.trim().replace(/\.$/, '');
   // domainToASCII would silently cut at a slash, or decode a percent sign.
   const name = bare.length > MAX_LENGTH || /[\s/\\?#%]/.test(bare) ? '' : domainToASCII(bare);
@@ -23,7 +23,7 @@ export const domainName: Rule = (typed) => {
 };
 
 /** For an image or a repository, whose server may be spelt as any other host. */
-export function withPlainServer(rule: Rule): Rule {
+export function withPlainServer(rule: TextRule): TextRule {
   return (typed) => {
     const [, host = '', rest = ''] = /^([^/:]*)((?::\d+)?(?:\/.*)?)$/.exec(typed.trim()) ?? [];
     return rule(host.includes('.') ? host.toLowerCase().replace(/\.$/, '') + rest : typed);
@@ -31,7 +31,7 @@ export function withPlainServer(rule: Rule): Rule {
 }
 
 /** An entry of an allowlist, in squid's notation: a leading dot takes in the subdomains. */
-export const allowedDomain: Rule = (typed) => {
+export const allowedDomain: TextRule = (typed) => {
   if (typed.includes('@')) {
     return { message: 'A domain takes no user or password.', mend: 'Write only the host.', secret: true };
   }

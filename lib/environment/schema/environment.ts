@@ -6,7 +6,7 @@ import { awxSection, clusterSection } from './cluster';
 import { companySection, toCompany } from './company';
 import { dnsSection } from './dns';
 import { domainName } from './domains';
-import { countOrList, flag, list, named, oneOf, section, text } from './fields';
+import { byName, countOrList, flag, list, oneOf, section, text } from './fields';
 import { kerberosSection } from './kerberos';
 import { defaultsSection } from './machine';
 import { mirrorSection, toMirror } from './mirror';
@@ -50,7 +50,7 @@ export const environmentSchema = section({
     .prefault('proxy')
     .describe('How private hosts reach the internet.'),
   entry: oneOf(['ipv4', 'ipv6', 'ssm']).prefault('ipv4').describe('How the first hops are reached.'),
-  tags: named(tagKey, text(tagValue)).prefault({}).describe('Up to 40 tags for every AWS resource.'),
+  tags: byName(tagKey, text(tagValue)).prefault({}).describe('Up to 40 tags for every AWS resource.'),
   operatorKeys: list(text(publicKey))
     .prefault([])
     .describe("Further public keys for the operator's account on every host."),
@@ -76,7 +76,7 @@ export const environmentSchema = section({
     .describe('The connection plugin that inventories name for Windows nodes.'),
   puppet: puppetSection.optional().describe('Enrols the nodes in Puppet.'),
   octopus: octopusSection.optional().describe('Enrols the nodes in Octopus Deploy.'),
-  tenants: named(plainName, tenantSection).prefault({}).describe('The tenants, by name.'),
+  tenants: byName(plainName, tenantSection).prefault({}).describe('The tenants, by name.'),
 });
 
 /** A file whose every value is sound by itself. Its lists still have the order and length of the source. */

@@ -5,7 +5,7 @@ import { overlap } from '../../base/ip-ranges';
 import type { Source } from '../../base/sources';
 import type { ExistingHop, ExistingSettings } from '../../model/settings/types';
 import { domainName } from './domains';
-import { list, matching, port, type Rule, section, text } from './fields';
+import { list, matching, port, section, text, type TextRule } from './fields';
 import { machineKeys } from './machine';
 import { publicKey } from './public-key';
 import { sourceRange } from './ranges';
@@ -13,7 +13,7 @@ import { secretSource, source } from './source';
 
 const PRIVATE_RANGES = ['10.0.0.0/8', '100.64.0.0/10', '127.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16'];
 
-export const hostAddress: Rule = (typed) => {
+export const hostAddress: TextRule = (typed) => {
   const address = typed.trim();
   if (isIP(address) && !address.includes('%')) return address.toLowerCase();
   if (!/[@:]/.test(address)) return domainName(address);
@@ -28,7 +28,7 @@ export const isPrivate = (address: string): boolean =>
   isIPv4(address) && PRIVATE_RANGES.some((range) => overlap(`${address}/32`, range));
 
 /** A line of known_hosts, or of ssh-keyscan's output, has the host in front. */
-const hostKey: Rule = (typed) =>
+const hostKey: TextRule = (typed) =>
   publicKey(typed.trim().replace(/^[^\s@]+[ \t]+(?=(ssh|ecdsa)-\S+[ \t]+AAAA)/, ''));
 
 export const accountName = matching(

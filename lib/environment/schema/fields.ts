@@ -10,21 +10,21 @@ const LIST_TYPES = { type: ['array', 'string', 'integer', 'null'] };
 const MAPPING_TYPES = { type: ['object', 'null'] };
 
 /** Returns the normal form of a text, or what is wrong with it. */
-export type Rule<T extends string = string> = (typed: string) => T | Fault;
+export type TextRule<T extends string = string> = (typed: string) => T | Fault;
 
 export function report(context: z.RefinementCtx, fault: Fault, path: string[] = []): never {
   context.addIssue({ code: 'custom', path, message: fault.message, params: fault });
   return z.NEVER;
 }
 
-export function text<T extends string>(rule: Rule<T>): z.ZodType<T> {
+export function text<T extends string>(rule: TextRule<T>): z.ZodType<T> {
   return z.string().transform((typed, context): T => {
     const result = secretFault(typed) ?? rule(typed);
     return typeof result === 'string' ? result : report(context, result);
   });
 }
 
-export function matching(pattern: RegExp, message: string, mend: string): Rule {
+export function matching(pattern: RegExp, message: string, mend: string): TextRule {
   return (typed) => (pattern.test(typed.trim()) ? typed.trim() : { message, mend });
 }
 
@@ -98,7 +98,10 @@ export function knownKeys(issue: z.core.$ZodIssueUnrecognizedKeys): string[] {
  * A mapping whose keys the user chooses. Unlike zod's own record, it checks the value of a bad key too.
  * Keys stay as typed, for the paths of later faults: see `withNormalKeys`.
  */
-export function named<T extends z.ZodType>(rule: Rule, value: T): z.ZodType<Record<string, z.output<T>>> {
+export function byName<T extends z.ZodType>(
+  rule: TextRule,
+  value: T,
+): z.ZodType<Record<string, z.output<T>>> {
   const record = z.record(z.string(), value).superRefine(
     (entries, context) => {
       const seen = new Set<string>();
@@ -124,7 +127,7 @@ export function named<T extends z.ZodType>(rule: Rule, value: T): z.ZodType<Reco
   return z.preprocess(withinLimit, record).meta(MAPPING_TYPES);
 }
 
-export function withNormalKeys<T>(rule: Rule, entries: Readonly<Record<string, T>>): Record<string, T> {
+export function withNormalKeys<T>(rule: TextRule, entries: Readonly<Record<string, T>>): Record<string, T> {
   return Object.fromEntries(
     Object.entries(entries).map(([key, value]) => {
       const result = rule(key);

@@ -1,5 +1,5 @@
 /** Text that is passed on exactly as typed. What CDKTF, Terraform or cloud-init would change is refused. */
-import type { Rule } from './fields';
+import type { TextRule } from './fields';
 
 /** The YAML 1.1 of cloud-init refuses or folds these, and UTF-8 cannot hold a lone surrogate. */
 const UNCARRIED = /[\0\x7f-\x9f\ufffe\uffff\p{Cs}]/u;
@@ -7,7 +7,7 @@ const UNCARRIED = /[\0\x7f-\x9f\ufffe\uffff\p{Cs}]/u;
 /** Terraform composes accents, also with the last letter of an escape that JSON writes for one of these. */
 const STRAY_ACCENT = /(^|[\p{Cc}<>&\u2028\u2029])\p{M}/u;
 
-export const freeText: Rule = (typed) => {
+export const freeText: TextRule = (typed) => {
   if (typed.trim() === '') return { message: 'This is empty.', mend: 'Fill it in, or remove it.' };
   const placeholder = placeholderIn(typed);
   if (placeholder) {
@@ -30,7 +30,7 @@ export const freeText: Rule = (typed) => {
 };
 
 /** Free text on one line, without the space around it. */
-export function oneLine(maxLength: number): Rule {
+export function oneLine(maxLength: number): TextRule {
   return (typed) => {
     const line = typed.trim();
     const { length } = [...line];

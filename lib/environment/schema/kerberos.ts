@@ -1,12 +1,12 @@
 import type { Endpoint } from '../../model/settings/types';
 import { hostAddress } from './existing';
-import { matching, type Rule, section, text } from './fields';
+import { matching, section, text, type TextRule } from './fields';
 import { secretSource } from './source';
 
 const realm = matching(/^[A-Za-z0-9][A-Za-z0-9.-]*$/, 'Not a realm.', 'Write one such as CORP.EXAMPLE.COM.');
 const user = matching(/^\w[\w.-]*$/, 'Not a user name.', 'Write the name alone, with no realm or domain.');
 
-const kdc: Rule = (typed) => {
+const kdc: TextRule = (typed) => {
   const [, name = '', port = '88'] = /^([^:]*)(?::([1-9]\d{0,4}))?$/.exec(typed.trim()) ?? [];
   const host = hostAddress(name);
   if (typeof host === 'string' && Number(port) <= 65535) return `${host}:${port}`;

@@ -1,4 +1,4 @@
-import type { Rule } from './fields';
+import type { TextRule } from './fields';
 
 const SYSTEM_ACCOUNTS = new Set(
   `root hoplab jump admin ubuntu debian ec2-user daemon bin sys sync games man lp mail news uucp proxy www-data
@@ -7,7 +7,7 @@ const SYSTEM_ACCOUNTS = new Set(
 );
 
 /** A lab's, tenant's or node's name. `--` is kept out because it joins them in derived names. */
-export const plainName: Rule = (typed) => {
+export const plainName: TextRule = (typed) => {
   if (/^[a-z0-9]+(-[a-z0-9]+)*$/.test(typed)) return typed;
   const words = typed.toLowerCase().match(/[a-z0-9]+/g);
   return {
@@ -16,12 +16,12 @@ export const plainName: Rule = (typed) => {
   };
 };
 
-export const nodeName: Rule = (typed) =>
+export const nodeName: TextRule = (typed) =>
   /^hop\d+$/.test(typed)
     ? { message: 'Names like hop1 belong to the jumphosts.', mend: 'Give the node another name.' }
     : plainName(typed);
 
-export const userName: Rule = (typed) => {
+export const userName: TextRule = (typed) => {
   if (SYSTEM_ACCOUNTS.has(typed) || typed.startsWith('systemd-')) {
     return {
       message: 'This name belongs to the system or to hoplab.',

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { EVERYWHERE } from '../../base/ip-ranges';
 import type { OctopusNode, OctopusSettings } from '../../model/settings/types';
 import { certificateSection } from './certificate';
-import { flag, list, oneOf, type Rule, section, text } from './fields';
+import { flag, list, oneOf, section, text, type TextRule } from './fields';
 import { oneLine } from './free-text';
 import { tentacleSection } from './packages';
 import { ipv4Range } from './ranges';
@@ -12,7 +12,7 @@ import { secretSource, source } from './source';
 const POLLING_PORT = 10943;
 const MAX_NAME_LENGTH = 200;
 
-const serverRange: Rule = (typed) => {
+const serverRange: TextRule = (typed) => {
   const range = ipv4Range(typed);
   if (typeof range !== 'string' || !range.startsWith('0.')) return range;
   return {

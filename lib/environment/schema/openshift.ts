@@ -5,15 +5,15 @@ import { instanceType } from './aws';
 import { MAX_RANGES } from './company';
 import { domainName, withPlainServer } from './domains';
 import {
+  byName,
   flag,
   integer,
   list,
   matching,
-  named,
   oneOf,
-  type Rule,
   section,
   text,
+  type TextRule,
   withNormalKeys,
 } from './fields';
 import { machineKeys, toServiceMachine } from './machine';
@@ -28,7 +28,7 @@ const INSTALLER = { size: 't3.medium', diskGb: 20 };
 const OLDEST_MINOR = 14;
 const MODES = { mint: 'Mint', passthrough: 'Passthrough', manual: 'Manual' } as const;
 
-const version: Rule = (typed) => {
+const version: TextRule = (typed) => {
   const minor = /^v?4\.([1-9]\d?)(\.\d+)?$/.exec(typed.trim())?.[1];
   if (Number(minor) >= OLDEST_MINOR) return `4.${minor}`;
   return {
@@ -64,7 +64,7 @@ export const openshiftSection = section({
   companyRanges: list(text(ipv4Range), { max: MAX_RANGES })
     .prefault([])
     .describe('The parts of company.ranges that the cluster may call, and be called from.'),
-  mirrors: named(repository, text(repository)).prefault({}).describe('From each repository to its copy.'),
+  mirrors: byName(repository, text(repository)).prefault({}).describe('From each repository to its copy.'),
   mirrorCa: source.optional().describe("The CA of mirrors other than the lab's registry."),
   clusterNetwork: text(ipv4Range).prefault('10.128.0.0/14').describe("The pods' range."),
   serviceNetwork: text(ipv4Range).prefault('172.30.0.0/16').describe("The services' range."),

@@ -1,4 +1,4 @@
-import type { Rule } from './fields';
+import type { TextRule } from './fields';
 
 /** Says whether the fields that follow the type in a key's wire format are whole. */
 type FieldCheck = (fields: readonly Buffer[]) => boolean;
@@ -27,8 +27,8 @@ const KEY_TYPES = new Map<string, FieldCheck>([
 ]);
 
 /** One line of a .pub file, reduced to `type base64`. What is refused may be a secret, so it is never shown. */
-export const publicKey: Rule = (typed) => {
-  const refuse = (message: string, mend: string): ReturnType<Rule> => ({ message, mend, secret: true });
+export const publicKey: TextRule = (typed) => {
+  const refuse = (message: string, mend: string): ReturnType<TextRule> => ({ message, mend, secret: true });
   if (/[\r\n]/.test(typed.trim())) return refuse('A key takes one line.', 'Make each key its own entry.');
 
   const words = typed.trim().split(/\s+/);

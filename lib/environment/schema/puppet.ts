@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { PuppetNode, PuppetSettings } from '../../model/settings/types';
-import { flag, matching, named, type Rule, section, text } from './fields';
+import { byName, flag, matching, section, text, type TextRule } from './fields';
 import { freeText } from './free-text';
 import { agentSection } from './packages';
 import { endpoint } from './servers';
@@ -18,7 +18,7 @@ const roleName = matching(
   'Use up to 255 letters, digits and "_:./-", such as role::web.',
 );
 
-const factName: Rule = (typed) => {
+const factName: TextRule = (typed) => {
   if (typed.startsWith('hoplab')) {
     return { message: 'Facts that start with "hoplab" are reserved.', mend: 'Use another name.' };
   }
@@ -31,7 +31,7 @@ const factName: Rule = (typed) => {
 
 const environment = text(environmentName).describe('The Puppet environment.');
 const role = text(roleName).optional().describe("The pp_role in the node's certificate.");
-const facts = named(factName, text(freeText)).prefault({}).describe('External facts, by name.');
+const facts = byName(factName, text(freeText)).prefault({}).describe('External facts, by name.');
 
 export const puppetSection = section({
   server: endpoint(8140).describe('The Puppet server and CA: host or host:port.'),

@@ -1,18 +1,18 @@
 import { isIPv4, isIPv6 } from 'node:net';
 import { Address4, Address6 } from 'ip-address';
 import { EVERYWHERE, isIpv6Range, overlap } from '../../base/ip-ranges';
-import type { Rule } from './fields';
+import type { TextRule } from './fields';
 export const EVERYWHERE_IPV6 = '::/0';
 
 const FORBIDDEN_IN_A_VPC = ['0.0.0.0/8', '127.0.0.0/8', '169.254.0.0/16', '224.0.0.0/4', '240.0.0.0/4'];
 
-export const ipv4Address: Rule = (typed) =>
+export const ipv4Address: TextRule = (typed) =>
   isIPv4(typed.trim())
     ? typed.trim()
     : { message: 'Not an IPv4 address.', mend: 'Write one, like 172.16.0.2.' };
 
 /** An IPv4 range, for which a bare address may stand. */
-export const ipv4Range: Rule = (typed) => {
+export const ipv4Range: TextRule = (typed) => {
   const [address = '', prefix = '32', ...extra] = typed.trim().split('/');
   if (isIpv6Range(address) && isIPv6(address))
     return { message: 'This takes IPv4 only.', mend: 'Use an IPv4 range.' };
@@ -31,7 +31,7 @@ export const ipv4Range: Rule = (typed) => {
   };
 };
 
-export const sourceRange: Rule = (typed) => {
+export const sourceRange: TextRule = (typed) => {
   const range = ipv4Range(typed);
   if (typeof range !== 'string' || range === EVERYWHERE || !range.startsWith('0.')) return range;
   return {
@@ -40,7 +40,7 @@ export const sourceRange: Rule = (typed) => {
   };
 };
 
-const ipv6Range: Rule = (typed) => {
+const ipv6Range: TextRule = (typed) => {
   const [address = '', prefix = '128', ...extra] = typed.trim().split('/');
   if (
     !isIPv6(address) ||
@@ -66,9 +66,10 @@ const ipv6Range: Rule = (typed) => {
 };
 
 /** Where callers of a first hop come from, in either family. */
-export const callerRange: Rule = (typed) => (typed.split(':').length > 2 ? ipv6Range : sourceRange)(typed);
+export const callerRange: TextRule = (typed) =>
+  (typed.split(':').length > 2 ? ipv6Range : sourceRange)(typed);
 
-export const vpcRange: Rule = (typed) => {
+export const vpcRange: TextRule = (typed) => {
   const range = ipv4Range(typed);
   if (typeof range !== 'string') return range;
   const { subnetMask, addressMinusSuffix } = new Address4(range);

@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import type { Endpoint } from '../../model/settings/types';
 import type { Fault } from '../problems';
 import { domainName } from './domains';
-import { type Rule, text } from './fields';
+import { text, type TextRule } from './fields';
 
 const HAS_CREDENTIALS: Fault = {
   message: 'This takes no user, password, query or fragment.',
@@ -22,7 +22,7 @@ function authority(typed: string): { host: string; port?: number } | Fault {
 }
 
 export function endpoint(defaultPort: number): z.ZodType<Endpoint> {
-  const rule: Rule = (typed) => {
+  const rule: TextRule = (typed) => {
     if (/[@?#]/.test(typed)) return HAS_CREDENTIALS;
     if (typed.includes('/')) return { message: 'This takes no URL.', mend: 'Write host or host:port.' };
     const result = authority(typed.trim());
@@ -35,7 +35,7 @@ export function endpoint(defaultPort: number): z.ZodType<Endpoint> {
 }
 
 /** An https URL on the default port, unless the options permit more. Trailing slashes are dropped. */
-export function webAddress({ http = false, anyPort = false } = {}): Rule {
+export function webAddress({ http = false, anyPort = false } = {}): TextRule {
   return (typed) => {
     if (/[@?#]/.test(typed)) return HAS_CREDENTIALS;
     const [, prefix = '', server = '', path = ''] = /^(\w+):\/\/([^/]*)(.*)$/s.exec(typed.trim()) ?? [];

@@ -4,7 +4,7 @@ import { elasticIp } from './account';
 import { organizationName } from './cluster';
 import { domainJoinSection } from './domain-join';
 import { type HopSection, hopSection, toExistingHop } from './existing';
-import { countOrList, integer, list, named, port, section, text } from './fields';
+import { byName, countOrList, integer, list, port, section, text } from './fields';
 import { toServiceMachine } from './machine';
 import { nodeName, userName } from './names';
 import { type Inherited, nodeSection, toExistingNode, toNode } from './node';
@@ -32,7 +32,7 @@ export const tenantSection = section({
   domainJoin: domainJoinSection
     .optional()
     .describe("An Active Directory domain for the tenant's Windows nodes."),
-  nodes: named(nodeName, nodeSection).prefault({}).describe('The hosts behind the chain, by name.'),
+  nodes: byName(nodeName, nodeSection).prefault({}).describe('The hosts behind the chain, by name.'),
 });
 
 /** `zone` is what follows a node's name in its DNS name. */

@@ -20,7 +20,7 @@ import {
   type LocatedProblem,
   MAX_FAULTS,
 } from '../problems';
-import type { Path, Position, SourceNode } from '../source-tree';
+import type { KeyPath, Position, SourceNode } from '../source-tree';
 import { MAX_DEPTH, MAX_VALUES, type Parsed, TooLargeError } from './parse-yaml';
 import { syntaxFaults } from './syntax-faults';
 import { parseWithTabs } from './tabs';
@@ -28,14 +28,14 @@ import { parseWithTabs } from './tabs';
 /** Room for 500 hosts that share 16 KB of bootCommands. */
 const MAX_CHARACTERS = 10_000_000;
 
-export interface Source {
+export interface ParsedYaml {
   readonly root: SourceNode;
   /** Faults that still leave a tree to check, such as a key given twice. */
   readonly problems: readonly LocatedProblem[];
 }
 
 /** Parses YAML and expands its aliases and merge keys. Throws if that leaves nothing to check. */
-export function readYaml(text: string, file: string): Source {
+export function readYaml(text: string, file: string): ParsedYaml {
   const typed = plainText(text);
   try {
     return new YamlReader(typed, parseWithTabs(typed), file).read();
@@ -65,7 +65,7 @@ class YamlReader {
       .map((line, index) => (widened[index] ?? line).length - line.length);
   }
 
-  read(): Source {
+  read(): ParsedYaml {
     const { document } = this.parsed;
     if (document.errors.length > 0) throw new EnvironmentError(this.syntaxProblems(document.errors));
     this.findAliasTargets(document);
@@ -89,19 +89,19 @@ class YamlReader {
     });
   }
 
-  private convert(node: unknown, path: Path, depth: number): SourceNode {
+  private convert(node: unknown, path: KeyPath, depth: number): SourceNode {
     if (++this.values > MAX_VALUES || depth > MAX_DEPTH) this.giveUp(node);
     return { path, position: this.positionOf(node), value: this.valueOf(node, path, depth + 1) };
   }
 
-  private valueOf(node: unknown, path: Path, depth: number): SourceNode['value'] {
+  private valueOf(node: unknown, path: KeyPath, depth: number): SourceNode['value'] {
     if (isAlias(node)) return this.aliasValue(node, path, depth);
     if (isMap(node)) return this.mapValue(node, path, depth);
     if (isSeq(node)) return node.items.map((item, index) => this.convert(item, [...path, index], depth));
     return isScalar(node) ? this.scalarValue(node, path) : null;
   }
 
-  private scalarValue(node: Scalar, path: Path): string | null {
+  private scalarValue(node: Scalar, path: KeyPath): string | null {
     const text = this.textOf(node);
     if (node.tag?.startsWith('!')) {
       const tag = invitesSecret(path.at(-1)) ? 'a word that starts with "!"' : `"${node.tag.slice(0, 80)}"`;
@@ -118,7 +118,7 @@ class YamlReader {
     throw new TooLargeError(this.positionOf(node).line, message);
   }
 
-  private aliasValue(alias: Alias, path: Path, depth: number): SourceNode['value'] {
+  private aliasValue(alias: Alias, path: KeyPath, depth: number): SourceNode['value'] {
     const target = this.aliasTargets.get(alias);
     if (target) return this.convert(target, path, depth).value;
     // To YAML an unquoted *.example.com is an alias, but nobody means it as one.
@@ -128,7 +128,7 @@ class YamlReader {
     return null;
   }
 
-  private mapValue(map: YAMLMap, path: Path, depth: number): Map<string, SourceNode> {
+  private mapValue(map: YAMLMap, path: KeyPath, depth: number): Map<string, SourceNode> {
     const entries = new Map<string, SourceNode>();
     const merged: SourceNode[] = [];
     for (const { key, value } of map.items) {
@@ -169,7 +169,7 @@ class YamlReader {
     throw new TooLargeError(this.positionOf(node).line);
   }
 
-  private report(node: unknown, path: Path, message: string, mend: string): void {
+  private report(node: unknown, path: KeyPath, message: string, mend: string): void {
     this.note(this.problem(this.positionOf(node), path, { message, mend }));
   }
 
@@ -177,7 +177,7 @@ class YamlReader {
     if (this.problems.push(problem) > MAX_FAULTS) throw new EnvironmentError(this.problems);
   }
 
-  private problem(position: Position, path: Path, { message, mend }: Fault): LocatedProblem {
+  private problem(position: Position, path: KeyPath, { message, mend }: Fault): LocatedProblem {
     return { file: this.file, ...position, path: formatPath(path), message, mend };
   }
 

@@ -1,10 +1,11 @@
-import { get, unique } from '../../base/records';
+import { uniq } from 'es-toolkit';
+import { get } from '../../base/records';
 import { readPem, readSecret } from '../../base/sources';
 import { OPERATOR_USER } from '../../model/plan/names';
 import { HTTPS_PORT } from '../../model/plan/ports';
 import type { RegistryPlan } from '../../model/plan/types';
 import type { Endpoint } from '../../model/settings/types';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { call, encoded, lines, put } from '../shell/script';
 import { parseImage } from './images';
 
@@ -25,7 +26,7 @@ export const registryName = ({ host, port }: Endpoint): string =>
 
 export const caFile = (server: Endpoint): string => `/etc/containers/certs.d/${registryName(server)}/ca.crt`;
 
-function registryLogin(lab: Lab, registry: RegistryPlan, client: string): RegistryLogin {
+function registryLogin(lab: DeployedLab, registry: RegistryPlan, client: string): RegistryLogin {
   if (!('user' in registry)) {
     const password = get(lab.secrets.registryPasswords, client);
     return { user: client, password, ca: lab.manifest.registry?.ca };
@@ -38,7 +39,7 @@ function registryLogin(lab: Lab, registry: RegistryPlan, client: string): Regist
 }
 
 /** Lets skopeo and podman pull, as root and as the client's user. It follows the host's accounts. */
-export function registryClientCommands(lab: Lab, client: string): string[] {
+export function registryClientCommands(lab: DeployedLab, client: string): string[] {
   const { registry, tenants } = lab.manifest.plan;
   if (!registry) return [];
   const { user, password, ca } = registryLogin(lab, registry, client);
@@ -65,5 +66,5 @@ function mirrorEntries(mirror: string, images: readonly string[]): string {
         `location = ${JSON.stringify(`${mirror}/${repository}`)}`,
       ]),
     );
-  return ['# Written by hoplab. Change the environment file, not this one.\n', ...unique(entries)].join('\n');
+  return ['# Written by hoplab. Change the environment file, not this one.\n', ...uniq(entries)].join('\n');
 }

@@ -1,7 +1,7 @@
 /** A full image name, taken apart. */
 export interface ImageName {
   readonly registry: string;
-  /** Also its path in the mirror. */
+  /** Also its path in the lab's registry. */
   readonly repository: string;
   /** A tag or a digest. */
   readonly reference: string;
@@ -15,7 +15,7 @@ export function parseImage(image: string): ImageName {
   return { registry, repository, reference };
 }
 
-/** All that follows the registry's name, in the source and in the mirror alike. */
+/** All that follows the registry's name, in the source and in the copy alike. */
 export function pathOf({ repository, reference }: ImageName): string {
   return `${repository}${reference.includes(':') ? '@' : ':'}${reference}`;
 }

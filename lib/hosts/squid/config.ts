@@ -1,8 +1,9 @@
-import { get, unique } from '../../base/records';
+import { uniq } from 'es-toolkit';
+import { get } from '../../base/records';
 import { addressAt, EGRESS_VPC } from '../../model/plan/addresses';
 import { type ProxyClient, proxyClients, proxyUsersOf } from '../../model/plan/clients';
 import { withoutCovered } from '../../model/plan/domains';
-import { proxyOf } from '../../model/plan/layout';
+import { layoutOf, proxyOf } from '../../model/plan/layout';
 import { nodesGroupId, PROXY } from '../../model/plan/names';
 import { HTTP_PORT } from '../../model/plan/ports';
 import { WINDOWS_ROOTS } from '../../model/plan/services';
@@ -12,10 +13,10 @@ import type { Manifest } from '../../model/stored/manifest';
 export const CONFIG_FILE = '/etc/squid/squid.conf';
 export const ACCESS_LOG = '/var/log/squid/access.log';
 export const PASSWORD_FILE = '/etc/squid/passwords';
-export const MIRRORS_FOLDER = '/etc/squid/mirrors';
+export const PACKAGE_SERVERS_FOLDER = '/etc/squid/mirrors';
 
-/** The package mirrors that a client's images name, which are known only once its hosts have booted. */
-export const mirrorsFile = (client: string): string => `${MIRRORS_FOLDER}/${client}.list`;
+/** The package servers that a client's images name, which are known only once its hosts have booted. */
+export const packageServersFile = (client: string): string => `${PACKAGE_SERVERS_FOLDER}/${client}.list`;
 
 /** Loopback, and the link-local ranges that hold instance metadata, in both address families. */
 const NEVER_REACHED = ['0.0.0.0/8', '127.0.0.0/8', '169.254.0.0/16', '::1', 'fe80::/10', 'fd00:ec2::/32'];
@@ -25,8 +26,8 @@ export function squidConfig({ plan, ipv6Cidr }: Pick<Manifest, 'plan' | 'ipv6Cid
   const paths = plan.paths.filter((path) => path.throughProxy);
   const { address, fqdn } = get(plan.hosts, PROXY);
   const users = proxyUsersOf(plan);
-  const own = [plan.cidr, ipv6Cidr || [], isBalanced(plan) ? EGRESS_VPC : []].flat();
-  const resolver = addressAt(isBalanced(plan) ? EGRESS_VPC : plan.cidr, 2);
+  const own = [plan.cidr, ipv6Cidr || [], layoutOf(plan).hasBalancer ? EGRESS_VPC : []].flat();
+  const resolver = addressAt(layoutOf(plan).hasBalancer ? EGRESS_VPC : plan.cidr, 2);
   return [
     '# Written by hoplab. Change the environment file, not this one.',
     ...[port, ...Object.values(servicePorts)].map((each) => `http_port ${address}:${each}`),
@@ -61,11 +62,13 @@ export function squidConfig({ plan, ipv6Cidr }: Pick<Manifest, 'plan' | 'ipv6Cid
     ...Object.entries(servicePorts).map(([service, each]) => `acl ${service}_door localport ${each}`),
     ...paths.flatMap((path, index) => pathRules(plan, path, `path${index}`)),
     ...Object.keys(servicePorts).map((service) => `http_access deny ${service}_door`),
-    ...(isBalanced(plan) ? paths.flatMap((path, index) => passwordRules(plan, path, `path${index}`)) : []),
+    ...(layoutOf(plan).hasBalancer
+      ? paths.flatMap((path, index) => passwordRules(plan, path, `path${index}`))
+      : []),
     'http_access deny CONNECT !connect_ports',
     'http_access deny !CONNECT !http_ports',
     ...windowsRootsRules(plan),
-    ...(isBalanced(plan) && users.length > 0
+    ...(layoutOf(plan).hasBalancer && users.length > 0
       ? ['acl known proxy_auth REQUIRED', 'http_access deny !known']
       : []),
     ...proxyClients(plan).flatMap((client) => clientRules(plan, client, users.includes(client.name))),
@@ -86,10 +89,10 @@ function pathRules(plan: Plan, { from, to, port, purpose }: Path, acl: string): 
   // Behind a load balancer, the port that was called stands for the source. A manifest of release 0.1.0 has none.
   const byDoor = proxyOf(plan).servicePorts?.[purpose] ? [allow(`${purpose}_door`)] : [];
   return [
-    ...(isBalanced(plan) ? [] : [`acl ${acl}_from src ${range(from)}`]),
+    ...(layoutOf(plan).hasBalancer ? [] : [`acl ${acl}_from src ${range(from)}`]),
     `acl ${acl}_port port ${port}`,
     `acl ${acl}_to ${'domain' in to ? 'dstdomain -n' : 'dst'} ${range(to)}`,
-    ...(isBalanced(plan) ? byDoor : [allow(`${acl}_from`)]),
+    ...(layoutOf(plan).hasBalancer ? byDoor : [allow(`${acl}_from`)]),
   ];
 }
 
@@ -107,7 +110,7 @@ function passwordRules(plan: Plan, { from }: Path, acl: string): string[] {
 function windowsRootsRules(plan: Plan): string[] {
   const tenants = Object.values(plan.tenants).filter(({ allow }) => allow.includes(WINDOWS_ROOTS));
   if (!proxyOf(plan).auth || tenants.length === 0) return [];
-  const sources = isBalanced(plan)
+  const sources = layoutOf(plan).hasBalancer
     ? ['all']
     : tenants.map(({ name }) => get(plan.groups, nodesGroupId(name)).cidr);
   return [
@@ -118,15 +121,10 @@ function windowsRootsRules(plan: Plan): string[] {
   ];
 }
 
-/** Behind a load balancer, every client has the balancer's address. */
-function isBalanced({ egress }: Plan): boolean {
-  return egress === 'privatelink';
-}
-
 /** A listed name leads into the company network only at an address that the file gives for a server. */
 function companyAcls({ company }: Plan): string[] {
   if (!company) return [];
-  const servers = unique(Object.values(company.servers).flat());
+  const servers = uniq(Object.values(company.servers).flat());
   return [
     ...company.ranges.map((range) => `acl company dst ${range}`),
     ...servers.map((range) => `acl company_servers dst ${range}`),
@@ -143,10 +141,10 @@ function clientRules(plan: Plan, { name, acl, sources, allow }: ProxyClient, has
   return [
     '',
     `# ${name}`,
-    ...(isBalanced(plan) ? [`acl ${acl} proxy_auth ${name}`] : byAddress),
+    ...(layoutOf(plan).hasBalancer ? [`acl ${acl} proxy_auth ${name}`] : byAddress),
     // -n: an address must not pass by what its owner's reverse DNS claims.
     ...withoutCovered(allow).map((domain) => `acl ${acl}_sites dstdomain -n ${domain}`),
-    `acl ${acl}_mirrors dstdomain -n "${mirrorsFile(name)}"`,
+    `acl ${acl}_mirrors dstdomain -n "${packageServersFile(name)}"`,
     // The name is judged before the address, so that an unlisted name is never even looked up.
     ...lists.map((list) => `http_access allow ${acl} ${list} !inside${plan.company ? ' !unnamed' : ''}`),
   ];

@@ -4,7 +4,8 @@ import { readdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { HoplabError, messageOf } from '../../base/errors';
 import { privatePath, writePrivateFile } from '../../base/private-files';
-import type { Lab } from '../../model/stored/manifest';
+import { layoutOf } from '../../model/plan/layout';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { runnerRange } from './runner-address';
 import { RunnerRule } from './runner-rules';
 
@@ -12,11 +13,15 @@ const RENEW_MS = 10_000;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export async function admitted<T>(
-  { manifest: { plan, runnersGroupId } }: Lab,
+  { manifest: { plan, runnersGroupId } }: DeployedLab,
   work: () => Promise<T>,
 ): Promise<T> {
   if (!plan.admitRunner) return work();
-  const rule = await RunnerRule.open(plan, runnersGroupId, await runnerRange(plan.entry === 'ipv6' ? 6 : 4));
+  const rule = await RunnerRule.open(
+    plan,
+    runnersGroupId,
+    await runnerRange(layoutOf(plan).entryFamily ?? 4),
+  );
   const admission = new Admission(
     rule,
     privatePath('runs', plan.lab, rule.range.replace(/\W/g, '-'), `${process.pid}-${randomUUID()}`),

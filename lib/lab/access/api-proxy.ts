@@ -3,19 +3,19 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 import { kubeconfigPaths, namesOwnCluster, serverOf } from '../../clients/kubernetes/kubeconfig';
+import type { Chain } from '../../clients/ssh/chain';
 import type { SshConnection } from '../../clients/ssh/connection';
 import { SshError } from '../../clients/ssh/errors';
-import type { Tunnel } from '../../clients/ssh/tunnel';
 import { hangUp, relay } from '../../clients/tunnel/relay';
 import { INSTALLER, PROXY } from '../../model/plan/names';
 import { PROXY_PORT } from '../../model/plan/ports';
 import { endpointOf } from '../../model/plan/services';
 import type { Plan, Server } from '../../model/plan/types';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { admitted } from './admission';
 import { withLiveAddresses } from './live-addresses';
 import { explainFailure } from './remedies';
-import { operatorTunnel } from './routes';
+import { operatorChain } from './routes';
 
 type LogIn = () => Promise<SshConnection>;
 
@@ -26,35 +26,35 @@ export function apiInLab(plan: Plan): Server | undefined {
 }
 
 /** For the cluster stack's steps, which unlike the lab stack's are given no open way into the lab. */
-export async function withTunnel<T>(lab: Lab, work: (tunnel: Tunnel) => Promise<T>): Promise<T> {
-  const tunnel = operatorTunnel(await withLiveAddresses(lab));
-  return admitted(lab, () => work(tunnel)).finally(() => tunnel.close());
+export async function withChain<T>(lab: DeployedLab, work: (chain: Chain) => Promise<T>): Promise<T> {
+  const chain = operatorChain(await withLiveAddresses(lab));
+  return admitted(lab, () => work(chain)).finally(() => chain.close());
 }
 
 /** Gives `work` the URL of the HTTP proxy that leads to the cluster's API, if it takes one. */
-export async function withApiProxy<T>(lab: Lab, work: (url?: string) => Promise<T>): Promise<T> {
+export async function withApiProxy<T>(lab: DeployedLab, work: (url?: string) => Promise<T>): Promise<T> {
   if (!apiInLab(lab.manifest.plan)) return work(await apiProxyUrl(lab));
-  const tunnel = operatorTunnel(await withLiveAddresses(lab));
+  const chain = operatorChain(await withLiveAddresses(lab));
   // A login outlasts its admission. So none is left to remove once Terraform has ended, when a runner may be gone.
-  const url = await apiProxyUrl(lab, tunnel, () => admitted(lab, () => tunnel.connect(INSTALLER)));
-  return work(url).finally(() => tunnel.close());
+  const url = await apiProxyUrl(lab, chain, () => admitted(lab, () => chain.connect(INSTALLER)));
+  return work(url).finally(() => chain.close());
 }
 
 /** As `withApiProxy`, for a caller with a tunnel. A proxy that this starts is of use for as long as the tunnel is. */
 export async function apiProxyUrl(
-  { manifest }: Lab,
-  tunnel?: Tunnel,
+  { manifest }: DeployedLab,
+  chain?: Chain,
   logIn?: LogIn,
 ): Promise<string | undefined> {
   const { plan, instances } = manifest;
   const squid = plan.cluster?.viaProxy && instances[PROXY]?.publicAddress;
   if (squid) return `http://${squid}:${PROXY_PORT}`;
   const api = apiInLab(plan);
-  return api && tunnel && serveProxy(plan, api, tunnel, logIn ?? (() => tunnel.connect(INSTALLER)));
+  return api && chain && serveProxy(plan, api, chain, logIn ?? (() => chain.connect(INSTALLER)));
 }
 
 /** Every user of this machine can call it, so it leads to the API alone, which wants a login of its own. */
-async function serveProxy(plan: Plan, { host, port }: Server, tunnel: Tunnel, logIn: LogIn): Promise<string> {
+async function serveProxy(plan: Plan, { host, port }: Server, chain: Chain, logIn: LogIn): Promise<string> {
   let login: Promise<SshConnection> | undefined;
   const server = createServer((_, response) => response.writeHead(405).end());
   server.on('connect', ({ url }, client: Socket, head: Buffer) => {
@@ -75,7 +75,7 @@ async function serveProxy(plan: Plan, { host, port }: Server, tunnel: Tunnel, lo
           // So that the next call logs in afresh.
           if (!(error instanceof SshError) || error.host === INSTALLER) {
             login = undefined;
-            void tunnel.forget(INSTALLER);
+            void chain.forget(INSTALLER);
           }
           refuse(502, `Cannot reach the cluster through the lab: ${explainFailure(plan, error)}`);
         },

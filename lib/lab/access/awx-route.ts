@@ -5,7 +5,7 @@ import { endpointOf } from '../../model/plan/services';
 import type { Server } from '../../model/plan/types';
 import type { AwxAccess } from '../../model/stored/hook-inputs';
 import { readLab } from '../state/lab';
-import { withTunnel } from './api-proxy';
+import { withChain } from './api-proxy';
 import { dialThrough } from './dial';
 
 export function awxServer({ url, inLab }: AwxAccess): Server {
@@ -14,7 +14,7 @@ export function awxServer({ url, inLab }: AwxAccess): Server {
 
 export async function withAwx<T>(access: AwxAccess, work: (awx: Awx) => T | Promise<T>): Promise<T> {
   if (access.inLab === undefined) return work(await Awx.open(access));
-  return withTunnel(await readLab(access.inLab), async (tunnel) =>
-    work(await Awx.open(access, dialThrough(tunnel, awxServer(access)))),
+  return withChain(await readLab(access.inLab), async (chain) =>
+    work(await Awx.open(access, dialThrough(chain, awxServer(access)))),
   );
 }

@@ -1,15 +1,15 @@
 import type { Dial } from '../../clients/http/client';
+import type { Chain } from '../../clients/ssh/chain';
 import { SshError } from '../../clients/ssh/errors';
-import type { Tunnel } from '../../clients/ssh/tunnel';
 import { labNodeOf } from '../../model/plan/services';
 import type { Server } from '../../model/plan/types';
 
 /** How the runner reaches a server that it cannot call directly: from a shared host, or on the server's own node. */
-export function dialThrough(tunnel: Tunnel, server: Server): Dial | undefined {
+export function dialThrough(chain: Chain, server: Server): Dial | undefined {
   const { via, host, port } = server;
   if (via === undefined) return undefined;
   return async () => {
-    const connection = await tunnel.connect(via);
+    const connection = await chain.connect(via);
     const address = labNodeOf(server) ? connection.target.address : host;
     return connection.forward({ name: host, address, port }).catch((error: unknown) => {
       // A server that is restarting is waited for, as if it were called directly.

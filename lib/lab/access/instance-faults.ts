@@ -1,6 +1,7 @@
 import type { Instance } from '@aws-sdk/client-ec2';
 import { withEc2 } from '../../clients/aws/client';
 import { SshError } from '../../clients/ssh/errors';
+import { layoutOf } from '../../model/plan/layout';
 import type { Manifest } from '../../model/stored/manifest';
 import { deployCommand, explainFailure } from './remedies';
 
@@ -40,7 +41,7 @@ export function instanceFaults(
   for (const [host, { id, publicAddress }] of Object.entries(instances)) {
     const { State, PublicIpAddress = '' } = byId.get(id) ?? {};
     const state = State?.Name ?? 'terminated';
-    const isDialled = plan.entry === 'ipv4' && plan.hosts[host]?.via === undefined;
+    const isDialled = layoutOf(plan).entryFamily === 4 && plan.hosts[host]?.via === undefined;
     const blame = (detail: string, remedy: string): unknown =>
       faults.set(host, new InstanceError(host, `its instance ${id} ${detail}`, remedy));
     if (state === 'terminated' || state === 'shutting-down') blame('is terminated', `${deploy} rebuilds it`);
@@ -58,7 +59,7 @@ export function instanceFaults(
 }
 
 /** As `explainFailure`, but for a host that does not answer, EC2 is asked first. */
-export async function diagnose(manifest: Manifest, error: unknown): Promise<string> {
+export async function explainByInstance(manifest: Manifest, error: unknown): Promise<string> {
   const fault = error instanceof SshError ? (await askEc2(manifest)).get(error.host) : undefined;
   return fault ? `${fault.message}\n  Remedy: ${fault.remedy}` : explainFailure(manifest.plan, error);
 }

@@ -5,7 +5,7 @@ import { krb5Conf } from '../../hosts/job-pod/krb5';
 import { nodesOf } from '../../model/plan/hosts';
 import type { Plan } from '../../model/plan/types';
 import type { Endpoint, KerberosSettings } from '../../model/settings/types';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { tenantPorts } from './ports';
 
 export interface KerberosForward {
@@ -20,7 +20,10 @@ export function kerberosOf(plan: Plan, tenant: string): KerberosSettings | undef
 }
 
 /** What a workstation's tunnel adds for a tenant with Kerberos hosts. Writes the krb5.conf that `env` names. */
-export function kerberosForward({ manifest: { plan } }: Lab, tenant: string): KerberosForward | undefined {
+export function kerberosForward(
+  { manifest: { plan } }: DeployedLab,
+  tenant: string,
+): KerberosForward | undefined {
   const kerberos = kerberosOf(plan, tenant);
   if (!kerberos) return undefined;
   const port = tenantPorts(plan, get(plan.tenants, tenant)).kdc;

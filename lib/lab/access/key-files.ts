@@ -1,13 +1,14 @@
 /** The private keys that are exported for stock ssh. Each is written once, in the folder of the one who owns it. */
 import { join } from 'node:path';
+import { uniq } from 'es-toolkit';
 import { privatePath, writePrivateFile } from '../../base/private-files';
-import { get, unique } from '../../base/records';
+import { get } from '../../base/records';
 import { readKeyText } from '../../base/sources';
 import { publicKeyOf, tidyKey } from '../../clients/ssh/private-key';
 import { type AnyHost, hasLockedKey, isExisting } from '../../model/plan/hosts';
 import { keyIds } from '../../model/plan/names';
 import type { Host } from '../../model/plan/types';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { holdInAgent } from './key-agent';
 import { accountOn, type Persona, routeTo } from './routes';
 
@@ -16,13 +17,13 @@ export const tenantFolder = (lab: string, tenant: string): string =>
   join(personaFolder(lab, 'tenant'), tenant);
 
 /** The files of the keys with which a persona logs in to a host. None means the user's own agent. */
-export function keyFilesOf(lab: Lab, host: AnyHost, persona: Persona): string[] {
+export function keyFilesOf(lab: DeployedLab, host: AnyHost, persona: Persona): string[] {
   if (isExisting(host)) return host.key ? [fileOf(lab, host, `existing/${host.id}`)] : [];
   return keyIdsOf(lab, host, persona).map((keyId) => fileOf(lab, host, keyId));
 }
 
 /** Writes those files. For a key that is locked, it returns the socket of the agent that holds it unlocked. */
-export function exportKeys(lab: Lab, host: AnyHost, persona: Persona): string | undefined {
+export function exportKeys(lab: DeployedLab, host: AnyHost, persona: Persona): string | undefined {
   if (!isExisting(host)) {
     for (const keyId of keyIdsOf(lab, host, persona))
       writePrivateFile(fileOf(lab, host, keyId), get(lab.secrets.privateKeys, keyId));
@@ -38,13 +39,13 @@ export function exportKeys(lab: Lab, host: AnyHost, persona: Persona): string | 
   return hasLockedKey(host) ? holdInAgent(`${file}.pub`, publicKey, key) : undefined;
 }
 
-function keyIdsOf({ manifest: { plan } }: Lab, host: Host, persona: Persona): string[] {
+function keyIdsOf({ manifest: { plan } }: DeployedLab, host: Host, persona: Persona): string[] {
   // `synchronize` logs in to a node as the inventory's user, whichever config is included.
   const personas: Persona[] = host.role === 'node' ? [persona, 'tenant'] : [persona];
-  return unique(personas.map((each) => accountOn(plan, host, each).keyId));
+  return uniq(personas.map((each) => accountOn(plan, host, each).keyId));
 }
 
-function fileOf({ manifest: { plan } }: Lab, { tenant }: AnyHost, keyId: string): string {
+function fileOf({ manifest: { plan } }: DeployedLab, { tenant }: AnyHost, keyId: string): string {
   const isOperators = keyId === keyIds.operator || tenant === undefined;
   const folder = isOperators ? personaFolder(plan.lab, 'operator') : tenantFolder(plan.lab, tenant);
   return join(folder, keyId.replaceAll('/', '.'));

@@ -1,11 +1,12 @@
-import { mapValues } from '../../base/records';
+import { mapValues } from 'es-toolkit';
 import { withEc2 } from '../../clients/aws/client';
-import type { Lab } from '../../model/stored/manifest';
+import { layoutOf } from '../../model/plan/layout';
+import type { DeployedLab } from '../../model/stored/manifest';
 
 /** A host that was stopped and started has a new public address, and a destroy does not update the Manifest. */
-export async function withLiveAddresses(lab: Lab): Promise<Lab> {
+export async function withLiveAddresses(lab: DeployedLab): Promise<DeployedLab> {
   const { plan, vpcId, instances } = lab.manifest;
-  if (plan.entry !== 'ipv4') return lab;
+  if (layoutOf(plan).entryFamily !== 4) return lab;
   const { Reservations = [] } = await withEc2(plan, (ec2) =>
     ec2.describeInstances({ Filters: [{ Name: 'vpc-id', Values: [vpcId] }] }),
   );

@@ -1,6 +1,7 @@
 import { messageOf } from '../../base/errors';
 import { get } from '../../base/records';
 import { SshError, type SshFailure } from '../../clients/ssh/errors';
+import { layoutOf } from '../../model/plan/layout';
 import { cdktfCommand } from '../../model/plan/names';
 import { SSH_PORT } from '../../model/plan/ports';
 import type { ExistingHost, Host, Plan } from '../../model/plan/types';
@@ -66,12 +67,12 @@ function portAdvice({ os, sshPort }: Host): string {
 
 function entryRemedy(plan: Plan, failure: SshFailure): string {
   const deploy = deployCommand(plan);
-  switch (plan.entry) {
-    case 'ipv4':
+  switch (layoutOf(plan).entryFamily) {
+    case 4:
       return `check that your public address is in allowFrom and that the instance runs, then run ${deploy}`;
-    case 'ipv6':
+    case 6:
       return `check that this machine has IPv6, that its IPv6 address is in allowFrom and that the instance runs, then run ${deploy}`;
-    case 'ssm':
+    default:
       return `${sessionRemedy(failure)}${failure === 'no agent' ? `; ${deploy} restores its role and the endpoints` : ''}`;
   }
 }

@@ -1,13 +1,14 @@
 import { get } from '../../base/records';
 import { holdKeysIn, holdSecret } from '../../base/secrets';
 import { readKeyText, readSecret } from '../../base/sources';
+import { Chain, type Route } from '../../clients/ssh/chain';
 import { SshError } from '../../clients/ssh/errors';
 import { unlockKey } from '../../clients/ssh/private-key';
-import { type Route, Tunnel } from '../../clients/ssh/tunnel';
 import { type AnyHost, hostIn, isExisting } from '../../model/plan/hosts';
+import { layoutOf } from '../../model/plan/layout';
 import { JUMP_USER, keyIds, OPERATOR_USER } from '../../model/plan/names';
 import type { Host, Plan, Tenant } from '../../model/plan/types';
-import type { Instance, Lab, Secrets } from '../../model/stored/manifest';
+import type { DeployedLab, Instance, Secrets } from '../../model/stored/manifest';
 
 /** The operator administers every host. A tenant forwards through its hops and logs in to its nodes. */
 export type Persona = 'operator' | 'tenant';
@@ -28,7 +29,12 @@ export function accountOn(plan: Plan, host: Host, persona: Persona): { user: str
 export type Place = Omit<Route, 'privateKeys' | 'agent'>;
 
 /** Where a host of a deployed lab is, pinned to its lasting host key. */
-export function placeOf({ manifest }: Lab, id: string, persona: Persona, origin: Origin = 'outside'): Place {
+export function placeOf(
+  { manifest }: DeployedLab,
+  id: string,
+  persona: Persona,
+  origin: Origin = 'outside',
+): Place {
   const host = hostIn(manifest.plan, id);
   if (isExisting(host)) {
     const { address, port, user, hostKeys, via } = host;
@@ -52,21 +58,24 @@ export function placeOf({ manifest }: Lab, id: string, persona: Persona, origin:
   };
 }
 
-function entryTo(
-  { entry, region, role }: Plan,
-  id: string,
-  instance: Instance,
-): Pick<Place, 'address' | 'session'> {
-  if (entry === 'ssm')
+function entryTo(plan: Plan, id: string, instance: Instance): Pick<Place, 'address' | 'session'> {
+  const { region, role } = plan;
+  const { usesSessionManager, entryFamily } = layoutOf(plan);
+  if (usesSessionManager)
     return { address: instance.address, session: { region, ...(role && { role }), instanceId: instance.id } };
   const [address, kind] =
-    entry === 'ipv6' ? [instance.ipv6Address, 'IPv6'] : [instance.publicAddress, 'public'];
+    entryFamily === 6 ? [instance.ipv6Address, 'IPv6'] : [instance.publicAddress, 'public'];
   if (address) return { address };
   throw new SshError(id, 'unreachable', `${instance.id} had no ${kind} address at the last deploy`);
 }
 
 /** The hops that lead to a tenant's nodes, from the outside in. */
-export function chainTo(lab: Lab, { chain }: Tenant, persona: Persona, origin: Origin = 'outside'): Route[] {
+export function chainTo(
+  lab: DeployedLab,
+  { chain }: Tenant,
+  persona: Persona,
+  origin: Origin = 'outside',
+): Route[] {
   const routes: Route[] = [];
   for (let id = chain.at(-1); id !== undefined; id = routes[0]?.via)
     routes.unshift(routeTo(lab, id, persona, origin));
@@ -74,7 +83,7 @@ export function chainTo(lab: Lab, { chain }: Tenant, persona: Persona, origin: O
 }
 
 /** How to reach a host and log in. An existing host's key is read now, from where the environment file said. */
-export function routeTo(lab: Lab, id: string, persona: Persona, origin: Origin = 'outside'): Route {
+export function routeTo(lab: DeployedLab, id: string, persona: Persona, origin: Origin = 'outside'): Route {
   holdSecretsOf(lab);
   const host = hostIn(lab.manifest.plan, id);
   const place = placeOf(lab, id, persona, origin);
@@ -93,7 +102,7 @@ export function routeTo(lab: Lab, id: string, persona: Persona, origin: Origin =
 const heldSecrets = new WeakSet<Secrets>();
 
 /** Any of them may be sent to a host or a server, which may quote it back. */
-export function holdSecretsOf({ secrets }: Lab): void {
+export function holdSecretsOf({ secrets }: DeployedLab): void {
   if (heldSecrets.has(secrets)) return;
   heldSecrets.add(secrets);
   const { privateKeys, registryKey = '', ...passwords } = secrets;
@@ -111,6 +120,6 @@ function hopBefore(plan: Plan, { id, tenant = '' }: AnyHost): string | undefined
 const RESTART_WAIT_MS = 60_000;
 
 /** For work on hosts that are already set up. */
-export function operatorTunnel(lab: Lab): Tunnel {
-  return new Tunnel((id) => routeTo(lab, id, 'operator'), { waitMs: RESTART_WAIT_MS });
+export function operatorChain(lab: DeployedLab): Chain {
+  return new Chain((id) => routeTo(lab, id, 'operator'), { waitMs: RESTART_WAIT_MS });
 }

@@ -7,7 +7,7 @@ import { hostBlock, knownHostLines } from '../../clients/ssh/openssh-files';
 import { quote } from '../../clients/ssh/shell';
 import type { ManagedInstance } from '../../clients/ssh/ssm/types';
 import { allHosts, type AnyHost, hasSsh } from '../../model/plan/hosts';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { exportKeys, keyFilesOf, personaFolder, tenantFolder } from './key-files';
 import { type Persona, type Place, placeOf } from './routes';
 
@@ -35,13 +35,13 @@ const OLD_KEY_FILES: Readonly<Record<Persona, RegExp>> = {
 };
 
 /** Writes what stock OpenSSH needs to reach every host. One that lacks a key or an address stops no other. */
-export function writeSshConfig(lab: Lab, persona: Persona): SshConfig {
+export function writeSshConfig(lab: DeployedLab, persona: Persona): SshConfig {
   upgradeExports(lab);
   return writeConfig(lab, persona);
 }
 
 /** Removes the key files of release 0.1.0, and writes the configs that named them again. */
-export function upgradeExports(lab: Lab): void {
+export function upgradeExports(lab: DeployedLab): void {
   for (const persona of ['operator', 'tenant'] as const) {
     const folder = personaFolder(lab.manifest.plan.lab, persona);
     const names = existsSync(folder) ? readdirSync(folder) : [];
@@ -53,7 +53,7 @@ export function upgradeExports(lab: Lab): void {
   }
 }
 
-function writeConfig(lab: Lab, persona: Persona): SshConfig {
+function writeConfig(lab: DeployedLab, persona: Persona): SshConfig {
   const { plan } = lab.manifest;
   const folder = personaFolder(plan.lab, persona);
   checkPath(folder);

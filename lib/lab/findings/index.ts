@@ -1,5 +1,5 @@
+import { mapValues } from 'es-toolkit';
 import { messageOf } from '../../base/errors';
-import { mapValues } from '../../base/records';
 import { redact } from '../../base/secrets';
 import { SshError, type SshFailure } from '../../clients/ssh/errors';
 import type { Plan } from '../../model/plan/types';
@@ -34,10 +34,10 @@ export const failed = (detail: string, remedy: string): Verdict => ({
 });
 
 /** Says what is broken, or nothing. */
-export type Fault = () => Promise<string | undefined>;
+export type FindBreakage = () => Promise<string | undefined>;
 
 /** One fault fails one check, so these are skipped while what they rely on is broken. */
-export function relyingOn(fault: Fault, checks: Checks): Checks {
+export function relyingOn(fault: FindBreakage, checks: Checks): Checks {
   return mapValues(checks, (run) => async () => {
     const reason = await fault();
     return reason === undefined ? run() : skipped(reason);

@@ -1,5 +1,5 @@
+import { mapValues } from 'es-toolkit';
 import { stringify } from 'yaml';
-import { mapValues } from '../../base/records';
 import type { Inventory } from '../../model/stored/inventory';
 
 /** As a file for `ansible -i`. */

@@ -9,7 +9,7 @@ import { type AnyHost, hostIn, isExisting, nodesOf } from '../../model/plan/host
 import { MIRROR, OPERATOR_USER } from '../../model/plan/names';
 import type { Plan, Tenant } from '../../model/plan/types';
 import type { Inventory, Variables } from '../../model/stored/inventory';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { kerberosForward } from '../access/kerberos';
 import { tenantPorts } from '../access/ports';
 import { type SshConfig, writeSshConfig } from '../access/ssh-config';
@@ -33,7 +33,7 @@ export function groupName(tenant: string): string {
   return `${needsPrefix ? '_' : ''}${tenant.replaceAll('-', '_')}`;
 }
 
-export function writeInventory(lab: Lab, only?: string): WrittenInventory {
+export function writeInventory(lab: DeployedLab, only?: string): WrittenInventory {
   const { plan } = lab.manifest;
   const tenants = chooseTenants(plan, only);
   const ssh = writeSshConfig(lab, 'tenant');
@@ -104,7 +104,7 @@ function controlPath({ hosts }: SshConfig, id: string): Variables {
 
 /** Nothing for a password that hoplab does not know, which leaves room for --ask-pass or a ticket. */
 function writePassword(
-  { manifest, secrets }: Lab,
+  { manifest, secrets }: DeployedLab,
   tenant: Tenant,
   node: AnyHost,
   notes: Set<string>,
@@ -141,7 +141,7 @@ function writeCa({ lab }: Plan, node: AnyHost, notes: Set<string>): Variables {
   }
 }
 
-function tunnelAdvice(lab: Lab, { name }: Tenant): string {
+function tunnelAdvice(lab: DeployedLab, { name }: Tenant): string {
   const tunnel = `npx hoplab tunnel ${lab.manifest.plan.lab} ${name}`;
   const config = kerberosForward(lab, name)?.env.KRB5_CONFIG;
   const advice = `The Windows nodes of ${name} need its tunnel: ${tunnel} -- ansible-playbook ...`;

@@ -2,40 +2,42 @@ import { STATE_NAMES } from '../../model/stored/state-names';
 import { awxAccess, manifestShape, octopusAccess, puppetAccess } from './manifest-shape';
 import type { State } from './parse';
 import {
+  choice,
   either,
   fields,
   filledText,
   firstFault,
   jsonOf,
   mapOf,
-  oneOf,
   optional,
   type Shape,
-  text,
+  string,
 } from './shape';
 
 const input = (shape: Shape): Shape => fields({ input: fields({ value: fields({ json: jsonOf(shape) }) }) });
 const password = fields({ result: filledText });
-const reruns = fields({ reruns: optional(jsonOf(mapOf(text))) });
-const checkResult: Shape = (value, path) => mapOf(text)(value, path) ?? reruns(value, path);
-const node = { lab: text, name: text };
+const reruns = fields({ reruns: optional(jsonOf(mapOf(string))) });
+const checkResult: Shape = (value, path) => mapOf(string)(value, path) ?? reruns(value, path);
+const node = { lab: string, name: string };
 
 /** The attributes of each block that the tools read. */
 const BLOCKS: Readonly<Record<string, Shape>> = {
   [`terraform_data.${STATE_NAMES.manifest}`]: input(manifestShape),
   [`terraform_data.${STATE_NAMES.nodeHooks}`]: input(
     either(
-      fields({ ...node, service: oneOf('puppet'), access: puppetAccess, mark: text, instance: text }),
-      fields({ ...node, service: oneOf('octopus'), access: octopusAccess, thumbprint: text }),
+      fields({ ...node, service: choice('puppet'), access: puppetAccess, mark: string, instance: string }),
+      fields({ ...node, service: choice('octopus'), access: octopusAccess, thumbprint: string }),
     ),
   ),
-  [`terraform_data.${STATE_NAMES.awxHooks}`]: input(fields({ name: text, mark: text, access: awxAccess })),
+  [`terraform_data.${STATE_NAMES.awxHooks}`]: input(
+    fields({ name: string, mark: string, access: awxAccess }),
+  ),
   [`tls_private_key.${STATE_NAMES.keys}`]: fields({ private_key_openssh: filledText }),
   [`tls_private_key.${STATE_NAMES.registryKeys}`]: fields({ private_key_pem: filledText }),
   [`random_password.${STATE_NAMES.proxyPasswords}`]: password,
   [`random_password.${STATE_NAMES.adminPasswords}`]: password,
   [`random_password.${STATE_NAMES.registryPasswords}`]: password,
-  [`kubernetes_secret_v1.${STATE_NAMES.tokens}`]: fields({ data: optional(mapOf(text)) }),
+  [`kubernetes_secret_v1.${STATE_NAMES.tokens}`]: fields({ data: optional(mapOf(string)) }),
   [`external.${STATE_NAMES.stateCheck}`]: fields({ result: optional(checkResult) }),
 };
 

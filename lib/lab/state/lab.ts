@@ -1,9 +1,9 @@
+import { mapValues } from 'es-toolkit';
 import pRetry from 'p-retry';
 import { HoplabError, InputError } from '../../base/errors';
-import { mapValues } from '../../base/records';
 import { labNameOf } from '../../environment/instance';
 import { cdktfCommand, keyIds, stackName, tenantKeyIds } from '../../model/plan/names';
-import { type Lab, type Manifest, MANIFEST_VERSION } from '../../model/stored/manifest';
+import { type DeployedLab, type Manifest, MANIFEST_VERSION } from '../../model/stored/manifest';
 import { STATE_NAMES } from '../../model/stored/state-names';
 import { describeState } from '../../model/stored/state-place';
 import { malformedState } from './parse';
@@ -11,16 +11,16 @@ import { statePlaceOf } from './place';
 import { attributesIn, inputsIn, readState, type State } from './read';
 
 /** Reads a lab from its state alone, with no synthesis. It takes a lab's full name. */
-export async function findLab(lab: string): Promise<Lab | undefined> {
+export async function findLab(lab: string): Promise<DeployedLab | undefined> {
   return labFromState(await readState(lab, 'lab'));
 }
 
 /** Takes a name as the user gives it. */
-export function openLab(name: string): Promise<Lab> {
+export function openLab(name: string): Promise<DeployedLab> {
   return readLab(labNameOf(name));
 }
 
-export async function readLab(name: string): Promise<Lab> {
+export async function readLab(name: string): Promise<DeployedLab> {
   const [place, stack] = [statePlaceOf(name), stackName(name, 'lab')];
   const state = await readState(name, 'lab', place);
   const lab = labFromState(state);
@@ -36,7 +36,7 @@ export async function readLab(name: string): Promise<Lab> {
 }
 
 /** A deploy that removes a host drops its keys before it updates the Manifest, so only hosts that stand count. */
-function neededKeys({ manifest: { plan } }: Lab, state: State): string[] {
+function neededKeys({ manifest: { plan } }: DeployedLab, state: State): string[] {
   const standing = attributesIn(state, 'aws_instance', 'hosts', 'id');
   const hosts = Object.values(plan.hosts).filter(({ id }) => Object.hasOwn(standing, id));
   return [
@@ -51,7 +51,7 @@ export function duringApply<T>(read: () => Promise<T>): Promise<T> {
 }
 
 /** The Manifest comes from a resource, because a failed destroy drops outputs but keeps resources. */
-export function labFromState(state: State): Lab | undefined {
+export function labFromState(state: State): DeployedLab | undefined {
   const values = <T>(type: string, name: string, attribute: string): Record<string, T> =>
     attributesIn(state, type, name, attribute);
   const [manifest] = inputsIn<Manifest>(state, STATE_NAMES.manifest);

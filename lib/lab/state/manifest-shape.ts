@@ -4,25 +4,25 @@ import { keyIds, tenantKeyIds } from '../../model/plan/names';
 import { type Manifest, MANIFEST_VERSION } from '../../model/stored/manifest';
 import {
   boolean,
+  choice,
   either,
   fields,
   firstFault,
   listOf,
   mapOf,
   number,
-  oneOf,
   optional,
   type Shape,
-  text,
+  string,
 } from './shape';
 
-const texts = listOf(text);
-const maybeText = optional(text);
+const texts = listOf(string);
+const maybeText = optional(string);
 const section = optional(fields({}));
-const source = either(fields({ file: text }), fields({ variable: text }));
-const server = fields({ host: text, port: number, via: maybeText });
-const party = either(...['group', 'cidr', 'domain', 'service'].map((key) => fields({ [key]: text })));
-const anyHost = { id: text, role: text, os: oneOf('linux', 'windows'), fqdn: text, via: maybeText };
+const source = either(fields({ file: string }), fields({ variable: string }));
+const server = fields({ host: string, port: number, via: maybeText });
+const party = either(...['group', 'cidr', 'domain', 'service'].map((key) => fields({ [key]: string })));
+const anyHost = { id: string, role: string, os: choice('linux', 'windows'), fqdn: string, via: maybeText };
 
 export const puppetAccess = fields({
   server,
@@ -31,46 +31,46 @@ export const puppetAccess = fields({
   cert: source,
   key: source,
 });
-export const octopusAccess = fields({ url: text, server, apiKey: source, ca: optional(source) });
-export const awxAccess = fields({ url: text, token: source, ca: optional(source) });
+export const octopusAccess = fields({ url: string, server, apiKey: source, ca: optional(source) });
+export const awxAccess = fields({ url: string, token: source, ca: optional(source) });
 
 const plan = fields({
-  lab: text,
+  lab: string,
   id: maybeText,
-  region: text,
+  region: string,
   account: maybeText,
   role: maybeText,
-  state: optional(fields({ bucket: text, prefix: text, region: text })),
+  state: optional(fields({ bucket: string, prefix: string, region: string })),
   protected: boolean,
   admitRunner: boolean,
-  cidr: text,
-  dnsZone: text,
+  cidr: string,
+  dnsZone: string,
   zones: either(number, texts),
-  tags: mapOf(text),
+  tags: mapOf(string),
   operatorKeys: texts,
   s3Buckets: texts,
-  egress: text,
-  entry: text,
+  egress: string,
+  entry: string,
   proxy: optional(
-    fields({ address: text, port: number, auth: boolean, allow: texts, connectPorts: listOf(number) }),
+    fields({ address: string, port: number, auth: boolean, allow: texts, connectPorts: listOf(number) }),
   ),
   registry: section,
   company: section,
-  openshift: optional(fields({ subnets: mapOf(text) })),
+  openshift: optional(fields({ subnets: mapOf(string) })),
   puppet: optional(fields({ access: puppetAccess })),
   octopus: optional(fields({ access: octopusAccess, polling: server })),
-  kerberos: optional(fields({ realm: text, kdc: server })),
+  kerberos: optional(fields({ realm: string, kdc: server })),
   cluster: optional(fields({ tunnel: fields({}), pullSecrets: listOf(source) })),
-  awx: optional(fields({ url: text, token: source, organizations: mapOf(text) })),
-  subnets: mapOf(fields({ id: text, cidr: text, zone: number, table: text })),
-  groups: mapOf(fields({ id: text, cidr: text })),
-  endpoints: mapOf(fields({ id: text, address: text, group: text })),
+  awx: optional(fields({ url: string, token: source, organizations: mapOf(string) })),
+  subnets: mapOf(fields({ id: string, cidr: string, zone: number, table: string })),
+  groups: mapOf(fields({ id: string, cidr: string })),
+  endpoints: mapOf(fields({ id: string, address: string, group: string })),
   hosts: mapOf(
     fields({
       ...anyHost,
       tenant: maybeText,
-      group: text,
-      subnet: text,
+      group: string,
+      subnet: string,
       address: maybeText,
       sshPort: number,
       image: fields({}),
@@ -80,40 +80,40 @@ const plan = fields({
       octopus: section,
     }),
   ),
-  existing: mapOf(fields({ ...anyHost, tenant: text })),
+  existing: mapOf(fields({ ...anyHost, tenant: string })),
   tenants: mapOf(
     fields({
-      name: text,
+      name: string,
       slot: number,
-      cidr: text,
+      cidr: string,
       namespace: maybeText,
       chain: texts,
       hops: texts,
       nodes: texts,
       existingNodes: texts,
-      user: text,
+      user: string,
       authorizedKeys: texts,
       allow: texts,
     }),
   ),
-  paths: listOf(fields({ from: party, to: party, port: number, purpose: text })),
+  paths: listOf(fields({ from: party, to: party, port: number, purpose: string })),
 });
 
 const manifest = fields({
-  version: oneOf(MANIFEST_VERSION),
+  version: choice(MANIFEST_VERSION),
   plan,
-  accountId: text,
-  vpcId: text,
-  ipv6Cidr: text,
-  egressVpcId: text,
-  subnets: mapOf(fields({ id: text, zone: text })),
-  endpointNames: mapOf(text),
-  registry: optional(fields({ ca: text, certificate: text })),
-  s3PrefixListId: text,
-  runnersGroupId: text,
-  groupIds: mapOf(text),
-  instances: mapOf(fields({ id: text, address: text, publicAddress: maybeText, ipv6Address: maybeText })),
-  publicKeys: mapOf(text),
+  accountId: string,
+  vpcId: string,
+  ipv6Cidr: string,
+  egressVpcId: string,
+  subnets: mapOf(fields({ id: string, zone: string })),
+  endpointNames: mapOf(string),
+  registry: optional(fields({ ca: string, certificate: string })),
+  s3PrefixListId: string,
+  runnersGroupId: string,
+  groupIds: mapOf(string),
+  instances: mapOf(fields({ id: string, address: string, publicAddress: maybeText, ipv6Address: maybeText })),
+  publicKeys: mapOf(string),
 });
 
 /** A later release's manifest passes, so that `labFromState` can advise an upgrade. */

@@ -1,7 +1,7 @@
 import { HoplabError } from '../../base/errors';
 import { isObject } from '../../base/records';
 import { describeState, statePath, type StatePlace } from '../../model/stored/state-place';
-import { either, fields, listOf, number, oneOf, optional, parseJson, text } from './shape';
+import { choice, either, fields, listOf, number, optional, parseJson, string } from './shape';
 
 export interface StateBlock {
   /** Left out for the blocks of the stack itself. */
@@ -29,15 +29,15 @@ export interface State {
 const STATE_VERSION = 4;
 
 const stateShape = fields({
-  version: oneOf(STATE_VERSION),
+  version: choice(STATE_VERSION),
   resources: listOf(
     fields({
-      module: optional(text),
-      mode: optional(oneOf('managed', 'data')),
-      type: text,
-      name: text,
-      provider: optional(text),
-      instances: listOf(fields({ index_key: optional(either(text, number)), attributes: fields({}) })),
+      module: optional(string),
+      mode: optional(choice('managed', 'data')),
+      type: string,
+      name: string,
+      provider: optional(string),
+      instances: listOf(fields({ index_key: optional(either(string, number)), attributes: fields({}) })),
     }),
   ),
 });

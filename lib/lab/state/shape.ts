@@ -5,17 +5,17 @@ import { isObject } from '../../base/records';
 /** Returns the path of the first value that does not fit, or nothing. It never quotes a value, which may be a key. */
 export type Shape = (value: unknown, path: string) => string | undefined;
 
-export const when =
+export const fitting =
   (fits: (value: unknown) => boolean): Shape =>
   (value, path) =>
     fits(value) ? undefined : path;
 
-export const text = when((value) => typeof value === 'string');
-export const filledText = when((value) => typeof value === 'string' && value !== '');
-export const number = when((value) => typeof value === 'number');
-export const boolean = when((value) => typeof value === 'boolean');
+export const string = fitting((value) => typeof value === 'string');
+export const filledText = fitting((value) => typeof value === 'string' && value !== '');
+export const number = fitting((value) => typeof value === 'number');
+export const boolean = fitting((value) => typeof value === 'boolean');
 
-export const oneOf = (...choices: readonly unknown[]): Shape => when((value) => choices.includes(value));
+export const choice = (...choices: readonly unknown[]): Shape => fitting((value) => choices.includes(value));
 
 export const optional =
   (shape: Shape): Shape =>

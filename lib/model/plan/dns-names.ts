@@ -7,7 +7,7 @@ import type { Plan } from './types';
 export const OUTSIDE_SITE = 'checkip.amazonaws.com';
 
 /** Those that Debian's and Ubuntu's images name. Set-up adds any other that it finds on an image. */
-export const STOCK_MIRRORS = [
+export const STOCK_PACKAGE_SERVERS = [
   '.debian.org',
   '.archive.ubuntu.com',
   '.ports.ubuntu.com',
@@ -41,7 +41,7 @@ export function resolvableNames(plan: Plan): string[] {
   const names = [
     `.${plan.dnsZone}`,
     ...awsNames(plan),
-    ...STOCK_MIRRORS,
+    ...STOCK_PACKAGE_SERVERS,
     ...(plan.dnsFirewall?.allow ?? []),
     ...(plan.proxy?.allow ?? []),
     ...Object.values(plan.tenants).flatMap(({ allow }) => allow),

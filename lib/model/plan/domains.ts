@@ -1,4 +1,4 @@
-import { unique } from '../../base/records';
+import { uniq } from 'es-toolkit';
 
 /** Whether an allowlist entry takes in a name, or all that another entry does. */
 export function covers(entry: string, name: string): boolean {
@@ -20,5 +20,5 @@ function widerEntries(name: string): string[] {
 /** The host names in lines that start with a URL or with `host:port`. Anything else is dropped. */
 export function hostNamesIn(text: string): string[] {
   const pattern = /^(?:https?:\/\/(?:[^/@\s]*@)?)?((?:[a-z0-9_-]+\.)+[a-z][a-z0-9-]*)(?:[:/\s]|$)/gim;
-  return unique([...text.matchAll(pattern)].map(([, name = '']) => name.toLowerCase()));
+  return uniq([...text.matchAll(pattern)].map(([, name = '']) => name.toLowerCase()));
 }

@@ -1,4 +1,5 @@
-import { keyBy, sortedEntries } from '../../base/records';
+import { keyBy } from 'es-toolkit';
+import { sortedEntries } from '../../base/records';
 import type { Environment } from '../settings/types';
 import { dnsZoneOf } from './names';
 import { companyPart, endpointsPart, entryPart, privateLinkPart } from './network';

@@ -1,6 +1,6 @@
 /** What `entry` and `egress` mean for any one host. */
 import { get } from '../../base/records';
-import type { Entry, Environment } from '../settings/types';
+import type { Egress, Entry, Environment } from '../settings/types';
 import { GROUPS, PROXY, REGISTRY } from './names';
 import { connect } from './part';
 import { HTTP_PORT, HTTPS_PORT, PROXY_PORT, REGISTRY_PORT, SSH_PORT } from './ports';
@@ -11,9 +11,41 @@ export const INTERNET = { ipv4: '0.0.0.0/0', ipv6: '::/0' };
 /** Takes over the rules for `allowFrom` when an entry host's own group has no room for them. */
 export const ALLOW_FROM_GROUP = 'allow-from';
 
-export function hasProxy({ egress }: Pick<Plan, 'egress'>): boolean {
-  return egress === 'proxy' || egress === 'privatelink';
+interface WayOut {
+  readonly hasProxy: boolean;
+  /** Whether squid stands in a VPC of its own, behind a load balancer that hides its clients' addresses. */
+  readonly hasBalancer: boolean;
+  /** Whether private hosts reach the internet by themselves, over IPv6. */
+  readonly leavesByIpv6: boolean;
+  /** Whether private hosts reach the internet at all. */
+  readonly hasInternet: boolean;
 }
+
+interface WayIn {
+  /** The kind of address at which the operator dials a first hop. Left out with Session Manager. */
+  readonly entryFamily?: 4 | 6;
+  readonly usesSessionManager: boolean;
+}
+
+const WAYS_OUT: Record<Egress, WayOut> = {
+  proxy: { hasProxy: true, hasBalancer: false, leavesByIpv6: false, hasInternet: true },
+  privatelink: { hasProxy: true, hasBalancer: true, leavesByIpv6: false, hasInternet: true },
+  ipv6: { hasProxy: false, hasBalancer: false, leavesByIpv6: true, hasInternet: true },
+  disconnected: { hasProxy: false, hasBalancer: false, leavesByIpv6: false, hasInternet: false },
+};
+
+const WAYS_IN: Record<Entry, WayIn> = {
+  ipv4: { entryFamily: 4, usesSessionManager: false },
+  ipv6: { entryFamily: 6, usesSessionManager: false },
+  ssm: { usesSessionManager: true },
+};
+
+/** Code outside the Plan asks this, and never compares `egress` or `entry`, so a new layout is one more row here. */
+export function layoutOf({ egress, entry }: Pick<Plan, 'egress' | 'entry'>): WayOut & WayIn {
+  return { ...WAYS_OUT[egress], ...WAYS_IN[entry] };
+}
+
+export const hasProxy = ({ egress }: Pick<Plan, 'egress'>): boolean => WAYS_OUT[egress].hasProxy;
 
 /** For code that runs only in a lab with a proxy. */
 export function proxyOf({ proxy, lab }: Plan): ProxyPlan {

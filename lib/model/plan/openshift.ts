@@ -1,6 +1,6 @@
 import { isIPv6 } from 'node:net';
+import { uniq } from 'es-toolkit';
 import { contains } from '../../base/ip-ranges';
-import { unique } from '../../base/records';
 import type { Environment } from '../settings/types';
 import { clusterSubnet } from './addresses';
 import { jobsRunInLab } from './cluster';
@@ -19,7 +19,7 @@ export function openshiftPlan(environment: Environment): OpenShiftPlan | undefin
   return {
     ...settings,
     ...(environment.company && { companyRanges: clusterRoutes(environment, companyRanges) }),
-    allow: unique([...labDomains(environment), ...allow, ...PRESETS.openshift(environment.region)]),
+    allow: uniq([...labDomains(environment), ...allow, ...PRESETS.openshift(environment.region)]),
     subnets: Object.fromEntries(clusterSubnets(environment).map(({ id, cidr }) => [id, cidr])),
   };
 }
@@ -41,7 +41,7 @@ function clusterRoutes(environment: Environment, listed: readonly string[]): str
     ranges.some((each) => contains(each, range));
   const isRouted = (range: string): boolean =>
     isIn(company?.ranges ?? [], range) && !isIn([environment.cidr], range);
-  return unique([...listed, ...named.filter((range) => isRouted(range) && !isIn(listed, range))]);
+  return uniq([...listed, ...named.filter((range) => isRouted(range) && !isIn(listed, range))]);
 }
 
 /** The cluster's own security groups are the installer's to make, so the Plan knows it by its subnets. */

@@ -1,4 +1,4 @@
-import { unique } from '../../base/records';
+import { uniq } from 'es-toolkit';
 import type { Machine } from '../settings/machine';
 import type { Environment } from '../settings/types';
 import { imageOf } from './images';
@@ -34,7 +34,7 @@ export function hostBasics(
 }
 
 export function connect(from: Party, to: Party, ports: readonly number[], purpose: Path['purpose']): Path[] {
-  return unique(ports)
+  return uniq(ports)
     .sort((a, b) => a - b)
     .map((port) => ({ from, to, port, purpose }));
 }

@@ -1,4 +1,4 @@
-import { unique } from '../../base/records';
+import { uniq } from 'es-toolkit';
 import type { Environment } from '../settings/types';
 
 /** From "Configuring your firewall" in OpenShift's documentation. */
@@ -17,10 +17,10 @@ function awsDomains(region: string): string[] {
 }
 
 export const PRESETS = {
-  openshift: (region: string): string[] => unique([...RED_HAT, ...awsDomains(region)]),
+  openshift: (region: string): string[] => uniq([...RED_HAT, ...awsDomains(region)]),
 };
 
 /** The domains that every client of the proxy may reach. */
 export function labDomains({ proxy, region }: Environment): string[] {
-  return unique([...proxy.allow, ...proxy.presets.flatMap((name) => PRESETS[name](region))]);
+  return uniq([...proxy.allow, ...proxy.presets.flatMap((name) => PRESETS[name](region))]);
 }

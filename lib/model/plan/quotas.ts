@@ -1,4 +1,5 @@
-import { get, mapValues } from '../../base/records';
+import { mapValues } from 'es-toolkit';
+import { get } from '../../base/records';
 import { defaultRoutes } from './layout';
 import type { Plan } from './types';
 

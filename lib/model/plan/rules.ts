@@ -1,4 +1,5 @@
-import { get, mapValues, unique } from '../../base/records';
+import { mapValues, uniqBy } from 'es-toolkit';
+import { get } from '../../base/records';
 import { ALLOW_FROM_GROUP, INTERNET, proxyOf, proxyPortFor } from './layout';
 import { GROUPS, PROXY } from './names';
 import { groupOf } from './paths';
@@ -8,7 +9,7 @@ import type { Party, Path, Plan } from './types';
 export const RULES_PER_GROUP = 60;
 
 /** One rule of a security group. */
-export interface Rule {
+export interface GroupRule {
   readonly protocol: 'tcp' | 'udp';
   readonly port: number;
   readonly lastPort: number;
@@ -17,15 +18,15 @@ export interface Rule {
 }
 
 export interface GroupRules {
-  readonly ingress: readonly Rule[];
-  readonly egress: readonly Rule[];
+  readonly ingress: readonly GroupRule[];
+  readonly egress: readonly GroupRule[];
 }
 
 /** Writes both sides of every path. Rules name ranges, so that no group depends on another. */
 export function rulesOf(plan: Plan): Record<string, GroupRules> {
-  const rules = mapValues(plan.groups, () => ({ ingress: [] as Rule[], egress: [] as Rule[] }));
+  const rules = mapValues(plan.groups, () => ({ ingress: [] as GroupRule[], egress: [] as GroupRule[] }));
   const admitted = new Set(plan.groups[ALLOW_FROM_GROUP]?.admits);
-  const rule = (path: Path, direction: 'from' | 'to', party: Party): Rule => ({
+  const rule = (path: Path, direction: 'from' | 'to', party: Party): GroupRule => ({
     protocol: path.udp ? 'udp' : 'tcp',
     port: path.port,
     lastPort: path.lastPort ?? path.port,
@@ -42,8 +43,8 @@ export function rulesOf(plan: Plan): Record<string, GroupRules> {
     );
   }
 
-  const distinct = (list: Rule[]): Rule[] =>
-    unique(list, (each) => JSON.stringify({ ...each, description: '' }));
+  const distinct = (list: GroupRule[]): GroupRule[] =>
+    uniqBy(list, (each) => JSON.stringify({ ...each, description: '' }));
   return mapValues(rules, ({ ingress, egress }) => ({
     ingress: distinct(ingress),
     egress: distinct(egress),
@@ -79,7 +80,7 @@ function legsOf(plan: Plan, path: Path): Path[] {
   ];
 }
 
-function peerOf(plan: Plan, party: Party): Rule['peer'] {
+function peerOf(plan: Plan, party: Party): GroupRule['peer'] {
   if ('group' in party) return { cidr: get(plan.groups, party.group).cidr };
   if ('cidr' in party) return { cidr: party.cidr };
   return 'domain' in party ? { cidr: INTERNET.ipv4 } : party;

@@ -1,4 +1,5 @@
-import { mapValues, sortedEntries, unique } from '../../base/records';
+import { mapValues, uniq } from 'es-toolkit';
+import { sortedEntries } from '../../base/records';
 import type { Endpoint, Environment, NodeSettings, PackageSettings, TenantSettings } from '../settings/types';
 import { isInCluster, jobsRunInLab } from './cluster';
 import { partiesAt } from './existing';
@@ -166,7 +167,7 @@ export function downloadDomains({ puppet, octopus }: Environment, settings: Tena
   });
   const hasWindows = Object.values(settings.nodes).some(({ os }) => os === 'windows');
   return [
-    ...unique(hosts.flatMap((host) => [host, REDIRECTS.get(host) ?? host])).sort(),
+    ...uniq(hosts.flatMap((host) => [host, REDIRECTS.get(host) ?? host])).sort(),
     ...(hasWindows ? [WINDOWS_ROOTS] : []),
   ];
 }

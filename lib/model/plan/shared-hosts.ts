@@ -1,5 +1,5 @@
 /** The hosts that belong to no tenant. The operator dials each of them directly. */
-import { unique } from '../../base/records';
+import { uniq } from 'es-toolkit';
 import type { Machine } from '../settings/machine';
 import type { Environment } from '../settings/types';
 import {
@@ -32,7 +32,7 @@ type SharedRole = Exclude<Host['role'], 'hop' | 'node'>;
 
 /** What ordinary playbooks, `synchronize` included, expect to find on a node. */
 export function withAnsiblePackages({ egress }: Environment, packages: readonly string[]): string[] {
-  return egress === 'disconnected' ? [] : unique(['python3', 'rsync', ...packages]);
+  return egress === 'disconnected' ? [] : uniq(['python3', 'rsync', ...packages]);
 }
 
 export function proxyPlan(environment: Environment): ProxyPlan | undefined {
@@ -58,7 +58,7 @@ export function proxyPart(environment: Environment): Part {
   if (!hasProxy(environment)) return {};
   const { machine, container, connectPorts, exit, elasticIp } = environment.proxy;
   const ports = [HTTP_PORT, HTTPS_PORT, ...connectPorts, ...runnerPorts(environment)];
-  const inCompany = exit === 'ipv6' ? unique(Object.values(environment.company?.servers ?? {}).flat()) : [];
+  const inCompany = exit === 'ipv6' ? uniq(Object.values(environment.company?.servers ?? {}).flat()) : [];
   return sharedHost(environment, PROXY, machine, {
     leaves: true,
     own: {

@@ -1,5 +1,5 @@
 /** The Plan holds what nodes and tenants share once. These lay a node's or a tenant's own values over it. */
-import { unique } from '../../base/records';
+import { uniq } from 'es-toolkit';
 import type { OctopusNode, PuppetNode } from '../settings/types';
 import type { OctopusPlan, Plan, PuppetPlan, Tenant } from './types';
 
@@ -19,5 +19,5 @@ export function octopusSettingsOf(
 }
 
 export function domainsOf({ proxy }: Plan, tenant: Tenant): string[] {
-  return unique([...(proxy?.allow ?? []), ...tenant.allow]);
+  return uniq([...(proxy?.allow ?? []), ...tenant.allow]);
 }

@@ -1,4 +1,5 @@
-import { get, keyBy, mapValues } from '../../base/records';
+import { keyBy, mapValues } from 'es-toolkit';
+import { get } from '../../base/records';
 import { INSTALLER, PROXY } from './names';
 import { groupOf } from './paths';
 import type { Host, Plan } from './types';

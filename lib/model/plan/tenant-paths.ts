@@ -1,4 +1,4 @@
-import { unique } from '../../base/records';
+import { uniq } from 'es-toolkit';
 import type { Environment, TenantSettings } from '../settings/types';
 import { outwardPaths, partiesAt } from './existing';
 import { egressPaths, entryPaths, registryPaths } from './layout';
@@ -31,7 +31,7 @@ export function tenantPaths(environment: Environment, tenant: string, settings: 
   const callers = settings.hopsBefore.at(-1)?.connectsFrom ?? environment.cluster?.egressFrom ?? [];
 
   return [
-    ...entryPaths(environment, unique([...environment.allowFrom, ...callers]), first),
+    ...entryPaths(environment, uniq([...environment.allowFrom, ...callers]), first),
     ...podRangesInLab(environment).flatMap((cidr) => connect({ cidr }, first, [SSH_PORT], 'ssh')),
     ...fromMirror(first, SSH_PORT),
     ...hops.slice(1).flatMap((next, index) => connect(hops[index] ?? first, next, [SSH_PORT], 'ssh')),

@@ -1,4 +1,5 @@
-import { sortedEntries, unique } from '../../base/records';
+import { uniq } from 'es-toolkit';
+import { sortedEntries } from '../../base/records';
 import type { Environment, TenantSettings } from '../settings/types';
 import { hopAddress, IPV6_INDEX, tenantRanges } from './addresses';
 import { chainLength, existingHosts } from './existing';
@@ -70,7 +71,7 @@ export function tenantPart(
       existingNodes: existing.filter(({ role }) => role === 'node').map((node) => node.id),
       user: settings.user,
       authorizedKeys: settings.authorizedKeys,
-      allow: unique([...settings.allow, ...downloadDomains(environment, settings)]),
+      allow: uniq([...settings.allow, ...downloadDomains(environment, settings)]),
       domainJoin: settings.domainJoin,
     },
     subnets: [hopSubnet, nodeSubnet],

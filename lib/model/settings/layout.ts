@@ -32,7 +32,7 @@ export interface OpenShiftSettings {
   readonly installer: Machine;
 }
 
-/** A mirror registry that the lab runs. */
+/** A registry that the lab runs. */
 export interface OwnRegistry {
   readonly machine: Machine;
   /** Full names, such as `quay.io/prometheus/busybox:latest`. They are copied at deploy. */

@@ -17,8 +17,8 @@ export interface Manifest {
   readonly endpointNames: Readonly<Record<string, string>>;
   /** In PEM form. Set if the lab runs a registry. */
   readonly registry?: { readonly ca: string; readonly certificate: string };
-  /** The DNS firewall's list of the mirrors that set-up found on images. Left out with no firewall. */
-  readonly mirrorListId?: string;
+  /** The DNS firewall's list of the package servers that set-up found on images. Left out with no firewall. */
+  readonly packageServerListId?: string;
   readonly s3PrefixListId: string;
   /** The group by which a run admits itself. Empty without `admitRunner`. */
   readonly runnersGroupId: string;
@@ -52,7 +52,7 @@ export interface Secrets {
 }
 
 /** All that the tools know of a lab. A deploy step is given only the part that it needs. */
-export interface Lab {
+export interface DeployedLab {
   readonly manifest: Manifest;
   readonly secrets: Secrets;
 }

@@ -1,6 +1,7 @@
 /** Whether EC2 will launch the lab's hosts: each needs an image that fits its disk, and a type that its zone offers. */
 import type { EC2, Image } from '@aws-sdk/client-ec2';
-import { unique, when } from '../../base/records';
+import { uniq, uniqBy } from 'es-toolkit';
+import { when } from '../../base/records';
 import { withEc2 } from '../../clients/aws/client';
 import { failed, passed, type Verdict } from '../../lab/findings';
 import type { Check } from '../../lab/findings/readiness';
@@ -31,7 +32,7 @@ export function machineChecks(demands: Demands, avoidedZone: Promise<string>, de
 /** One failure for all faults, each a detail and its remedy. */
 function verdictOn(faults: readonly (readonly [string, string])[]): Verdict {
   const joined = (index: 0 | 1, separator: string): string =>
-    unique(faults.map((fault) => fault[index])).join(separator);
+    uniq(faults.map((fault) => fault[index])).join(separator);
   return faults.length === 0 ? passed() : failed(joined(0, '\n'), joined(1, '; '));
 }
 
@@ -46,7 +47,7 @@ async function newestImage(ec2: EC2, image: Machines['image']): Promise<Image | 
 }
 
 async function checkImages(ec2: EC2, { machines, region }: Demands): Promise<Verdict> {
-  const images = unique(machines, ({ image }) => imageKey(image)).map(
+  const images = uniqBy(machines, ({ image }) => imageKey(image)).map(
     async ({ image }) => [imageKey(image), await newestImage(ec2, image)] as const,
   );
   const found = new Map(await Promise.all(images));
@@ -78,7 +79,7 @@ async function checkTypes(ec2: EC2, { machines, region, zones }: Demands, avoide
     typeof zones === 'number' ? defaultZones(ec2, avoided) : zones,
     ec2.describeInstanceTypeOfferings({
       LocationType: 'availability-zone',
-      Filters: [{ Name: 'instance-type', Values: unique(machines.map(({ size }) => size)) }],
+      Filters: [{ Name: 'instance-type', Values: uniq(machines.map(({ size }) => size)) }],
     }),
   ]);
   return verdictOn(

@@ -4,7 +4,7 @@ import { failed, passed, skipped, type Verdict } from '../../lab/findings';
 import { type Check, within } from '../../lab/findings/readiness';
 import { type Amounts, type Quota, QUOTAS } from '../../model/plan/quotas';
 import type { AwsAccess } from '../../model/stored/aws-access';
-import { type Owner, usedByOthers } from './usage';
+import { type LabInAccount, usedByOthers } from './usage';
 
 const QUOTA_MS = 20_000;
 
@@ -19,8 +19,8 @@ async function limitOf(access: AwsAccess, { service, code }: Quota): Promise<num
 }
 
 export function quotaChecks(
-  owner: Owner,
-  identity: Promise<Pick<Owner, 'id' | 'account'>>,
+  owner: LabInAccount,
+  identity: Promise<Pick<LabInAccount, 'id' | 'account'>>,
   needs: Amounts,
   { withCluster }: { withCluster: boolean },
 ): Check[] {

@@ -1,13 +1,13 @@
 import type { EC2, Instance, Tag } from '@aws-sdk/client-ec2';
-import { mapValues } from '../../base/records';
+import { mapValues } from 'es-toolkit';
 import { LAB_TAG, STATE_TAG } from '../../model/plan/names';
 import { type Amounts, estimateVcpus, QUOTAS } from '../../model/plan/quotas';
 import type { Plan } from '../../model/plan/types';
 import { placeName, placeOfPlan, stateTag } from '../../model/stored/state-place';
 
-export type Owner = Pick<Plan, 'lab' | 'id' | 'account' | 'state' | 'region' | 'role'>;
+export type LabInAccount = Pick<Plan, 'lab' | 'id' | 'account' | 'state' | 'region' | 'role'>;
 
-export function isOwn(owner: Owner, { Tags = [] }: { Tags?: Tag[] }): boolean {
+export function isOwn(owner: LabInAccount, { Tags = [] }: { Tags?: Tag[] }): boolean {
   const tag = (key: string): string | undefined => Tags.find(({ Key }) => Key === key)?.Value;
   const place = placeOfPlan(owner);
   return (
@@ -33,7 +33,7 @@ const isOnDemand = ({ InstanceLifecycle, Placement }: Instance): boolean =>
   InstanceLifecycle === undefined && Placement?.Tenancy !== 'host';
 
 /** By all but this lab. `withCluster` counts whatever runs in its VPC as its own, and so an OpenShift cluster. */
-export async function usedByOthers(ec2: EC2, owner: Owner, withCluster: boolean): Promise<Amounts> {
+export async function usedByOthers(ec2: EC2, owner: LabInAccount, withCluster: boolean): Promise<Amounts> {
   const [{ Vpcs = [] }, { InternetGateways = [] }, instances] = await Promise.all([
     ec2.describeVpcs({}),
     ec2.describeInternetGateways({}),

@@ -6,13 +6,13 @@ import { accountOn } from '../../lab/access/routes';
 import { JUMP_USER, keyIds, OPERATOR_USER } from '../../model/plan/names';
 import { groupOf, pathsFrom, pathsTo } from '../../model/plan/paths';
 import type { Host, Party } from '../../model/plan/types';
-import type { Lab, Manifest } from '../../model/stored/manifest';
+import type { DeployedLab, Manifest } from '../../model/stored/manifest';
 
 /** Owned by root, so that no account can add keys to it, and taking a key out of the file revokes it. */
 const KEYS_FOLDER = '/etc/ssh/hoplab';
 
 /** Installs the lasting host key, the accounts with their keys, and sshd's limits. */
-export function accountCommands(lab: Lab, host: Host): string[] {
+export function accountCommands(lab: DeployedLab, host: Host): string[] {
   const { plan, publicKeys } = lab.manifest;
   const hostKey = keyIds.host(host.id);
   const sources = pathsTo(plan, host.group)
@@ -75,7 +75,7 @@ function forwardTargets({ plan, instances }: Manifest, hop: Host): string[] {
     .flatMap(({ to, port }) => namesOf(to).map((name) => `${name}:${port}`));
 }
 
-function tenantAccountCommands({ manifest: { plan, publicKeys } }: Lab, host: Host): string[] {
+function tenantAccountCommands({ manifest: { plan, publicKeys } }: DeployedLab, host: Host): string[] {
   if (host.tenant === undefined) return [];
   const { user, keyId } = accountOn(plan, host, 'tenant');
   const keys = [get(publicKeys, keyId).trim(), ...get(plan.tenants, host.tenant).authorizedKeys];

@@ -1,16 +1,17 @@
 import { HoplabError } from '../../base/errors';
 import { get } from '../../base/records';
+import type { Chain } from '../../clients/ssh/chain';
 import type { SshConnection } from '../../clients/ssh/connection';
 import { SshError } from '../../clients/ssh/errors';
 import { quote } from '../../clients/ssh/shell';
-import type { Tunnel } from '../../clients/ssh/tunnel';
 import { runScript } from '../../hosts/shell/script';
 import { ACCESS_LOG } from '../../hosts/squid/config';
 import { clientOf } from '../../model/plan/clients';
 import { hostNamesIn } from '../../model/plan/domains';
+import { layoutOf } from '../../model/plan/layout';
 import { PROXY } from '../../model/plan/names';
 import type { Host } from '../../model/plan/types';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 
 const WITHOUT_PROXY = {
   ipv6: "check the packages' names, and that their servers have IPv6 addresses",
@@ -19,8 +20,8 @@ const WITHOUT_PROXY = {
 
 /** When work that downloads on `host` fails, adds the domains that squid denied to it meanwhile. */
 export async function explainingDenials<T>(
-  tunnel: Pick<Tunnel, 'connect'>,
-  lab: Lab,
+  chain: Pick<Chain, 'connect'>,
+  lab: DeployedLab,
   host: Host,
   work: () => Promise<T>,
 ): Promise<T> {
@@ -32,11 +33,11 @@ export async function explainingDenials<T>(
     const { plan, instances } = lab.manifest;
     if (!plan.proxy)
       throw new HoplabError(
-        `${error.message}\n  Remedy: ${WITHOUT_PROXY[plan.egress === 'ipv6' ? 'ipv6' : 'disconnected']}`,
+        `${error.message}\n  Remedy: ${WITHOUT_PROXY[layoutOf(plan).leavesByIpv6 ? 'ipv6' : 'disconnected']}`,
       );
     // Behind a load balancer, the log knows a client only by its user name.
-    const client = plan.egress === 'privatelink' ? clientOf(host) : get(instances, host.id).address;
-    const denied = await deniedDomains(await tunnel.connect(PROXY), client, (Date.now() - started) / 1000);
+    const client = layoutOf(plan).hasBalancer ? clientOf(host) : get(instances, host.id).address;
+    const denied = await deniedDomains(await chain.connect(PROXY), client, (Date.now() - started) / 1000);
     const advice =
       denied.length > 0
         ? `squid denied: ${denied.join(', ')}\n  Remedy: add those to ${host.tenant === undefined ? 'proxy' : `tenants.${host.tenant}`}.allow and deploy again`

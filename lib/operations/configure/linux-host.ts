@@ -6,12 +6,13 @@ import { call, runScript } from '../../hosts/shell/script';
 import { askProxy, UNLISTED_SITE, webRequest } from '../../hosts/squid/client';
 import { proxyClientCommands } from '../../hosts/systems/linux/proxy-settings';
 import { clientOf } from '../../model/plan/clients';
+import { layoutOf } from '../../model/plan/layout';
 import { PROXY } from '../../model/plan/names';
 import type { Host } from '../../model/plan/types';
 import { accountCommands } from './accounts';
 import { explainingDenials } from './denials';
-import { permitLookups } from './mirror-lookups';
-import { mirrorsOf, permitMirrors, readMirrorList } from './package-mirrors';
+import { permitLookups } from './package-lookups';
+import { packageServersOf, permitPackageServers, readPackageServers } from './package-servers';
 import type { SetupSession } from './session';
 import { systemCommands } from './system-settings';
 
@@ -27,7 +28,7 @@ export class LinuxSetup {
   async configure(host: Host, connection: SshConnection, ownCommands: readonly string[] = []): Promise<void> {
     const { lab } = this.session;
     const client = clientOf(host);
-    if (lab.manifest.plan.proxy) await this.learnMirrorsOnce(host, connection);
+    if (lab.manifest.plan.proxy) await this.learnPackageServersOnce(host, connection);
     await runScript(connection, 'set up its accounts', [
       ...accountCommands(lab, host),
       ...systemCommands(lab.manifest.plan, host),
@@ -36,7 +37,7 @@ export class LinuxSetup {
       ...ownCommands,
     ]);
     if (!lab.manifest.plan.proxy && host.role === 'installer')
-      await permitLookups(lab.manifest, connection, await mirrorsOf(connection));
+      await permitLookups(lab.manifest, connection, await packageServersOf(connection));
     await awaitBalancer(this.session, connection);
     if (host.packages.length === 0) return;
     await explainingDenials(this.session, lab, host, () =>
@@ -44,29 +45,31 @@ export class LinuxSetup {
     );
   }
 
-  private learnMirrorsOnce(host: Host, connection: SshConnection): Promise<void> {
+  private learnPackageServersOnce(host: Host, connection: SshConnection): Promise<void> {
     const { imageId } = get(this.session.lab.manifest.instances, host.id);
-    const learnt = this.images.get(imageId) ?? this.learnMirrors(clientOf(host), imageId, connection);
+    const learnt = this.images.get(imageId) ?? this.learnPackageServers(clientOf(host), imageId, connection);
     this.images.set(imageId, learnt);
     return learnt;
   }
 
-  private async learnMirrors(client: string, image: string, host: SshConnection): Promise<void> {
+  private async learnPackageServers(client: string, image: string, host: SshConnection): Promise<void> {
     const proxy = await this.session.connect(PROXY);
     const { manifest } = this.session.lab;
-    const known = await readMirrorList(proxy, client);
+    const known = await readPackageServers(proxy, client);
     // The firewall may be newer than squid's list.
-    if (known.images.includes(image)) return permitLookups(manifest, proxy, known.mirrors);
-    const mirrors = await mirrorsOf(host);
-    await permitLookups(manifest, proxy, mirrors);
-    await permitMirrors(proxy, client, image, mirrors);
-    this.session.log(`${client}: package mirrors permitted for ${image}: ${mirrors.join(', ') || 'none'}`);
+    if (known.images.includes(image)) return permitLookups(manifest, proxy, known.packageServers);
+    const packageServers = await packageServersOf(host);
+    await permitLookups(manifest, proxy, packageServers);
+    await permitPackageServers(proxy, client, image, packageServers);
+    this.session.log(
+      `${client}: package servers permitted for ${image}: ${packageServers.join(', ') || 'none'}`,
+    );
   }
 }
 
 async function awaitBalancer({ lab }: SetupSession, host: SshConnection): Promise<void> {
-  const { proxy, egress } = lab.manifest.plan;
-  if (!proxy || egress !== 'privatelink') return;
+  const { proxy } = lab.manifest.plan;
+  if (!proxy || !layoutOf(lab.manifest.plan).hasBalancer) return;
   const ask = async (): Promise<unknown> =>
     askProxy(await host.forward({ name: PROXY, ...proxy }), webRequest(UNLISTED_SITE));
   await pRetry(ask, { retries: Infinity, factor: 1, minTimeout: 2000, maxRetryTime: BALANCER_WAIT_MS });

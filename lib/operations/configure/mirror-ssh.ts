@@ -1,12 +1,13 @@
 /** The mirror's own way to every node. `synchronize` runs rsync there, where no setting of the controller's holds. */
-import { get, unique } from '../../base/records';
+import { uniqBy } from 'es-toolkit';
+import { get } from '../../base/records';
 import { hostBlock, knownHostLines } from '../../clients/ssh/openssh-files';
 import { call, put } from '../../hosts/shell/script';
 import { placeOf, routeTo } from '../../lab/access/routes';
 import { type AnyHost, hasSsh, hostIn, isExisting, nodesOf } from '../../model/plan/hosts';
 import { hostNames, OPERATOR_USER } from '../../model/plan/names';
 import type { Plan, Tenant } from '../../model/plan/types';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 
 const KEYS_FOLDER = '/etc/hoplab/keys';
 
@@ -26,7 +27,7 @@ export function hostsBehindMirror(plan: Plan, tenant: Tenant): AnyHost[] {
     : [];
 }
 
-export function mirrorSshCommands(lab: Lab): string[] {
+export function mirrorSshCommands(lab: DeployedLab): string[] {
   const { plan, instances } = lab.manifest;
   const hosts = Object.values(plan.tenants).flatMap((tenant) => hostsBehindMirror(plan, tenant));
   const keyOf = ({ id }: AnyHost): string => routeTo(lab, id, 'tenant').privateKeys.join('');
@@ -48,7 +49,7 @@ export function mirrorSshCommands(lab: Lab): string[] {
     return hostBlock({ names, address, port, user, keyAlias: host.fqdn, options });
   };
   const knownHosts = hosts.map(({ id, fqdn }) => knownHostLines([fqdn], placeOf(lab, id, 'tenant').hostKeys));
-  const owners = unique(hosts, keyFile);
+  const owners = uniqBy(hosts, keyFile);
 
   return [
     call('install', '-d', '-m', '700', '-o', OPERATOR_USER, KEYS_FOLDER),

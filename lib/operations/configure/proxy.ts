@@ -6,10 +6,10 @@ import { call, put, runScript } from '../../hosts/shell/script';
 import { CONFIG_FILE, PASSWORD_FILE, squidConfig } from '../../hosts/squid/config';
 import { proxyClients } from '../../model/plan/clients';
 import { PROXY } from '../../model/plan/names';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { accountCommands } from './accounts';
-import { permitLookups } from './mirror-lookups';
-import { mirrorsOf, seedMirrorCommands } from './package-mirrors';
+import { permitLookups } from './package-lookups';
+import { packageServersOf, seedPackageServerCommands } from './package-servers';
 import { SetupSession } from './session';
 import { parseCommand, pullCommands, serviceCommands } from './squid-container';
 import { systemCommands } from './system-settings';
@@ -17,7 +17,7 @@ import { systemCommands } from './system-settings';
 const NEW_CONFIG = `${CONFIG_FILE}.new`;
 
 /** Sets up the proxy. It comes first, because every other host gets its packages through it. */
-export function configureProxy(lab: Lab, log: Log): Promise<void> {
+export function configureProxy(lab: DeployedLab, log: Log): Promise<void> {
   const host = get(lab.manifest.plan.hosts, PROXY);
   const session = new SetupSession(lab, log);
 
@@ -27,15 +27,15 @@ export function configureProxy(lab: Lab, log: Log): Promise<void> {
       ...accountCommands(lab, host),
       ...systemCommands(lab.manifest.plan, host),
     ]);
-    const mirrors = await mirrorsOf(proxy);
-    await permitLookups(lab.manifest, proxy, mirrors);
-    await runScript(proxy, 'set up squid', squidCommands(lab, mirrors));
-    log(`proxy: squid is serving; package mirrors permitted: ${mirrors.join(', ') || 'none'}`);
+    const packageServers = await packageServersOf(proxy);
+    await permitLookups(lab.manifest, proxy, packageServers);
+    await runScript(proxy, 'set up squid', squidCommands(lab, packageServers));
+    log(`proxy: squid is serving; package servers permitted: ${packageServers.join(', ') || 'none'}`);
   });
 }
 
-/** `mirrors` are those of the proxy's own image. */
-export function squidCommands(lab: Lab, mirrors: readonly string[]): string[] {
+/** `packageServers` are those of the proxy's own image. */
+export function squidCommands(lab: DeployedLab, packageServers: readonly string[]): string[] {
   const { plan, instances } = lab.manifest;
   if (!plan.proxy) throw new HoplabError(`${plan.lab} has no proxy.`);
   const { container } = plan.proxy;
@@ -43,7 +43,7 @@ export function squidCommands(lab: Lab, mirrors: readonly string[]): string[] {
   const clients = proxyClients(plan).map(({ name }) => name);
   return [
     ...(container === undefined ? ['group=proxy'] : pullCommands(container)),
-    ...seedMirrorCommands(clients, get(instances, PROXY).imageId, mirrors),
+    ...seedPackageServerCommands(clients, get(instances, PROXY).imageId, packageServers),
     ...passwordCommands(lab),
     put(NEW_CONFIG, config),
     ...(container === undefined
@@ -61,7 +61,7 @@ export function squidCommands(lab: Lab, mirrors: readonly string[]): string[] {
 }
 
 /** Hashed on the proxy. printf is built into bash, so no password becomes an argument of a process. */
-function passwordCommands({ secrets }: Lab): string[] {
+function passwordCommands({ secrets }: DeployedLab): string[] {
   return [
     'hashes=',
     ...Object.entries(secrets.proxyPasswords).map(

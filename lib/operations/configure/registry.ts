@@ -7,15 +7,15 @@ import { mergePullSecrets } from '../../hosts/registry/pull-secret';
 import { PUSH_ADDRESS, serverCommands } from '../../hosts/registry/server';
 import { call, encoded, runScript } from '../../hosts/shell/script';
 import { REGISTRY } from '../../model/plan/names';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { accountCommands } from './accounts';
-import { permitLookups } from './mirror-lookups';
-import { mirrorsOf } from './package-mirrors';
+import { permitLookups } from './package-lookups';
+import { packageServersOf } from './package-servers';
 import { SetupSession } from './session';
 import { systemCommands } from './system-settings';
 
 /** Sets up the lab's own registry and copies the listed images into it. It is safe to repeat. */
-export async function configureRegistry(lab: Lab, log: Log): Promise<void> {
+export async function configureRegistry(lab: DeployedLab, log: Log): Promise<void> {
   const { plan, registry: tls } = lab.manifest;
   const { registryKey: key, registryPasswords: passwords } = lab.secrets;
   if (!plan.registry || 'user' in plan.registry || !tls || key === undefined) {
@@ -32,7 +32,7 @@ export async function configureRegistry(lab: Lab, log: Log): Promise<void> {
       ...accountCommands(lab, machine),
       ...systemCommands(plan, machine),
     ]);
-    await permitLookups(lab.manifest, host, await mirrorsOf(host));
+    await permitLookups(lab.manifest, host, await packageServersOf(host));
     const settings = { port: server.port, certificate: tls.certificate, key, passwords };
     await runScript(host, 'set up the registry', serverCommands(settings));
     for (const image of images) {

@@ -1,15 +1,16 @@
+import { uniqBy } from 'es-toolkit';
 import { HoplabError, messageOf } from '../../base/errors';
 import type { Log } from '../../base/log';
-import { get, unique } from '../../base/records';
+import { get } from '../../base/records';
+import { Chain, type Route } from '../../clients/ssh/chain';
 import type { SshConnection } from '../../clients/ssh/connection';
 import type { SshError } from '../../clients/ssh/errors';
-import { type Route, Tunnel } from '../../clients/ssh/tunnel';
 import { systemOf } from '../../hosts/systems';
-import { diagnose } from '../../lab/access/instance-faults';
+import { explainByInstance } from '../../lab/access/instance-faults';
 import { explainFailure, replaceAdvice } from '../../lab/access/remedies';
 import { routeTo } from '../../lab/access/routes';
 import { keyIds } from '../../model/plan/names';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 
 const DEFAULT_BOOT_SECONDS = 600;
 const WAIT_NOTICE_MS = 30_000;
@@ -17,14 +18,14 @@ const WAIT_NOTICE_MS = 30_000;
 /** The operator's way to hosts that may still be booting. Nothing else accepts a first-boot host key. */
 export class SetupSession {
   private readonly waitMs = (Number(process.env.HOPLAB_BOOT_TIMEOUT) || DEFAULT_BOOT_SECONDS) * 1000;
-  private readonly tunnel: Tunnel;
+  private readonly chain: Chain;
   private lastNotice = Date.now();
 
   constructor(
-    readonly lab: Lab,
+    readonly lab: DeployedLab,
     readonly log: Log,
   ) {
-    this.tunnel = new Tunnel((id) => this.route(id), {
+    this.chain = new Chain((id) => this.route(id), {
       waitMs: this.waitMs,
       firstBoot: true,
       onWait: (error) => this.noticeWait(error),
@@ -32,12 +33,12 @@ export class SetupSession {
   }
 
   connect(id: string): Promise<SshConnection> {
-    return this.tunnel.connect(id);
+    return this.chain.connect(id);
   }
 
   /** For a host that is restarting. */
   async reconnect(id: string): Promise<void> {
-    await this.tunnel.forget(id);
+    await this.chain.forget(id);
     await this.booted(id);
   }
 
@@ -56,13 +57,13 @@ export class SetupSession {
   /** Works on hosts side by side. One that fails stops no other, and all failures are told at the end. */
   async forEach(ids: readonly string[], work: (id: string) => Promise<void>): Promise<void> {
     const results = await Promise.allSettled(ids.map(work));
-    await this.tunnel.close();
+    await this.chain.close();
     // Hosts behind a broken hop all fail with that hop's error.
-    const errors = unique(
+    const errors = uniqBy(
       results.flatMap((result): unknown[] => (result.status === 'rejected' ? [result.reason] : [])),
       messageOf,
     );
-    const failures = await Promise.all(errors.map((error) => diagnose(this.lab.manifest, error)));
+    const failures = await Promise.all(errors.map((error) => explainByInstance(this.lab.manifest, error)));
     if (failures.length > 0) throw new HoplabError(failures.join('\n'));
   }
 

@@ -1,4 +1,4 @@
-import { unique } from '../../base/records';
+import { uniq } from 'es-toolkit';
 import { call } from '../../hosts/shell/script';
 import { pathsTo } from '../../model/plan/paths';
 import type { Host, Plan } from '../../model/plan/types';
@@ -7,6 +7,6 @@ import type { Host, Plan } from '../../model/plan/types';
 export function systemCommands(plan: Plan, host: Host): string[] {
   const ports = pathsTo(plan, host.group)
     .filter(({ purpose }) => purpose !== 'ssh' && purpose !== 'winrm')
-    .map(({ port, lastPort = port, udp }) => `${unique([port, lastPort]).join('-')}/${udp ? 'udp' : 'tcp'}`);
-  return ['bypass_resolved', call('open_ports', ...unique(ports))];
+    .map(({ port, lastPort = port, udp }) => `${uniq([port, lastPort]).join('-')}/${udp ? 'udp' : 'tcp'}`);
+  return ['bypass_resolved', call('open_ports', ...uniq(ports))];
 }

@@ -6,7 +6,7 @@ import { noProxy, proxyUrl } from '../../hosts/systems/linux/proxy-settings';
 import { configureWindows, type WindowsSpec } from '../../hosts/systems/windows';
 import { keyIds } from '../../model/plan/names';
 import type { Host } from '../../model/plan/types';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import type { SetupSession } from './session';
 
 /** Long enough for Windows to have stopped sshd. */
@@ -25,7 +25,7 @@ export async function configureWindowsNode(
   await session.reconnect(host.id);
 }
 
-export function windowsSpec(lab: Lab, host: Host, tenant: string): WindowsSpec {
+export function windowsSpec(lab: DeployedLab, host: Host, tenant: string): WindowsSpec {
   const { plan, publicKeys } = lab.manifest;
   const { user, authorizedKeys, domainJoin } = get(plan.tenants, tenant);
   const hostKey = keyIds.host(host.id);

@@ -3,9 +3,10 @@ import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { join } from 'node:path';
+import { mapValues } from 'es-toolkit';
 import { HoplabError, InputError, messageOf } from '../../base/errors';
 import { writePrivateFile } from '../../base/private-files';
-import { get, mapValues } from '../../base/records';
+import { get } from '../../base/records';
 import { namesOwnCluster, refuseOtherCluster, usesInstalled } from '../../clients/kubernetes/kubeconfig';
 import { publicKeyOf } from '../../clients/ssh/private-key';
 import { chainFiles, type Files, jobFiles, type PodContents } from '../../hosts/job-pod/files';
@@ -16,7 +17,7 @@ import { findLab } from '../../lab/state/lab';
 import { attributesIn, readState } from '../../lab/state/read';
 import { labMark, PROXY } from '../../model/plan/names';
 import type { Tenant } from '../../model/plan/types';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { factsFolder, type FactsQuery } from '../../model/stored/queries';
 import { startTerraformProxy } from '../openshift/terraform-proxy';
 import { awxTenant } from './awx/tenant';
@@ -73,7 +74,7 @@ export async function labFacts(query: FactsQuery): Promise<Facts> {
       return fallback;
     }
   };
-  const eachTenant = <T>(work: (lab: Lab, tenant: Tenant) => T, fallback: T): Record<string, T> =>
+  const eachTenant = <T>(work: (lab: DeployedLab, tenant: Tenant) => T, fallback: T): Record<string, T> =>
     Object.fromEntries(
       query.tenants.map((name) => {
         const tenant = Object.values(lab?.manifest.plan.tenants ?? {}).find((each) => each.name === name);
@@ -133,7 +134,7 @@ function rangesOf(address: string): string[] {
   return [`${address}/${isIP(address) === 6 ? 128 : 32}`];
 }
 
-function tenantFacts(lab: Lab, tenant: Tenant, pod: PodContents): TenantFacts {
+function tenantFacts(lab: DeployedLab, tenant: Tenant, pod: PodContents): TenantFacts {
   const { plan } = lab.manifest;
   const wanted = plan.awx && awxTenant(lab, tenant.name, { url: '', token: '', ca: '' });
   return {

@@ -13,12 +13,12 @@ import { jobsRunInLab } from '../../model/plan/cluster';
 import { hasSsh, isExisting, lockedHostsOf, nodesOf } from '../../model/plan/hosts';
 import { hostNames } from '../../model/plan/names';
 import type { Plan, Tenant } from '../../model/plan/types';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 
 const KDC_PORT = 8800;
 
 /** What a tenant's job pods are given. This reads the keys of its existing hosts. */
-export function podContents(lab: Lab, tenant: Tenant): PodContents {
+export function podContents(lab: DeployedLab, tenant: Tenant): PodContents {
   const { plan } = lab.manifest;
   const kerberos = kerberosOf(plan, tenant.name);
   const port = plan.cluster?.tunnel.socks === KDC_PORT ? KDC_PORT + 1 : KDC_PORT;

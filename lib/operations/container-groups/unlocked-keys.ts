@@ -1,7 +1,8 @@
 /** The step that puts keys with a passphrase in a tenant's namespace. Terraform would keep them in state and plans. */
+import { mapValues } from 'es-toolkit';
 import { HoplabError } from '../../base/errors';
 import type { Log } from '../../base/log';
-import { get, mapValues } from '../../base/records';
+import { get } from '../../base/records';
 import { openKubernetes } from '../../clients/kubernetes/api';
 import { kubeconfigPaths } from '../../clients/kubernetes/kubeconfig';
 import { UNLOCKED_OWNER, UNLOCKED_SECRETS } from '../../hosts/job-pod/pod-spec';

@@ -1,5 +1,5 @@
 import { firewallDomains } from '../../model/plan/dns-names';
-import { hasPublicIpv4 } from '../../model/plan/layout';
+import { hasPublicIpv4, layoutOf } from '../../model/plan/layout';
 import type { Host, Plan } from '../../model/plan/types';
 import { hourlyPrice, HOURS_PER_MONTH, PRICE_REGION, PRICES } from './prices';
 
@@ -55,10 +55,11 @@ export function dollars(amount: number): string {
   return `$${amount.toFixed(2)}`;
 }
 
-function networkLines({ endpoints, egress, company }: Plan): CostLine[] {
+function networkLines(plan: Plan): CostLine[] {
+  const { endpoints, company } = plan;
   const items: [item: string, count: number, price: number][] = [
     ['interface endpoints', Object.keys(endpoints).length, PRICES.endpointPerHour],
-    ['load balancer', egress === 'privatelink' ? 1 : 0, PRICES.balancerPerHour],
+    ['load balancer', layoutOf(plan).hasBalancer ? 1 : 0, PRICES.balancerPerHour],
     ['transit attachment', company?.transitGateway ? 1 : 0, PRICES.transitAttachmentPerHour],
     ['DNS forwarding', company?.dns.domains.length ? 2 : 0, PRICES.resolverAddressPerHour],
   ];

@@ -10,9 +10,10 @@ import { readLocks, unlockCommand } from '../../lab/state/locks';
 import { readState, type State } from '../../lab/state/read';
 import { buildPlan } from '../../model/plan';
 import { demandsOf } from '../../model/plan/demands';
+import { layoutOf } from '../../model/plan/layout';
 import { needsOf } from '../../model/plan/quotas';
 import type { Plan } from '../../model/plan/types';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { placeName, placeOfPlan } from '../../model/stored/state-place';
 import { machineChecks } from '../account/machines';
 import { quotaChecks } from '../account/quotas';
@@ -53,7 +54,7 @@ export function labChecks(plan: Plan): Check[] {
   })();
   const labId = stored.then((found) => findLabId(plan.lab, place, found)).catch(() => undefined);
   const identity = caller.then(async ({ account }) => ({ account, id: await labId })).catch(() => ({}));
-  const state = stored.then(async (found): Promise<Lab | undefined> => {
+  const state = stored.then(async (found): Promise<DeployedLab | undefined> => {
     const account = expectedAccount(plan, found);
     const signedInAs = await caller.catch(() => undefined);
     if (account && signedInAs && signedInAs.account !== account)
@@ -68,7 +69,7 @@ export function labChecks(plan: Plan): Check[] {
   );
 
   return [
-    ...(plan.entry === 'ssm' ? [pluginCheck] : []),
+    ...(layoutOf(plan).usesSessionManager ? [pluginCheck] : []),
     {
       name: 'AWS credentials',
       run: () => caller.then(({ arn }) => passed(arn), lastLineAsRemedy),

@@ -1,7 +1,7 @@
 import type { ResourceType, TagSpecification } from '@aws-sdk/client-ec2';
 import type { EvaluationResult } from '@aws-sdk/client-iam';
+import { uniq } from 'es-toolkit';
 import { messageOf } from '../../base/errors';
-import { unique } from '../../base/records';
 import { withEc2 } from '../../clients/aws/client';
 import type { Caller } from '../../clients/aws/identity';
 import { failed, passed, skipped, type Verdict } from '../../lab/findings';
@@ -29,7 +29,7 @@ export async function checkPermissions(plan: Plan, caller: Caller): Promise<Verd
   }
   const denied = results.filter(({ EvalDecision }) => EvalDecision !== 'allowed');
   if (denied.length === 0) return passed(`IAM's simulator allows ${results.length} actions`);
-  const keys = unique(denied.flatMap(({ MissingContextValues = [] }) => MissingContextValues));
+  const keys = uniq(denied.flatMap(({ MissingContextValues = [] }) => MissingContextValues));
   return skipped(`${namesOf(denied)} cannot be simulated without ${keys.join(', ')}`);
 }
 

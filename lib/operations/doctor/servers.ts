@@ -9,23 +9,23 @@ import { SshError } from '../../clients/ssh/errors';
 import { apiInLab, apiProxyUrl } from '../../lab/access/api-proxy';
 import { awxServer } from '../../lab/access/awx-route';
 import { dialThrough } from '../../lab/access/dial';
-import { operatorTunnel } from '../../lab/access/routes';
+import { operatorChain } from '../../lab/access/routes';
 import { passed, skipped, type Verdict } from '../../lab/findings';
 import type { Check } from '../../lab/findings/readiness';
 import { PROXY, qualifiedName } from '../../model/plan/names';
 import type { AwxPlan, OctopusPlan, Plan, PuppetPlan, Server } from '../../model/plan/types';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { clusterProbe } from './cluster';
 
 /** Gives the deployed lab, or the reason why there is none. */
-export type LabOrReason = Promise<Lab | string>;
+export type LabOrReason = Promise<DeployedLab | string>;
 
 type Reach = (server: Server, call: (dial?: Dial) => Promise<unknown>) => Promise<Verdict>;
 
 const REMEDY = "check its address and credentials in the lab's file, and that it admits this machine";
 
 export function serverChecks(plan: Plan, lab: LabOrReason): Check[] {
-  const throughLab = async (work: (lab: Lab) => Promise<Verdict>): Promise<Verdict> => {
+  const throughLab = async (work: (lab: DeployedLab) => Promise<Verdict>): Promise<Verdict> => {
     const found = await lab;
     if (typeof found === 'string') return skipped(`it is reached through the lab, and ${found}`);
     return work(found).catch((error: unknown) => {
@@ -43,8 +43,8 @@ export function serverChecks(plan: Plan, lab: LabOrReason): Check[] {
       call(dial).then(() => passed(`${server.host}:${server.port}`));
     if (server.via === undefined) return ask();
     return throughLab((found) => {
-      const tunnel = operatorTunnel(found);
-      return ask(dialThrough(tunnel, server)).finally(() => tunnel.close());
+      const chain = operatorChain(found);
+      return ask(dialThrough(chain, server)).finally(() => chain.close());
     });
   };
 
@@ -61,8 +61,8 @@ export function serverChecks(plan: Plan, lab: LabOrReason): Check[] {
         const probe = await clusterProbe(kubeconfigPaths(plan), cluster.context);
         if (!cluster.viaProxy && !apiInLab(plan)) return probe();
         return throughLab(async (found) => {
-          const tunnel = operatorTunnel(found);
-          return probe(await apiProxyUrl(found, tunnel)).finally(() => tunnel.close());
+          const chain = operatorChain(found);
+          return probe(await apiProxyUrl(found, chain)).finally(() => chain.close());
         });
       }),
   };

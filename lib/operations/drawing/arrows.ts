@@ -1,9 +1,10 @@
 /** Finds the boxes at the ends of the Plan's paths. It adds no path and drops none. */
 import { BlockList, isIPv4 } from 'node:net';
+import { uniq } from 'es-toolkit';
 import { groupBy } from '../../base/lists';
-import { get, unique } from '../../base/records';
+import { get } from '../../base/records';
 import { hostIn, isExisting } from '../../model/plan/hosts';
-import { INTERNET } from '../../model/plan/layout';
+import { INTERNET, layoutOf } from '../../model/plan/layout';
 import { GROUPS, MIRROR } from '../../model/plan/names';
 import { groupOf } from '../../model/plan/paths';
 import type { Party, Path, Plan } from '../../model/plan/types';
@@ -30,7 +31,7 @@ export function arrowsOf(plan: Plan): Pick<Drawing, 'arrows' | 'outside'> {
 export function mergeArrows(arrows: readonly Arrow[], ids?: ReadonlyMap<string, string>): Arrow[] {
   const moved = (id: string): string => ids?.get(id) ?? id;
   return [...groupBy(arrows, ({ from, to }) => `${moved(from)}\n${moved(to)}`).values()].map((same) => {
-    const links = unique(same.flatMap(({ link }) => link ?? []));
+    const links = uniq(same.flatMap(({ link }) => link ?? []));
     return {
       from: moved(same[0].from),
       to: moved(same[0].to),
@@ -140,5 +141,5 @@ function linksOf(plan: Plan): Arrow[] {
     paths: [],
     link: 'PrivateLink',
   };
-  return [...fromExisting, ...(plan.egress === 'privatelink' ? [privateLink] : [])];
+  return [...fromExisting, ...(layoutOf(plan).hasBalancer ? [privateLink] : [])];
 }

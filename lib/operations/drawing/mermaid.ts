@@ -1,6 +1,6 @@
 /** Draws a lab as a Mermaid flowchart. Ids are counted, so no name can clash with another or with a keyword. */
+import { uniq } from 'es-toolkit';
 import { groupBy } from '../../base/lists';
-import { unique } from '../../base/records';
 import { PROXY } from '../../model/plan/names';
 import { boxIds } from './areas';
 import { mergeArrows } from './arrows';
@@ -113,7 +113,7 @@ class Flowchart {
   private domains(): { nodes: string[]; arrows: Arrow[] } {
     const all = this.drawing.areas.flatMap(({ sections }) => sections.flatMap(({ allow }) => allow));
     const texts = [...groupBy(all, ({ domains }) => domains.join(', '))].map(([domains, same]) => {
-      const clients = unique(same.map(({ client }) => client ?? 'all clients'));
+      const clients = uniq(same.map(({ client }) => client ?? 'all clients'));
       return `for ${clients.join(', ')}: ${domains}`;
     });
     if (texts.length === 0) return { nodes: [], arrows: [] };

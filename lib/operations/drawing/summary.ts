@@ -1,6 +1,6 @@
 import { commas } from '../../base/lists';
 import { row } from '../../base/wrap';
-import { ofFamily } from '../../model/plan/layout';
+import { layoutOf, ofFamily } from '../../model/plan/layout';
 import type { Plan } from '../../model/plan/types';
 import type { Endpoint, Environment } from '../../model/settings/types';
 
@@ -39,25 +39,22 @@ export function summarise(environment: Environment, plan: Plan): string[] {
   ];
 }
 
-function summariseLayout({ entry, egress, allowFrom }: Environment, plan: Plan): string[] {
+function summariseLayout({ entry, allowFrom }: Environment, plan: Plan): string[] {
   const { registry, company, openshift } = plan;
   const admitted = ofFamily(entry, allowFrom);
   const drawsEntry = plan.paths.some(({ from, purpose }) => purpose === 'ssh' && 'cidr' in from);
-  const egresses = {
-    proxy: undefined,
-    privatelink: 'by PrivateLink to a proxy in another VPC',
-    ipv6: 'to any site, over IPv6 alone',
-    disconnected: 'none',
-  };
+  const { usesSessionManager, hasBalancer, leavesByIpv6, hasInternet } = layoutOf(plan);
   return [
     ...row(
       'entry',
-      entry === 'ssm'
+      usesSessionManager
         ? 'Session Manager'
         : (plan.admitRunner || !drawsEntry) &&
             `SSH from ${commas(...admitted, plan.admitRunner && "each run's own address")}`,
     ),
-    ...row('egress', egresses[egress]),
+    ...row('egress', hasBalancer && 'by PrivateLink to a proxy in another VPC'),
+    ...row('egress', leavesByIpv6 && 'to any site, over IPv6 alone'),
+    ...row('egress', !hasInternet && 'none'),
     ...row('registry', registry && `${registry.server.host}:${registry.server.port}`),
     ...row(
       'company',

@@ -1,6 +1,6 @@
 /** Wording that the renderers share. */
+import { uniq } from 'es-toolkit';
 import { groupBy } from '../../base/lists';
-import { unique } from '../../base/records';
 import type { Path } from '../../model/plan/types';
 import { STATUSES } from './marks';
 import type { Arrow, Box, Mark, Result, Status } from './types';
@@ -18,7 +18,7 @@ export function arrowLabels({ paths, link }: Pick<Arrow, 'paths' | 'link'>): str
   return [
     ...[...byPurpose.values()].map((same) => {
       const [{ purpose, throughProxy }] = same;
-      return `${purpose} ${unique(same.map(portOf)).join(', ')}${throughProxy ? ' via proxy' : ''}`;
+      return `${purpose} ${uniq(same.map(portOf)).join(', ')}${throughProxy ? ' via proxy' : ''}`;
     }),
     ...(link === undefined ? [] : [link]),
   ];

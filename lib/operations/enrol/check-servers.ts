@@ -5,12 +5,12 @@ import type { Dial } from '../../clients/http/client';
 import { OctopusSpace } from '../../clients/octopus/space';
 import { puppetServers } from '../../clients/puppet/servers';
 import { dialThrough } from '../../lab/access/dial';
-import { operatorTunnel } from '../../lab/access/routes';
+import { operatorChain } from '../../lab/access/routes';
 import { PROXY, qualifiedName } from '../../model/plan/names';
 import type { OctopusAccess, PuppetAccess, Server } from '../../model/plan/types';
 import type { OutsideServers } from '../../model/steps/inputs';
 import { skipsServers } from '../../model/steps/switches';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 
 /** Runs before anything is built. Of a server that is reached through the lab, only the credentials are read. */
 export async function checkOutsideServers({ dnsZone, puppet, octopus, awx }: OutsideServers): Promise<void> {
@@ -38,15 +38,15 @@ export async function checkOutsideServers({ dnsZone, puppet, octopus, awx }: Out
  * Calls the servers by way of the lab, before any destroy hook is made. A hook that named a wrong server or
  * space could never succeed, and so would block the deploy that mends the name.
  */
-export async function checkServers(lab: Lab): Promise<void> {
+export async function checkServers(lab: DeployedLab): Promise<void> {
   const { puppet, octopus, dnsZone } = lab.manifest.plan;
-  const tunnel = operatorTunnel(lab);
-  const dialTo: DialTo = (server) => dialThrough(tunnel, server);
+  const chain = operatorChain(lab);
+  const dialTo: DialTo = (server) => dialThrough(chain, server);
   try {
     if (puppet) await callPuppet(puppet.access, dnsZone, dialTo);
     if (octopus) await callOctopus(octopus.access, [], dialTo);
   } finally {
-    await tunnel.close();
+    await chain.close();
   }
 }
 

@@ -3,11 +3,11 @@ import type { Dial } from '../../clients/http/client';
 import type { SshConnection } from '../../clients/ssh/connection';
 import type { NodeSystem } from '../../hosts/systems/types';
 import type { Host, Plan, Server } from '../../model/plan/types';
-import type { Instance, Lab } from '../../model/stored/manifest';
+import type { DeployedLab, Instance } from '../../model/stored/manifest';
 
 /** A node that is being enrolled. */
 export interface NodeContext {
-  readonly lab: Lab;
+  readonly lab: DeployedLab;
   readonly plan: Plan;
   readonly host: Host;
   readonly instance: Instance;

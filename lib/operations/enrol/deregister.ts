@@ -4,12 +4,12 @@ import type { Dial } from '../../clients/http/client';
 import { deregisterOctopus } from '../../clients/octopus/machines';
 import { OctopusSpace } from '../../clients/octopus/space';
 import { deregisterPuppet, puppetServers } from '../../clients/puppet/servers';
+import type { Chain } from '../../clients/ssh/chain';
 import { quote } from '../../clients/ssh/shell';
-import type { Tunnel } from '../../clients/ssh/tunnel';
 import { admitted } from '../../lab/access/admission';
 import { dialThrough } from '../../lab/access/dial';
 import { withLiveAddresses } from '../../lab/access/live-addresses';
-import { operatorTunnel } from '../../lab/access/routes';
+import { operatorChain } from '../../lab/access/routes';
 import { duringApply, readLab } from '../../lab/state/lab';
 import type { Server } from '../../model/plan/types';
 import type { Endpoint } from '../../model/settings/types';
@@ -23,7 +23,7 @@ export async function deregister(registration: Registration): Promise<string> {
     return `LEFT BEHIND in ${registration.service}: ${registration.name}. To remove it${where}: ${manualCommand(registration)}`;
   }
   try {
-    return await withWayTo(registration, (tunnel) => remove(registration, tunnel));
+    return await withWayTo(registration, (chain) => remove(registration, chain));
   } catch (error) {
     throw new HoplabError(
       `${registration.name} was not deregistered. ${messageOf(error)}\n` +
@@ -35,8 +35,8 @@ export async function deregister(registration: Registration): Promise<string> {
 
 /** Calls a hook's server with its credentials, and changes nothing. */
 export function tryServer(registration: Registration): Promise<void> {
-  return withWayTo(registration, async (tunnel) => {
-    const dial = (server: Server): Dial | undefined => tunnel && dialThrough(tunnel, server);
+  return withWayTo(registration, async (chain) => {
+    const dial = (server: Server): Dial | undefined => chain && dialThrough(chain, server);
     if (registration.service === 'octopus') {
       await OctopusSpace.open(registration.access, dial(registration.access.server));
       return;
@@ -50,23 +50,23 @@ function needsLab({ access }: Registration): boolean {
   return [access.server, 'puppetdb' in access ? access.puppetdb : undefined].some((server) => server?.via);
 }
 
-async function withWayTo<T>(registration: Registration, work: (tunnel?: Tunnel) => Promise<T>): Promise<T> {
+async function withWayTo<T>(registration: Registration, work: (chain?: Chain) => Promise<T>): Promise<T> {
   if (!needsLab(registration)) return work();
   const lab = await withLiveAddresses(await duringApply(() => readLab(registration.lab)));
   return admitted(lab, async () => {
-    const tunnel = operatorTunnel(lab);
-    return work(tunnel).finally(() => tunnel.close());
+    const chain = operatorChain(lab);
+    return work(chain).finally(() => chain.close());
   });
 }
 
-async function remove(registration: Registration, tunnel: Tunnel | undefined): Promise<string> {
+async function remove(registration: Registration, chain: Chain | undefined): Promise<string> {
   if (registration.service === 'puppet') {
-    const servers = puppetServers(registration.access, (server) => tunnel && dialThrough(tunnel, server));
+    const servers = puppetServers(registration.access, (server) => chain && dialThrough(chain, server));
     return deregisterPuppet(servers, registration.name, [registration.mark, registration.instance]);
   }
   const space = await OctopusSpace.open(
     registration.access,
-    tunnel && dialThrough(tunnel, registration.access.server),
+    chain && dialThrough(chain, registration.access.server),
   );
   return deregisterOctopus(space, registration.name, registration.thumbprint);
 }

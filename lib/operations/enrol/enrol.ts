@@ -1,22 +1,22 @@
 import { HoplabError } from '../../base/errors';
 import type { Log } from '../../base/log';
 import { get } from '../../base/records';
-import type { Tunnel } from '../../clients/ssh/tunnel';
+import type { Chain } from '../../clients/ssh/chain';
 import { systemOf } from '../../hosts/systems';
 import { proxyUrl } from '../../hosts/systems/linux/proxy-settings';
 import { dialThrough } from '../../lab/access/dial';
-import { diagnose } from '../../lab/access/instance-faults';
-import { operatorTunnel } from '../../lab/access/routes';
+import { explainByInstance } from '../../lab/access/instance-faults';
+import { operatorChain } from '../../lab/access/routes';
 import { labMark } from '../../model/plan/names';
 import type { SealedCertificate } from '../../model/steps/inputs';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { explainingDenials } from '../configure/denials';
 import type { NodeContext } from './context';
 import { OctopusEnrolment } from './octopus';
 import { enrolInPuppet } from './puppet';
 import { loginAfterRestart } from './restart';
 
-export interface EnrolInput extends Lab {
+export interface EnrolInput extends DeployedLab {
   readonly node: string;
   readonly tenant: string;
   readonly certificate?: SealedCertificate;
@@ -25,9 +25,9 @@ export interface EnrolInput extends Lab {
 /** Delivers a node's certificate, makes its first Puppet run, and registers its Tentacle. Safe to repeat. */
 export async function enrol(input: EnrolInput, log: Log): Promise<void> {
   const { plan } = input.manifest;
-  const tunnel = operatorTunnel(input);
+  const chain = operatorChain(input);
   try {
-    const node = await contextOf(input, tunnel, log);
+    const node = await contextOf(input, chain, log);
     const { puppet, octopus } = node.host;
     const tentacle =
       plan.octopus && octopus && input.certificate
@@ -39,16 +39,16 @@ export async function enrol(input: EnrolInput, log: Log): Promise<void> {
     }
     await tentacle?.finish();
   } catch (error) {
-    throw new HoplabError(await diagnose(input.manifest, error));
+    throw new HoplabError(await explainByInstance(input.manifest, error));
   } finally {
-    await tunnel.close();
+    await chain.close();
   }
 }
 
-async function contextOf(input: EnrolInput, tunnel: Tunnel, log: Log): Promise<NodeContext> {
+async function contextOf(input: EnrolInput, chain: Chain, log: Log): Promise<NodeContext> {
   const { plan, instances, accountId } = input.manifest;
   const host = get(plan.hosts, input.node);
-  let connection = await tunnel.connect(host.id);
+  let connection = await chain.connect(host.id);
   return {
     lab: input,
     plan,
@@ -58,11 +58,11 @@ async function contextOf(input: EnrolInput, tunnel: Tunnel, log: Log): Promise<N
     get connection() {
       return connection;
     },
-    reconnect: async () => (connection = await loginAfterRestart(tunnel, host.id)),
+    reconnect: async () => (connection = await loginAfterRestart(chain, host.id)),
     mark: labMark(plan, accountId),
     proxyUrl: proxyUrl(input, input.tenant),
     log: (line) => log(`${host.id}: ${line}`),
-    dialTo: (server) => dialThrough(tunnel, server),
-    downloading: (work) => explainingDenials(tunnel, input, host, work),
+    dialTo: (server) => dialThrough(chain, server),
+    downloading: (work) => explainingDenials(chain, input, host, work),
   };
 }

@@ -3,15 +3,15 @@ import { get } from '../../base/records';
 import {
   awaitHealth,
   clearStaleMachines,
+  type DeploymentTarget,
   findMachines,
-  type Machine,
   registerMachine,
   saveProxy,
 } from '../../clients/octopus/machines';
 import { type Named, OctopusSpace } from '../../clients/octopus/space';
 import { unseal } from '../../clients/pfx/seal';
 import type { TentacleSpec } from '../../hosts/systems/types';
-import { proxyPortFor } from '../../model/plan/layout';
+import { layoutOf, proxyPortFor } from '../../model/plan/layout';
 import { PROXY } from '../../model/plan/names';
 import { PROXY_PORT } from '../../model/plan/ports';
 import { isBehindSquid, TENTACLE_PORT } from '../../model/plan/services';
@@ -108,7 +108,7 @@ export class OctopusEnrolment {
   }
 
   /** From the runner, so that no node ever holds the API key. */
-  private async register(): Promise<Machine> {
+  private async register(): Promise<DeploymentTarget> {
     const { node, octopus, settings, thumbprint } = this;
     const polling = this.polling();
     const serverThumbprint = await this.space.serverThumbprint();
@@ -117,7 +117,7 @@ export class OctopusEnrolment {
         package: octopus.tentacle,
         serverThumbprint,
         proxyUrl: node.proxyUrl,
-        disconnected: node.plan.egress === 'disconnected',
+        disconnected: !layoutOf(node.plan).hasInternet,
         polling,
       }),
     );
@@ -136,7 +136,7 @@ export class OctopusEnrolment {
     });
   }
 
-  private async registeredByPuppet(): Promise<Machine> {
+  private async registeredByPuppet(): Promise<DeploymentTarget> {
     const { id, fqdn } = this.node.host;
     const [machine] = await findMachines(this.space, fqdn, this.thumbprint);
     if (machine) return machine;

@@ -1,6 +1,7 @@
 import { HoplabError } from '../../base/errors';
 import { fingerprintOf, type PuppetCa } from '../../clients/puppet/ca';
 import { puppetServers } from '../../clients/puppet/servers';
+import { layoutOf } from '../../model/plan/layout';
 import { factsOf } from '../../model/plan/shared-settings';
 import type { PuppetPlan } from '../../model/plan/types';
 import type { PuppetNode } from '../../model/settings/types';
@@ -28,7 +29,7 @@ export async function enrolInPuppet(
       csrAttributes: csrAttributes(node.mark, node.instance.id, settings),
       facts: JSON.stringify({ ...factsOf(puppet, settings), hoplab: facts }),
       proxyUrl: node.proxyUrl,
-      disconnected: node.plan.egress === 'disconnected',
+      disconnected: !layoutOf(node.plan).hasInternet,
     }),
   );
   await obtainCertificate(node, ca, held, puppet.clearStale);

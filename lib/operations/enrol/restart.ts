@@ -1,19 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
+import type { Chain } from '../../clients/ssh/chain';
 import type { SshConnection } from '../../clients/ssh/connection';
 import { SshError } from '../../clients/ssh/errors';
-import type { Tunnel } from '../../clients/ssh/tunnel';
 
 /** Windows may install features or updates on its way down and up. */
 const RESTART_MS = 20 * 60_000;
 const PAUSE_MS = 10_000;
 
 /** Gives up the present login, and waits for a new one. A failure of a hop, or a wrong host key, ends the wait. */
-export function loginAfterRestart(tunnel: Tunnel, id: string, pauseMs = PAUSE_MS): Promise<SshConnection> {
+export function loginAfterRestart(chain: Chain, id: string, pauseMs = PAUSE_MS): Promise<SshConnection> {
   const login = async (): Promise<SshConnection> => {
-    await tunnel.forget(id);
+    await chain.forget(id);
     await sleep(pauseMs);
-    return tunnel.connect(id);
+    return chain.connect(id);
   };
   return pRetry(login, {
     retries: Infinity,

@@ -1,6 +1,6 @@
 /** The actions that each part of a lab takes, by how a policy can confine them. */
 import { when } from '../../base/records';
-import { defaultRoutes, hasIpv6 } from '../../model/plan/layout';
+import { defaultRoutes, hasIpv6, layoutOf } from '../../model/plan/layout';
 import type { Plan } from '../../model/plan/types';
 import { actionsOf } from './statement';
 
@@ -129,14 +129,15 @@ export const elasticIpsOf = ({ hosts }: Plan): string[] =>
   Object.values(hosts).flatMap(({ elasticIp }) => elasticIp ?? []);
 
 export function actionsFor(plan: Plan): Actions[] {
-  const { company, egress, entry } = plan;
+  const { company } = plan;
+  const { leavesByIpv6, hasBalancer, usesSessionManager } = layoutOf(plan);
   const forwards = company?.dns.domains.length;
   return [
     EVERY_LAB,
     ...when(defaultRoutes(plan, 'public').length + defaultRoutes(plan, 'egress').length, GATEWAY),
     ...when(hasIpv6(plan), { change: ec2('AssociateSubnetCidrBlock AssociateVpcCidrBlock') }),
-    ...when(egress === 'ipv6', IPV6_EXIT),
-    ...when(egress === 'privatelink', PRIVATE_LINK),
+    ...when(leavesByIpv6, IPV6_EXIT),
+    ...when(hasBalancer, PRIVATE_LINK),
     ...when(elasticIpsOf(plan).length, ELASTIC_IPS),
     ...when(company?.peering, PEERING),
     ...when(company?.transitGateway, TRANSIT),
@@ -145,7 +146,7 @@ export function actionsFor(plan: Plan): Actions[] {
     ...when(forwards || company?.dns.rules.length, {
       read: resolver('GetResolverRule GetResolverRuleAssociation ListTagsForResource'),
     }),
-    ...when(entry === 'ssm', { change: ['ssm:StartSession'] }),
+    ...when(usesSessionManager, { change: ['ssm:StartSession'] }),
   ];
 }
 

@@ -1,11 +1,12 @@
 /** The IAM policies of one lab. Each fits in a managed policy. */
 import { InputError } from '../../base/errors';
 import { when } from '../../base/records';
+import { layoutOf } from '../../model/plan/layout';
 import { SURVEYS } from './actions';
 import { labGrants } from './lab';
 import { BOUNDARY_GRANTS, roleGrants } from './roles';
 import { bucketGrants, stateGrants } from './state';
-import { documentOf, type Grant, type Subject } from './statement';
+import { documentOf, type Grant, type PolicySubject } from './statement';
 
 const MANAGED_POLICY_LENGTH = 6144;
 
@@ -13,18 +14,18 @@ export const POLICIES = ['lab', 'rest', 'roles', 'boundary', 'bucket'] as const;
 export type PolicyName = (typeof POLICIES)[number];
 
 /** All that a deploy and a destroy take. */
-export const grantsOf = (subject: Subject): Grant[] => [
+export const grantsOf = (subject: PolicySubject): Grant[] => [
   ...labGrants(subject),
   ...stateGrants(subject),
-  ...when(subject.entry === 'ssm', ...roleGrants(subject)),
+  ...when(layoutOf(subject).usesSessionManager, ...roleGrants(subject)),
 ];
 
-export function policyOf(subject: Subject, name: PolicyName): object {
+export function policyOf(subject: PolicySubject, name: PolicyName): object {
   return documentOf(grantsIn(subject, name), subject.region);
 }
 
 /** As many statements as one managed policy holds, and the others. */
-function mainGrants(subject: Subject): { lab: Grant[]; rest: Grant[] } {
+function mainGrants(subject: PolicySubject): { lab: Grant[]; rest: Grant[] } {
   const lab = [...labGrants(subject), ...stateGrants(subject)].map((grant) =>
     grant.sid === 'Read' ? { ...grant, actions: [...grant.actions, ...SURVEYS] } : grant,
   );
@@ -34,8 +35,8 @@ function mainGrants(subject: Subject): { lab: Grant[]; rest: Grant[] } {
   return { lab, rest };
 }
 
-function grantsIn(subject: Subject, name: PolicyName): readonly Grant[] {
-  const { lab, entry, state, permissionsBoundary } = subject;
+function grantsIn(subject: PolicySubject, name: PolicyName): readonly Grant[] {
+  const { lab, state, permissionsBoundary } = subject;
   if (name === 'lab' || name === 'rest') {
     const grants = mainGrants(subject)[name];
     if (grants.length === 0)
@@ -46,7 +47,7 @@ function grantsIn(subject: Subject, name: PolicyName): readonly Grant[] {
     if (!state) throw new InputError(`${lab} keeps its state in no bucket, so it needs no policy for one.`);
     return bucketGrants(state);
   }
-  if (entry !== 'ssm')
+  if (!layoutOf(subject).usesSessionManager)
     throw new InputError(`${lab} makes no role, so it needs no such policy. Only "entry: ssm" makes one.`);
   if (name === 'boundary') return BOUNDARY_GRANTS;
   if (permissionsBoundary) return roleGrants(subject);
@@ -57,15 +58,18 @@ function grantsIn(subject: Subject, name: PolicyName): readonly Grant[] {
 }
 
 /** What the lab needs besides the policy `lab`. */
-export function furtherPolicies(subject: Subject): string[] {
-  const { entry, state, role } = subject;
+export function furtherPolicies(subject: PolicySubject): string[] {
+  const { state, role } = subject;
   return [
     ...when(
       mainGrants(subject).rest.length,
       'One managed policy is too small for this lab, so it also needs what "--policy rest" prints.',
     ),
     ...when(role, `This is for ${role}. Its callers need only sts:AssumeRole on it.`),
-    ...when(entry === 'ssm', 'This lab makes a role, so it also needs what "--policy roles" prints.'),
+    ...when(
+      layoutOf(subject).usesSessionManager,
+      'This lab makes a role, so it also needs what "--policy roles" prints.',
+    ),
     ...when(state, 'To run "hoplab state prepare" takes what "--policy bucket" prints.'),
   ];
 }

@@ -1,10 +1,11 @@
 /** What a deploy, a destroy and hoplab's commands need for one lab. docs/permissions.md gives the reasons. */
 import { when } from '../../base/records';
+import { layoutOf } from '../../model/plan/layout';
 import { DEFAULT_GROUP_TAG } from '../../model/stored/resource-names';
 import { actionsFor, elasticIpsOf, RULE_ASSOCIATIONS, TRANSIT_TABLES } from './actions';
-import { actionsOf, type Grant, labNames, REQUEST_TAG, RESOURCE_TAG, type Subject } from './statement';
+import { actionsOf, type Grant, labNames, type PolicySubject, REQUEST_TAG, RESOURCE_TAG } from './statement';
 
-export function labGrants(subject: Subject): Grant[] {
+export function labGrants(subject: PolicySubject): Grant[] {
   return [
     ...taggedGrants(subject),
     {
@@ -19,7 +20,7 @@ export function labGrants(subject: Subject): Grant[] {
   ];
 }
 
-function taggedGrants(subject: Subject): Grant[] {
+function taggedGrants(subject: PolicySubject): Grant[] {
   const parts = actionsFor(subject);
   const names = labNames(subject);
   const inRegion = { 'aws:RequestedRegion': subject.region };
@@ -45,14 +46,14 @@ function taggedGrants(subject: Subject): Grant[] {
   ];
 }
 
-const ec2Arns = ({ region }: Subject, ...resources: string[]): string[] =>
+const ec2Arns = ({ region }: PolicySubject, ...resources: string[]): string[] =>
   resources.map((resource) => `arn:aws:ec2:${region}:*:${resource}`);
 
 /**
  * AWS makes a VPC's default group with no tags, so the lab must tag a group that IAM cannot tell from a stranger's.
  * The mark that it must add keeps that group out of the statement Change, so that no rule can be added to it.
  */
-function defaultGroupGrants(subject: Subject): Grant[] {
+function defaultGroupGrants(subject: PolicySubject): Grant[] {
   const resources = ec2Arns(subject, 'security-group/*');
   return [
     {
@@ -77,7 +78,7 @@ function defaultGroupGrants(subject: Subject): Grant[] {
 }
 
 /** Images and interfaces have no tag of the lab's, nor has what the file names. */
-function untaggedGrants(subject: Subject): Grant[] {
+function untaggedGrants(subject: PolicySubject): Grant[] {
   const { company, region } = subject;
   const { peering, transitGateway, dns } = company ?? {};
   const addresses = elasticIpsOf(subject);
@@ -125,7 +126,7 @@ function untaggedGrants(subject: Subject): Grant[] {
 }
 
 /** Route 53 has no conditions on tags. It deletes a zone only when that is empty. */
-function zoneGrants(subject: Subject): Grant[] {
+function zoneGrants(subject: PolicySubject): Grant[] {
   const domain = subject.dnsZone.slice(subject.lab.length);
   const names = labNames(subject).map((lab) => `*.${lab}${domain}`);
   return [
@@ -146,13 +147,15 @@ function zoneGrants(subject: Subject): Grant[] {
   ];
 }
 
-function serviceGrants({ company, egress, entry, region }: Subject): Grant[] {
+function serviceGrants(subject: PolicySubject): Grant[] {
+  const { company, region } = subject;
+  const { hasBalancer, usesSessionManager } = layoutOf(subject);
   const linked = [
-    ...when(egress === 'privatelink', 'elasticloadbalancing.amazonaws.com'),
+    ...when(hasBalancer, 'elasticloadbalancing.amazonaws.com'),
     ...when(company?.transitGateway, 'transitgateway.amazonaws.com'),
   ];
   return [
-    ...when<Grant>(egress === 'privatelink', {
+    ...when<Grant>(hasBalancer, {
       sid: 'TagBalancerAtCreation',
       actions: ['elasticloadbalancing:AddTags'],
       condition: { StringLike: { 'elasticloadbalancing:CreateAction': '*' } },
@@ -164,7 +167,7 @@ function serviceGrants({ company, egress, entry, region }: Subject): Grant[] {
       isOptional: true,
     }),
     ...when<Grant>(
-      entry === 'ssm',
+      usesSessionManager,
       {
         sid: 'SshSessions',
         actions: ['ssm:StartSession'],

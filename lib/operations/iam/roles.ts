@@ -1,10 +1,10 @@
 /** The role that `entry: ssm` makes. Whoever may write a role's policy and pass it on has all that its boundary allows. */
 import { SESSION_ROLE } from '../../model/stored/resource-names';
-import { actionsOf, type Grant, labNames, RESOURCE_TAG, type Subject } from './statement';
+import { actionsOf, type Grant, labNames, type PolicySubject, RESOURCE_TAG } from './statement';
 
 export const BOUNDARY_GRANTS: readonly Grant[] = [{ sid: 'SessionAgent', actions: SESSION_ROLE.actions }];
 
-export function roleGrants(subject: Subject): Grant[] {
+export function roleGrants(subject: PolicySubject): Grant[] {
   const { account = '*', permissionsBoundary } = subject;
   const { path, namePrefix } = SESSION_ROLE;
   const arns = (kinds: string[], paths = [path]): string[] =>

@@ -1,6 +1,6 @@
 /** Asks IAM's simulator whether a caller has what some grants would give. */
 import type { ContextEntry, EvaluationResult, IAM } from '@aws-sdk/client-iam';
-import { unique } from '../../base/records';
+import { uniq } from 'es-toolkit';
 import { clientSettings, using } from '../../clients/aws/client';
 import type { Caller } from '../../clients/aws/identity';
 import { allPages } from '../../clients/aws/pages';
@@ -19,7 +19,7 @@ export function policyRemedy({ lab, role }: Access, { arn }: Caller): string {
 }
 
 export const namesOf = (results: readonly EvaluationResult[]): string =>
-  unique(results.map((each) => each.EvalActionName ?? '')).join(', ');
+  uniq(results.map((each) => each.EvalActionName ?? '')).join(', ');
 
 export const certainDenials = (results: readonly EvaluationResult[]): EvaluationResult[] =>
   results.filter(
@@ -29,7 +29,7 @@ export const certainDenials = (results: readonly EvaluationResult[]): Evaluation
 
 /** The simulator denies an action on a resource of the wrong type, so a grant on several types is left out. */
 export function isSimulated({ isOptional, resources = [] }: Grant): boolean {
-  return !isOptional && unique(resources.map((arn) => arn.split('/')[0])).length <= 1;
+  return !isOptional && uniq(resources.map((arn) => arn.split('/')[0])).length <= 1;
 }
 
 export async function simulate(
@@ -69,7 +69,7 @@ function exampleOf(
     ...tests.map(([, each]) => each),
   ) as Record<string, string | string[]>;
   return {
-    ActionNames: unique(actions.filter((action) => !action.includes('*'))),
+    ActionNames: uniq(actions.filter((action) => !action.includes('*'))),
     ResourceArns: resources?.slice(0, 1).map((arn) => concrete(inPartitionOf(region, arn))),
     ContextEntries: Object.entries(context).map(([ContextKeyName, values]) => ({
       ContextKeyName,

@@ -1,11 +1,11 @@
 import { stackName } from '../../model/plan/names';
 import type { StateBucket } from '../../model/settings/types';
-import { actionsOf, type Grant, type Subject } from './statement';
+import { actionsOf, type Grant, type PolicySubject } from './statement';
 
 const arnOf = ({ bucket }: StateBucket): string => `arn:aws:s3:::${bucket}`;
 
 /** The lab's own states, their locks and its id. */
-export function stateGrants({ lab, state, everyInstance }: Subject): Grant[] {
+export function stateGrants({ lab, state, everyInstance }: PolicySubject): Grant[] {
   if (!state) return [];
   const keys = everyInstance
     ? [`${lab}_*`]

@@ -1,4 +1,4 @@
-import { mapValues } from '../../base/records';
+import { mapValues } from 'es-toolkit';
 import { LAB_TAG } from '../../model/plan/names';
 import { partitionOf } from '../../model/plan/partition';
 import type { Plan } from '../../model/plan/types';
@@ -18,7 +18,7 @@ export interface Grant {
 }
 
 /** The lab that a policy is for. With `everyInstance`, also those that HOPLAB_INSTANCE makes of its file. */
-export interface Subject extends Plan {
+export interface PolicySubject extends Plan {
   readonly everyInstance?: boolean;
 }
 
@@ -26,7 +26,7 @@ export const RESOURCE_TAG = `aws:ResourceTag/${LAB_TAG}`;
 export const REQUEST_TAG = `aws:RequestTag/${LAB_TAG}`;
 
 /** The values that the lab's tag may have. */
-export const labNames = ({ lab, everyInstance }: Subject): string[] =>
+export const labNames = ({ lab, everyInstance }: PolicySubject): string[] =>
   everyInstance ? [lab, `${lab}--*`] : [lab];
 
 export const actionsOf = (service: string, names: string): string[] =>

@@ -2,15 +2,16 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { call, lines } from '../../hosts/shell/script';
 import { clusterDomain } from '../../model/plan/cluster';
+import { layoutOf } from '../../model/plan/layout';
 import { route53Endpoint } from '../../model/plan/partition';
-import type { Lab } from '../../model/stored/manifest';
-import type { Files } from './runs';
+import type { DeployedLab } from '../../model/stored/manifest';
+import type { RunFiles } from './runs';
 import { openshiftOf } from './settings';
 
 /** What run.sh needs to write the record `*.apps`. Only a disconnected cluster cannot do that itself. */
-export function appsRecordFiles(lab: Lab): Files {
+export function appsRecordFiles(lab: DeployedLab): RunFiles {
   const { plan, vpcId } = lab.manifest;
-  if (plan.egress !== 'disconnected') return {};
+  if (layoutOf(plan).hasInternet) return {};
   const { url, region } = route53Endpoint(plan.region);
   const settings = call('set', '--', clusterDomain(openshiftOf(lab)), vpcId, url, region);
   return { 'apps-record.sh': lines([settings, readFileSync(join(__dirname, 'apps-record.sh'), 'utf8')]) };

@@ -1,21 +1,28 @@
 import { InputError } from '../../base/errors';
 import { clientSettings, type Credentials } from '../../clients/aws/client';
 import { signIn } from '../../clients/aws/identity';
-import type { Lab } from '../../model/stored/manifest';
+import { layoutOf } from '../../model/plan/layout';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { openshiftOf } from './settings';
 
 /** About what an install takes. Nothing renews credentials on the host. */
 const INSTALL_MINUTES = 45;
 
 /** From the default chain. In another account the lab's VPC would seem empty, so that is refused. */
-export async function callerCredentials({ manifest: { plan, accountId } }: Lab): Promise<Credentials> {
+export async function callerCredentials({
+  manifest: { plan, accountId },
+}: DeployedLab): Promise<Credentials> {
   await signIn(plan, accountId);
   const { STS } = await import('@aws-sdk/client-sts');
   return new STS(clientSettings(plan)).config.credentials();
 }
 
 /** Says now what the installer would say after the copy, or the cluster after half an hour. */
-export function checkCredentialsMode(lab: Lab, credentials: Credentials, hasManifests: boolean): void {
+export function checkCredentialsMode(
+  lab: DeployedLab,
+  credentials: Credentials,
+  hasManifests: boolean,
+): void {
   const { credentialsMode: mode = 'Mint' } = openshiftOf(lab);
   const manual = 'set openshift.credentialsMode to manual, deploy, and give --manifests';
   if (mode !== 'Manual' && credentials.sessionToken) {
@@ -24,7 +31,7 @@ export function checkCredentialsMode(lab: Lab, credentials: Credentials, hasMani
         `Use an IAM user's key, or ${manual}.`,
     );
   }
-  if (mode === 'Mint' && lab.manifest.plan.egress === 'disconnected') {
+  if (mode === 'Mint' && !layoutOf(lab.manifest.plan).hasInternet) {
     throw new InputError(`A disconnected cluster cannot reach IAM to make its own users: ${manual}.`);
   }
   if (mode === 'Manual' && !hasManifests) {

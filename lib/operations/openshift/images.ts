@@ -1,13 +1,14 @@
 /** Where the cluster's images come from: logins, mirrors, and the mirrors' CAs. */
+import { mapValues, uniq } from 'es-toolkit';
 import { InputError } from '../../base/errors';
-import { get, mapValues, unique } from '../../base/records';
+import { get } from '../../base/records';
 import { describeSource, readCertificates, readSecret, type Source } from '../../base/sources';
 import { namesServer } from '../../environment/schema/openshift';
 import { registryName } from '../../hosts/registry/client';
 import { parseImage } from '../../hosts/registry/images';
 import { type Login, readLogins } from '../../hosts/registry/pull-secret';
 import { OPENSHIFT_CLIENT } from '../../model/plan/names';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { openshiftOf } from './settings';
 
 /** The release's two repositories at quay.io, and where `oc mirror` puts each. A plain copy keeps the path. */
@@ -22,7 +23,7 @@ interface Mirrored {
   readonly mirrors: readonly string[];
 }
 
-export function pullSecret(lab: Lab): string {
+export function pullSecret(lab: DeployedLab): string {
   const { registry } = lab.manifest.plan;
   const auths = installerLogins(openshiftOf(lab).pullSecret);
   if (!registry) return JSON.stringify({ auths });
@@ -34,7 +35,7 @@ export function pullSecret(lab: Lab): string {
   return JSON.stringify({ auths: { ...auths, [registryName(registry.server)]: { auth } } });
 }
 
-export function imageDigestSources(lab: Lab): Mirrored[] | undefined {
+export function imageDigestSources(lab: DeployedLab): Mirrored[] | undefined {
   const release = Object.entries(lab.manifest.plan.registry ? RELEASE_PATHS : {}).map(
     ([path, copy]): [string, string[]] => [`quay.io/${path}`, [copy, path]],
   );
@@ -43,12 +44,12 @@ export function imageDigestSources(lab: Lab): Mirrored[] | undefined {
 }
 
 /** Job pods name their images by tag, for which install-config.yaml has no key. */
-export function imageTagMirrors(lab: Lab): Mirrored[] {
+export function imageTagMirrors(lab: DeployedLab): Mirrored[] {
   return withServers(lab, listedMirrors(lab));
 }
 
 /** By source, the copies of `registry.images` and those that `openshift.mirrors` names. */
-function listedMirrors(lab: Lab): Record<string, string[]> {
+function listedMirrors(lab: DeployedLab): Record<string, string[]> {
   const { registry } = lab.manifest.plan;
   const copied = (registry && 'images' in registry ? registry.images : []).map(parseImage);
   return {
@@ -59,7 +60,10 @@ function listedMirrors(lab: Lab): Record<string, string[]> {
   };
 }
 
-function withServers({ manifest: { plan } }: Lab, copies: Readonly<Record<string, string[]>>): Mirrored[] {
+function withServers(
+  { manifest: { plan } }: DeployedLab,
+  copies: Readonly<Record<string, string[]>>,
+): Mirrored[] {
   const withServer = (mirror: string): string => {
     if (namesServer(mirror)) return mirror;
     if (plan.registry) return `${registryName(plan.registry.server)}/${mirror}`;
@@ -70,7 +74,7 @@ function withServers({ manifest: { plan } }: Lab, copies: Readonly<Record<string
   return Object.entries(copies).map(([source, mirrors]) => ({ source, mirrors: mirrors.map(withServer) }));
 }
 
-export function trustBundle(lab: Lab): string | undefined {
+export function trustBundle(lab: DeployedLab): string | undefined {
   const { plan, registry: own } = lab.manifest;
   const { mirrorCa } = openshiftOf(lab);
   const outsideCa = plan.registry && 'user' in plan.registry ? plan.registry.ca : undefined;
@@ -79,7 +83,7 @@ export function trustBundle(lab: Lab): string | undefined {
     ...(outsideCa ? readCertificates(outsideCa, "The registry's CA") : []),
     ...(mirrorCa ? readCertificates(mirrorCa, "The mirrors' CA") : []),
   ];
-  return certificates.length > 0 ? `${unique(certificates).join('\n')}\n` : undefined;
+  return certificates.length > 0 ? `${uniq(certificates).join('\n')}\n` : undefined;
 }
 
 /** The installer takes no other kind of login than `auth`. */

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import { get, sortedEntries } from '../../base/records';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { imageDigestSources, pullSecret, trustBundle } from './images';
 import { clusterProxy, serviceEndpoints } from './proxy';
 import { minorOf, openshiftOf } from './settings';
@@ -18,7 +18,7 @@ const FIRST_WITH_SPACES_IN_TAGS = 18;
 const MAX_USER_TAGS = 25;
 const CONTROL_PLANE_MACHINES = 3;
 
-export function installConfig(lab: Lab): InstallConfig {
+export function installConfig(lab: DeployedLab): InstallConfig {
   const { plan, subnets } = lab.manifest;
   const openshift = openshiftOf(lab);
   const minor = minorOf(openshift);

@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HoplabError } from '../../base/errors';
 import type { Log } from '../../base/log';
+import type { Chain } from '../../clients/ssh/chain';
 import type { SshConnection } from '../../clients/ssh/connection';
 import { SshError } from '../../clients/ssh/errors';
-import type { Tunnel } from '../../clients/ssh/tunnel';
 import { call, runScript } from '../../hosts/shell/script';
 import { explainFailure } from '../../lab/access/remedies';
-import { operatorTunnel } from '../../lab/access/routes';
+import { operatorChain } from '../../lab/access/routes';
 import { INSTALLER } from '../../model/plan/names';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { openshiftOf } from './settings';
 
 const RECONNECT_MS = 10 * 60_000;
@@ -21,8 +21,8 @@ export class InstallerHost {
   private wasReached = false;
 
   constructor(
-    readonly lab: Lab,
-    private readonly tunnel: Tunnel,
+    readonly lab: DeployedLab,
+    private readonly chain: Chain,
     readonly log: Log,
   ) {}
 
@@ -37,7 +37,7 @@ export class InstallerHost {
     let deadline: number | undefined;
     for (;;) {
       try {
-        const connection = await this.tunnel.connect(INSTALLER);
+        const connection = await this.chain.connect(INSTALLER);
         this.wasReached = true;
         return await work(connection);
       } catch (error) {
@@ -49,19 +49,22 @@ export class InstallerHost {
         if (Date.now() > deadline || error.failure === 'host key' || error.failure === 'login') {
           throw new HoplabError(`${explanation}\nA run that has started goes on. Run this again to attach.`);
         }
-        await this.tunnel.forget(INSTALLER);
+        await this.chain.forget(INSTALLER);
         await sleep(PAUSE_MS);
       }
     }
   }
 }
 
-export async function withInstallerHost<T>(lab: Lab, work: (host: InstallerHost) => Promise<T>): Promise<T> {
+export async function withInstallerHost<T>(
+  lab: DeployedLab,
+  work: (host: InstallerHost) => Promise<T>,
+): Promise<T> {
   openshiftOf(lab);
-  const tunnel = operatorTunnel(lab);
+  const chain = operatorChain(lab);
   try {
-    return await work(new InstallerHost(lab, tunnel, (line) => console.error(line)));
+    return await work(new InstallerHost(lab, chain, (line) => console.error(line)));
   } finally {
-    await tunnel.close();
+    await chain.close();
   }
 }

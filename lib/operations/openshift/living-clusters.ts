@@ -1,6 +1,6 @@
 import type { EC2, Tag } from '@aws-sdk/client-ec2';
+import { uniq } from 'es-toolkit';
 import { HoplabError, messageOf } from '../../base/errors';
-import { unique } from '../../base/records';
 import { withEc2 } from '../../clients/aws/client';
 import { allPages } from '../../clients/aws/pages';
 import type { LabVpc } from '../../model/stored/lab-vpc';
@@ -48,9 +48,9 @@ export async function findClusters(vpc: LabVpc): Promise<ClusterTrace[]> {
       return infraId && (Value === 'owned' || Value === 'shared') ? [{ id, infraId, use: Value }] : [];
     }),
   );
-  return unique(marks.map(({ infraId }) => infraId)).map((infraId) => {
+  return uniq(marks.map(({ infraId }) => infraId)).map((infraId) => {
     const idsOf = (use: string): string[] =>
-      unique(marks.filter((mark) => mark.infraId === infraId && mark.use === use).map(({ id }) => id));
+      uniq(marks.filter((mark) => mark.infraId === infraId && mark.use === use).map(({ id }) => id));
     return { infraId, owned: idsOf('owned'), shared: idsOf('shared') };
   });
 }

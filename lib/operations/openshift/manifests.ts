@@ -2,16 +2,17 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, messageOf } from '../../base/errors';
 import { clusterDomain } from '../../model/plan/cluster';
-import type { Lab } from '../../model/stored/manifest';
+import { layoutOf } from '../../model/plan/layout';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { imageTagMirrors } from './images';
-import type { Files } from './runs';
+import type { RunFiles } from './runs';
 import { openshiftOf } from './settings';
 
 const MANIFEST = /\.(ya?ml|json)$/;
 const SIGNING_KEY = 'tls/bound-service-account-signing-key.key';
 
 /** A folder of manifests, or ccoctl's output, with `manifests/` and `tls/`. run.sh adds `extra/` to the installer's. */
-export function readManifests(folder: string): Files {
+export function readManifests(folder: string): RunFiles {
   const inner = existsSync(join(folder, 'manifests')) ? join(folder, 'manifests') : folder;
   const files: Record<string, Buffer> = {};
   try {
@@ -33,8 +34,8 @@ export function readManifests(folder: string): Files {
 }
 
 /** What a disconnected cluster needs beyond install-config.yaml. */
-export function ownManifests(lab: Lab): Record<string, string> {
-  if (lab.manifest.plan.egress !== 'disconnected') return {};
+export function ownManifests(lab: DeployedLab): Record<string, string> {
+  if (layoutOf(lab.manifest.plan).hasInternet) return {};
   const manifest = (kind: string, name: string, spec: object): string =>
     JSON.stringify({ apiVersion: 'config.openshift.io/v1', kind, metadata: { name }, spec });
   const mirrors = imageTagMirrors(lab);

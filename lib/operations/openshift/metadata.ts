@@ -1,19 +1,19 @@
 /** metadata.json, which is all that `openshift-install destroy cluster` needs. */
 import { clusterDomain } from '../../model/plan/cluster';
 import { labVpc, type LabVpc } from '../../model/stored/lab-vpc';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { serviceEndpoints } from './proxy';
 import { openshiftOf } from './settings';
 
 /** The installer cuts the cluster's name to this length, and adds five random characters. */
 const NAME_IN_INFRA_ID = 21;
 
-export function vpcOf({ manifest: { plan, vpcId } }: Lab): LabVpc {
+export function vpcOf({ manifest: { plan, vpcId } }: DeployedLab): LabVpc {
   return labVpc(plan, vpcId);
 }
 
 /** Nothing if the text is not whole metadata of a cluster in the lab's region. */
-export function infraIdIn(lab: Lab, text: string): string | undefined {
+export function infraIdIn(lab: DeployedLab, text: string): string | undefined {
   try {
     const { infraID, aws } = JSON.parse(text) as { infraID: unknown; aws: { region: unknown } };
     return typeof infraID === 'string' && aws.region === lab.manifest.plan.region ? infraID : undefined;
@@ -23,12 +23,12 @@ export function infraIdIn(lab: Lab, text: string): string | undefined {
 }
 
 /** EKS and other installers use the same tags, and their clusters are not hoplab's to destroy. */
-export function isNamedAsOwn(lab: Lab, infraId: string): boolean {
+export function isNamedAsOwn(lab: DeployedLab, infraId: string): boolean {
   const name = openshiftOf(lab).name.slice(0, NAME_IN_INFRA_ID).replace(/-+$/, '');
   return infraId.startsWith(name) && /^-[a-z0-9]{5}$/.test(infraId.slice(name.length));
 }
 
-export function rebuildMetadata(lab: Lab, infraId: string): string {
+export function rebuildMetadata(lab: DeployedLab, infraId: string): string {
   const openshift = openshiftOf(lab);
   return JSON.stringify({
     clusterName: openshift.name,

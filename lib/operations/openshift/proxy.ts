@@ -1,9 +1,10 @@
 /** How the cluster and the installer use squid, and what they reach without it. */
-import { get, unique } from '../../base/records';
+import { uniq } from 'es-toolkit';
+import { get } from '../../base/records';
 import { clusterDomain } from '../../model/plan/cluster';
 import { GROUPS, OPENSHIFT_CLIENT } from '../../model/plan/names';
 import { serviceHost } from '../../model/plan/partition';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { openshiftOf } from './settings';
 
 export interface ClusterProxy {
@@ -12,7 +13,7 @@ export interface ClusterProxy {
   readonly noProxy: string;
 }
 
-export function clusterProxy(lab: Lab): ClusterProxy | undefined {
+export function clusterProxy(lab: DeployedLab): ClusterProxy | undefined {
   const url = proxyUrl(lab);
   if (!url) return undefined;
   const s3 = ['s3', 's3.dualstack'].map((name) => serviceHost(name, lab.manifest.plan.region));
@@ -21,7 +22,7 @@ export function clusterProxy(lab: Lab): ClusterProxy | undefined {
 }
 
 /** The installer's host has no route to the S3 gateway endpoint, so its S3 calls go through squid. */
-export function installerProxyVariables(lab: Lab): Record<string, string> {
+export function installerProxyVariables(lab: DeployedLab): Record<string, string> {
   const url = proxyUrl(lab);
   if (!url) return {};
   const direct = ['localhost', '127.0.0.1', ...directNames(lab)].join(',');
@@ -34,18 +35,18 @@ export function installerProxyVariables(lab: Lab): Record<string, string> {
 }
 
 /** Nothing unless the environment file asks for them. */
-export function serviceEndpoints(lab: Lab): { name: string; url: string }[] | undefined {
+export function serviceEndpoints(lab: DeployedLab): { name: string; url: string }[] | undefined {
   if (!openshiftOf(lab).serviceEndpoints) return undefined;
   return services(lab).map((name) => ({ name, url: `https://${get(lab.manifest.endpointNames, name)}` }));
 }
 
-function proxyUrl({ manifest: { plan }, secrets }: Lab): string | undefined {
+function proxyUrl({ manifest: { plan }, secrets }: DeployedLab): string | undefined {
   if (!plan.proxy) return undefined;
   const password = encodeURIComponent(get(secrets.proxyPasswords, OPENSHIFT_CLIENT));
   return `http://${OPENSHIFT_CLIENT}:${password}@${plan.proxy.address}:${plan.proxy.port}`;
 }
 
-function directNames(lab: Lab): string[] {
+function directNames(lab: DeployedLab): string[] {
   const { plan, endpointNames } = lab.manifest;
   const names = [
     plan.cidr,
@@ -53,9 +54,9 @@ function directNames(lab: Lab): string[] {
     `.${clusterDomain(openshiftOf(lab))}`,
     ...services(lab).flatMap((name) => [serviceHost(name, plan.region), get(endpointNames, name)]),
   ];
-  return unique(names.map((name) => name.toLowerCase()));
+  return uniq(names.map((name) => name.toLowerCase()));
 }
 
-function services({ manifest: { plan } }: Lab): string[] {
+function services({ manifest: { plan } }: DeployedLab): string[] {
   return Object.values(plan.endpoints).flatMap(({ id, group }) => (group === GROUPS.openshift ? [id] : []));
 }

@@ -11,7 +11,7 @@ import { installerProxyVariables } from './proxy';
 /** A wait goes on with an install whose cluster is late. */
 export type Action = 'install' | 'wait' | 'uninstall';
 /** By their paths in the run's folder. */
-export type Files = Readonly<Record<string, string | Buffer>>;
+export type RunFiles = Readonly<Record<string, string | Buffer>>;
 
 export interface RunStatus {
   readonly action: Action | 'none';
@@ -30,7 +30,7 @@ export async function startRun(
   host: InstallerHost,
   action: Action,
   { accessKeyId, secretAccessKey, sessionToken }: Credentials,
-  files: Files,
+  files: RunFiles,
 ): Promise<void> {
   const variables = Object.entries({
     AWS_ACCESS_KEY_ID: accessKeyId,

@@ -3,7 +3,7 @@ import { HoplabError, InputError } from '../../base/errors';
 import { readTokenSecrets } from '../../lab/state/lab';
 import { jobsRunInLab } from '../../model/plan/cluster';
 import { cdktfCommand, namespaceName, stackName } from '../../model/plan/names';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { callerCredentials } from './credentials';
 import type { InstallerHost } from './installer-host';
 import { findClusters } from './living-clusters';
@@ -70,7 +70,7 @@ export async function uninstall(host: InstallerHost, options: UninstallOptions):
 }
 
 /** With the cluster gone, Terraform could neither read nor destroy them. */
-export async function refuseWhileNamespacesLive({ manifest: { plan } }: Lab): Promise<void> {
+export async function refuseWhileNamespacesLive({ manifest: { plan } }: DeployedLab): Promise<void> {
   const tenants = jobsRunInLab(plan) ? Object.keys(await readTokenSecrets(plan.lab)) : [];
   if (tenants.length === 0) return;
   const namespaces = tenants.map((tenant) => namespaceName(plan.lab, tenant)).join(', ');

@@ -1,5 +1,5 @@
+import { uniqBy } from 'es-toolkit';
 import { HoplabError, messageOf } from '../../base/errors';
-import { unique } from '../../base/records';
 import { signIn } from '../../clients/aws/identity';
 import { withAwx } from '../../lab/access/awx-route';
 import { duringApply, labFromState } from '../../lab/state/lab';
@@ -43,7 +43,7 @@ export async function preflight({ lab, part, protected: wasProtected }: Prefligh
   if (skipsServers()) return;
 
   const distinct = <T extends { access: object }>(hooks: T[]): T[] =>
-    unique(hooks, ({ access }) => JSON.stringify(access));
+    uniqBy(hooks, ({ access }) => JSON.stringify(access));
   const inAwx =
     part === 'cluster' && !isSwitchedOn(KEEP_VARIABLE)
       ? inputsIn<AwxRegistration>(cluster, STATE_NAMES.awxHooks)

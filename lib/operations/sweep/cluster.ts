@@ -3,12 +3,12 @@ import { HoplabError } from '../../base/errors';
 import { apiDeadlineMs } from '../../clients/http/client';
 import { type KubernetesCall, openKubernetes } from '../../clients/kubernetes/api';
 import { kubeconfigPaths } from '../../clients/kubernetes/kubeconfig';
-import type { Tunnel } from '../../clients/ssh/tunnel';
+import type { Chain } from '../../clients/ssh/chain';
 import { LAB_LABEL, OBJECT_NAMES } from '../../hosts/job-pod/pod-spec';
 import { apiProxyUrl } from '../../lab/access/api-proxy';
 import { MARK_ANNOTATION, marksLike, withoutId } from '../../model/plan/names';
 import type { Plan } from '../../model/plan/types';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import type { Thing } from './types';
 
 interface List {
@@ -40,11 +40,11 @@ export async function clusterThings(
   plan: Plan,
   mark: string,
   recorded: ReadonlySet<string>,
-  lab?: Lab,
-  tunnel?: Tunnel,
+  lab?: DeployedLab,
+  chain?: Chain,
 ): Promise<Thing[]> {
   if (!plan.cluster) return [];
-  const proxy = lab && (await apiProxyUrl({ ...lab, manifest: { ...lab.manifest, plan } }, tunnel));
+  const proxy = lab && (await apiProxyUrl({ ...lab, manifest: { ...lab.manifest, plan } }, chain));
   const call = await openKubernetes(plan.cluster.context, proxy, kubeconfigPaths(plan));
   const query = new URLSearchParams({ labelSelector: `${LAB_LABEL}=${plan.lab}` });
   const namespaces = await call<List>('GET', `/api/v1/namespaces?${query.toString()}`);

@@ -8,7 +8,7 @@ import type { Environment } from '../../model/settings/types';
 import { placeOfPlan } from '../../model/stored/state-place';
 import { withClients } from './aws/calls';
 import { missedVpcs, scanAws } from './aws/scan';
-import { type Finding, sweepLab } from './lab';
+import { sweepLab, type SweptItem } from './lab';
 import { type ExpiredLab, expiredLabs } from './lifetime';
 import { refuseProtected } from './refusals';
 import type { Failure } from './types';
@@ -24,7 +24,7 @@ export interface SweepOptions {
 
 export interface SweepReport {
   readonly lab: string;
-  readonly things: readonly Finding[];
+  readonly things: readonly SweptItem[];
   readonly expired: readonly ExpiredLab[];
   readonly failures: readonly Failure[];
 }
@@ -48,7 +48,7 @@ export async function sweep(environment: Environment, options: SweepOptions, log
     const expired = plan.protected ? [] : await expiredLabs(resources, placeOfPlan(plan), claim).catch(noted);
     if (!whole) return { lab: plan.lab, things: await sweepLab(plan, settings), expired, failures };
 
-    const things: Finding[] = [];
+    const things: SweptItem[] = [];
     const ofScan = [...failures];
     for (const { lab } of expired) {
       // What stays of one lab must not keep the secrets of the next.

@@ -3,7 +3,7 @@ import { admitted } from '../../lab/access/admission';
 import { apiInLab } from '../../lab/access/api-proxy';
 import { awxServer } from '../../lab/access/awx-route';
 import { withLiveAddresses } from '../../lab/access/live-addresses';
-import { operatorTunnel } from '../../lab/access/routes';
+import { operatorChain } from '../../lab/access/routes';
 import { emptyStates } from '../../lab/state/empty';
 import { labFromState } from '../../lab/state/lab';
 import { holdingLocks, readLocks, refuseWhileLocked } from '../../lab/state/locks';
@@ -19,10 +19,10 @@ import { readStates, recordedIds, type States } from './recorded';
 import { refuseClusters, refuseIfChanged, refuseIfRebuilt, refuseProtected } from './refusals';
 import { removeThings } from './remove';
 import { serverThings } from './servers';
-import { ask, spareShared } from './survey';
+import { listOrNoteFailure, spareShared } from './survey';
 import type { Failure, Thing } from './types';
 
-export interface Finding extends Pick<Thing, 'system' | 'kind' | 'id' | 'name'> {
+export interface SweptItem extends Pick<Thing, 'system' | 'kind' | 'id' | 'name'> {
   readonly lab: string;
   readonly status: Thing['status'] | 'removed';
 }
@@ -44,7 +44,7 @@ export interface LabSweep {
 const NO_STATES: States = { lab: {}, cluster: {} };
 
 /** Throws if it refuses to remove, and then has removed nothing. */
-export async function sweepLab(plan: Plan, sweep: LabSweep): Promise<Finding[]> {
+export async function sweepLab(plan: Plan, sweep: LabSweep): Promise<SweptItem[]> {
   const { resources, remove, whole, failures, log } = sweep;
   const place = placeOfPlan(plan);
   const actual = await readStates(plan.lab, place);
@@ -65,12 +65,16 @@ export async function sweepLab(plan: Plan, sweep: LabSweep): Promise<Finding[]> 
   const mark = markOf(plan, sweep.account, ownership);
   const lab = labFromState(actual.lab);
   const viaLab = lab && isAnyServerBehindLab(plan) ? await withLiveAddresses(lab) : undefined;
-  const tunnel = viaLab && operatorTunnel(viaLab);
-  const work = async (): Promise<Finding[]> => {
+  const chain = viaLab && operatorChain(viaLab);
+  const work = async (): Promise<SweptItem[]> => {
     const found = await Promise.all([
       awsThings(plan, resources, own, recorded, failures),
-      ask('cluster', clusterThings(plan, mark, recordedIds(states.cluster), lab, tunnel), failures),
-      serverThings(plan, { mark, states, tunnel, failures, log }),
+      listOrNoteFailure(
+        'cluster',
+        clusterThings(plan, mark, recordedIds(states.cluster), lab, chain),
+        failures,
+      ),
+      serverThings(plan, { mark, states, chain, failures, log }),
     ]);
     const things = spareShared(found.flat(), sweep.isBlind).filter(({ status }) => status !== 'recorded');
     const strays = things.filter(({ status }) => status === 'stray');
@@ -105,7 +109,7 @@ export async function sweepLab(plan: Plan, sweep: LabSweep): Promise<Finding[]> 
       return { lab: plan.lab, system, kind, id, name, status: removed.has(thing) ? 'removed' : status };
     });
   };
-  return (viaLab ? admitted(viaLab, work) : work()).finally(() => tunnel?.close());
+  return (viaLab ? admitted(viaLab, work) : work()).finally(() => chain?.close());
 }
 
 function isAnyServerBehindLab(plan: Plan): boolean {

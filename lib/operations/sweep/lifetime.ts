@@ -1,4 +1,4 @@
-import { unique } from '../../base/records';
+import { uniq } from 'es-toolkit';
 import { labNameOf } from '../../environment/instance';
 import { LAB_TAG, LIFETIME_TAG, PROTECTED_TAG, STATE_TAG } from '../../model/plan/names';
 import { placeName, type StatePlace } from '../../model/stored/state-place';
@@ -23,7 +23,7 @@ export async function expiredLabs(
   const here = resources.filter(
     ({ tags }) => tags[STATE_TAG]?.replace(/^local:.*/, 'local') === placeName(place),
   );
-  const labs = unique(here.filter(({ tags }) => tags[LIFETIME_TAG]).map(({ tags }) => tags[LAB_TAG] ?? ''));
+  const labs = uniq(here.filter(({ tags }) => tags[LIFETIME_TAG]).map(({ tags }) => tags[LAB_TAG] ?? ''));
   const found = labs
     // Anyone may have written the tag, and it becomes a part of a path.
     .filter((lab) => !lab.includes('--') || labNameOf(lab) === lab)

@@ -1,7 +1,7 @@
 import {
+  type DeploymentTarget,
   deregisterOctopus,
   hasThumbprint,
-  type Machine,
   removeUnusedMarks,
 } from '../../clients/octopus/machines';
 import type { OctopusSpace } from '../../clients/octopus/space';
@@ -15,8 +15,8 @@ export async function octopusThings(
   registrations: readonly Registration[],
 ): Promise<Thing[]> {
   const lists = await Promise.all([
-    ...marksLike(mark).map((roles) => space.list<Machine>('machines', { roles })),
-    space.list<Machine>('machines', { partialName: `.${dnsZone}` }),
+    ...marksLike(mark).map((roles) => space.list<DeploymentTarget>('machines', { roles })),
+    space.list<DeploymentTarget>('machines', { partialName: `.${dnsZone}` }),
   ]);
   const machines = new Map(lists.flat().map((machine) => [machine.Id, machine]));
   return [...machines.values()].flatMap((machine): Thing[] => {

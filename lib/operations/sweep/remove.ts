@@ -4,7 +4,7 @@ import { messageOf } from '../../base/errors';
 import type { Log } from '../../base/log';
 import { apiDeadlineMs } from '../../clients/http/client';
 import { isNotFound, POLL_MS } from './aws/calls';
-import { type Kind, STAGES } from './aws/resource';
+import { type ResourceKind, STAGES } from './aws/resource';
 import { describeThing, type Failure, type Thing } from './types';
 
 const CALLS_AT_ONCE = 16;
@@ -19,7 +19,7 @@ const APART: readonly string[] = [
   'instance profile',
   'role',
   'volume',
-] satisfies Kind[];
+] satisfies ResourceKind[];
 
 /** Returns those that are gone. AWS comes last, since the way to a server or the cluster may lead through the lab. */
 export async function removeThings(

@@ -1,8 +1,8 @@
 import type { SweepOptions, SweepReport } from '.';
-import type { Finding } from './lab';
+import type { SweptItem } from './lab';
 import { describeThing } from './types';
 
-type Status = Exclude<Finding['status'], 'recorded'>;
+type Status = Exclude<SweptItem['status'], 'recorded'>;
 
 export function formatReport({ lab, things, expired, failures }: SweepReport, options: SweepOptions): string {
   const headings: Record<Status, string> = {

@@ -3,7 +3,7 @@ import { Awx } from '../../clients/awx/api';
 import type { Dial } from '../../clients/http/client';
 import { OctopusSpace } from '../../clients/octopus/space';
 import { puppetServers } from '../../clients/puppet/servers';
-import type { Tunnel } from '../../clients/ssh/tunnel';
+import type { Chain } from '../../clients/ssh/chain';
 import { awxServer } from '../../lab/access/awx-route';
 import { dialThrough } from '../../lab/access/dial';
 import { inputsIn } from '../../lab/state/read';
@@ -17,14 +17,14 @@ import { awxThings } from './awx';
 import { octopusThings } from './octopus';
 import { certificateThings, puppetDbThings } from './puppet';
 import type { States } from './recorded';
-import { ask } from './survey';
-import type { Failure, System, Thing } from './types';
+import { listOrNoteFailure } from './survey';
+import type { Failure, SweptSystem, Thing } from './types';
 
 interface Context {
   readonly mark: string;
   readonly states: States;
   /** Left out if the lab has no Manifest. */
-  readonly tunnel?: Tunnel;
+  readonly chain?: Chain;
   readonly failures: Failure[];
   readonly log: Log;
 }
@@ -32,17 +32,17 @@ interface Context {
 /** What Puppet, PuppetDB, Octopus and AWX hold under the lab's name or mark. */
 export async function serverThings(
   plan: Plan,
-  { mark, states, tunnel, failures, log }: Context,
+  { mark, states, chain, failures, log }: Context,
 ): Promise<Thing[]> {
   const { puppet, octopus, awx } = plan;
   const owner = { lab: plan.lab, dnsZone: plan.dnsZone, mark };
   const hooks = inputsIn<Registration>(states.lab, STATE_NAMES.nodeHooks);
-  const dialTo = (server: Server): Dial | undefined => tunnel && dialThrough(tunnel, server);
+  const dialTo = (server: Server): Dial | undefined => chain && dialThrough(chain, server);
   const lists: Promise<Thing[]>[] = [];
-  const add = (system: System, server: Server, list: () => Promise<Thing[]>): void => {
+  const add = (system: SweptSystem, server: Server, list: () => Promise<Thing[]>): void => {
     // Such a server has no address outside the lab, and its records go with its node or its cluster.
-    if ((labNodeOf(server) || server.via === INSTALLER) && !tunnel) return;
-    lists.push(ask(system, Promise.resolve().then(list), failures));
+    if ((labNodeOf(server) || server.via === INSTALLER) && !chain) return;
+    lists.push(listOrNoteFailure(system, Promise.resolve().then(list), failures));
   };
 
   if (puppet) {

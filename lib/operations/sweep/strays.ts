@@ -14,7 +14,7 @@ import { markOf, ownershipOf, ownResources } from './ownership';
 import { readStates, recordedIds } from './recorded';
 import { refuseClusters, refuseIfChanged, refuseProtected } from './refusals';
 import { removeThings } from './remove';
-import { ask, spareShared } from './survey';
+import { listOrNoteFailure, spareShared } from './survey';
 import { describeThing, type Failure } from './types';
 
 /**
@@ -45,7 +45,7 @@ export function sweepStrays(environment: Environment, log: Log, { mayTakeAll = t
     );
     const found = await Promise.all([
       awsThings(plan, resources, own, ownership.recorded, failures),
-      ask('cluster', inCluster, unasked),
+      listOrNoteFailure('cluster', inCluster, unasked),
     ]);
     throwFailures();
     // A cluster that is down must not keep the AWS resources alive.

@@ -1,8 +1,12 @@
 import { messageOf } from '../../base/errors';
-import type { Failure, System, Thing } from './types';
+import type { Failure, SweptSystem, Thing } from './types';
 
 /** A system that cannot be asked adds a failure, and hides nothing in the others. */
-export async function ask(system: System, list: Promise<Thing[]>, failures: Failure[]): Promise<Thing[]> {
+export async function listOrNoteFailure(
+  system: SweptSystem,
+  list: Promise<Thing[]>,
+  failures: Failure[],
+): Promise<Thing[]> {
   try {
     return await list;
   } catch (error) {

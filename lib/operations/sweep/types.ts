@@ -1,8 +1,8 @@
-export type System = 'AWS' | 'cluster' | 'Puppet' | 'PuppetDB' | 'Octopus' | 'AWX';
+export type SweptSystem = 'AWS' | 'cluster' | 'Puppet' | 'PuppetDB' | 'Octopus' | 'AWX';
 
 /** Something that has a lab's name or mark. */
 export interface Thing {
-  readonly system: System;
+  readonly system: SweptSystem;
   readonly kind: string;
   readonly id: string;
   readonly name?: string;
@@ -15,7 +15,7 @@ export interface Thing {
 }
 
 export interface Failure {
-  readonly system: System;
+  readonly system: SweptSystem;
   /** With its remedy. */
   readonly message: string;
 }

@@ -1,28 +1,28 @@
 /** What a tenant's own keys prove, on the lab's hosts and on existing ones. Nothing is run on the latter. */
 import { get } from '../../base/records';
+import { Chain } from '../../clients/ssh/chain';
 import { SshError } from '../../clients/ssh/errors';
-import { Tunnel } from '../../clients/ssh/tunnel';
 import { systemOf } from '../../hosts/systems';
 import { configureCommand } from '../../lab/access/remedies';
 import { placeOf, routeTo } from '../../lab/access/routes';
 import { type Checks, failed, passed, type Verdict } from '../../lab/findings';
 import { type AnyHost, hasSsh, hostIn, isExisting, nodesOf } from '../../model/plan/hosts';
 import type { ExistingHost, Host, Plan } from '../../model/plan/types';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 
 const COMMAND_TIMEOUT_MS = 30_000;
 
 export class ChainChecks {
   private readonly plan: Plan;
-  private readonly asTenant: Tunnel;
+  private readonly asTenant: Chain;
 
   /** The tenant follows `asOperator`, who does the waiting for hosts that boot. */
   constructor(
-    private readonly lab: Lab,
-    private readonly asOperator: Tunnel,
+    private readonly lab: DeployedLab,
+    private readonly asOperator: Chain,
   ) {
     this.plan = lab.manifest.plan;
-    this.asTenant = new Tunnel((id) => routeTo(lab, id, 'tenant'));
+    this.asTenant = new Chain((id) => routeTo(lab, id, 'tenant'));
   }
 
   of(host: AnyHost): Checks {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { get, unique } from '../../base/records';
+import { uniq, uniqBy } from 'es-toolkit';
+import { get } from '../../base/records';
 import type { Destination, SshConnection } from '../../clients/ssh/connection';
 import { SshError } from '../../clients/ssh/errors';
 import { deployCommand } from '../../lab/access/remedies';
@@ -59,7 +60,7 @@ export async function expectClosed(
   );
   const open = targets.filter((_, index) => answers[index]).map(({ name, port }) => `${name}:${port}`);
   return open.length === 0
-    ? passed(`no answer from ${unique(targets.map(({ name }) => name)).join(', ')}`)
+    ? passed(`no answer from ${uniq(targets.map(({ name }) => name)).join(', ')}`)
     : failed(
         `it can reach ${open.join(', ')}`,
         `${deployCommand(plan)} restores the lab's rules; also look for routes and groups added by hand`,
@@ -70,7 +71,7 @@ function forbidden(plan: Plan, source: Host, isWanted: (host: Host) => boolean):
   const permitted = pathsFrom(plan, source.group);
   const isPermitted = (host: Host): boolean =>
     permitted.some(({ to, port }) => groupOf(to) === host.group && port === host.sshPort);
-  return unique(
+  return uniqBy(
     Object.values(plan.hosts).filter((host) => host.id !== source.id && isWanted(host) && !isPermitted(host)),
     (host) => `${host.group}:${host.sshPort}`,
   );

@@ -1,29 +1,30 @@
 /** What a host can and cannot reach in a lab with no proxy, and in the company network. Tried from that host. */
 import { isIPv4 } from 'node:net';
+import { uniq } from 'es-toolkit';
 import { messageOf } from '../../base/errors';
 import { contains } from '../../base/ip-ranges';
-import { unique } from '../../base/records';
 import type { Destination, SshConnection } from '../../clients/ssh/connection';
 import { deployCommand } from '../../lab/access/remedies';
 import { type Checks, failed, passed, skipped, type Verdict } from '../../lab/findings';
 import { OUTSIDE_SITE } from '../../model/plan/dns-names';
+import { layoutOf } from '../../model/plan/layout';
 import { pathsFrom } from '../../model/plan/paths';
 import { DNS_PORT, HTTP_PORT, HTTPS_PORT, SSH_PORT } from '../../model/plan/ports';
 import type { Host, Plan } from '../../model/plan/types';
-import { mirrorsOf } from '../configure/package-mirrors';
+import { packageServersOf } from '../configure/package-servers';
 import { expectClosed } from './closed-paths';
 import { lookUp } from './look-up';
 
 const COMMON_PORTS = [SSH_PORT, DNS_PORT, HTTP_PORT, HTTPS_PORT];
 
-/** The site that is tried is the image's own package mirror, or behind a DNS firewall one that is sure to resolve. */
+/** The site that is tried is the image's own package server, or behind a DNS firewall one that is sure to resolve. */
 export function directChecks(plan: Plan, source: SshConnection): Checks {
   let found: Promise<string | undefined> | undefined;
   const withSite = (check: (site: string) => Promise<Verdict>) => async (): Promise<Verdict> => {
     const site = plan.dnsFirewall
       ? OUTSIDE_SITE
-      : await (found ??= mirrorsOf(source).then(([first]) => first));
-    return site === undefined ? skipped('its image names no package mirror to try') : check(site);
+      : await (found ??= packageServersOf(source).then(([first]) => first));
+    return site === undefined ? skipped('its image names no package server to try') : check(site);
   };
   const closed = withSite(async (site) => {
     const address = await lookUp(source, site, 'ipv4');
@@ -34,7 +35,7 @@ export function directChecks(plan: Plan, source: SshConnection): Checks {
       [HTTP_PORT, HTTPS_PORT].map((port) => ({ name: site, address, port })),
     );
   });
-  return plan.egress === 'ipv6'
+  return layoutOf(plan).leavesByIpv6
     ? { 'site over IPv6': withSite((site) => reachesByIpv6(plan, source, site)), 'no IPv4 internet': closed }
     : { 'no outside site': closed };
 }
@@ -42,7 +43,7 @@ export function directChecks(plan: Plan, source: SshConnection): Checks {
 async function reachesByIpv6(plan: Plan, source: SshConnection, site: string): Promise<Verdict> {
   const address = await lookUp(source, site, 'ipv6');
   if (address === undefined)
-    return failed(`${site} has no IPv6 address`, 'use an image whose package mirror has one');
+    return failed(`${site} has no IPv6 address`, 'use an image whose package server has one');
   try {
     (await source.forward({ name: site, address, port: HTTP_PORT })).destroy();
     return passed(site);
@@ -56,10 +57,9 @@ export function companyChecks(plan: Plan, host: Host, source: SshConnection): Ch
   const { company } = plan;
   if (!company) return {};
   const ranges = Object.values(company.servers).flat();
-  const addresses = unique([
-    ...ranges.map((range) => range.replace('/32', '')),
-    ...company.dns.servers,
-  ]).filter((address) => isIPv4(address));
+  const addresses = uniq([...ranges.map((range) => range.replace('/32', '')), ...company.dns.servers]).filter(
+    (address) => isIPv4(address),
+  );
   const serverPorts = plan.paths.flatMap(({ to, port }) =>
     'cidr' in to && ranges.includes(to.cidr) ? [port] : [],
   );
@@ -73,7 +73,7 @@ export function companyChecks(plan: Plan, host: Host, source: SshConnection): Ch
     );
   const targets = addresses
     .flatMap((address) =>
-      unique([...COMMON_PORTS, ...serverPorts]).map((port) => ({ name: address, address, port })),
+      uniq([...COMMON_PORTS, ...serverPorts]).map((port) => ({ name: address, address, port })),
     )
     .filter((target) => !isPermitted(target));
   return targets.length > 0

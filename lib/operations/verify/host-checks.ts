@@ -1,6 +1,6 @@
 import { get } from '../../base/records';
+import { Chain, type Route } from '../../clients/ssh/chain';
 import type { SshConnection } from '../../clients/ssh/connection';
-import { type Route, Tunnel } from '../../clients/ssh/tunnel';
 import { systemOf } from '../../hosts/systems';
 import type { InstanceError } from '../../lab/access/instance-faults';
 import { deployCommand, replaceAdvice } from '../../lab/access/remedies';
@@ -8,7 +8,7 @@ import { routeTo } from '../../lab/access/routes';
 import {
   type Checks,
   failed,
-  type Fault,
+  type FindBreakage,
   type Finding,
   passed,
   relyingOn,
@@ -17,10 +17,11 @@ import {
 } from '../../lab/findings';
 import { clientOf, type ProxyClient, proxyClients } from '../../model/plan/clients';
 import { type AnyHost, isExisting } from '../../model/plan/hosts';
+import { layoutOf } from '../../model/plan/layout';
 import { PROXY, REGISTRY } from '../../model/plan/names';
 import type { Host, Plan } from '../../model/plan/types';
-import type { Lab } from '../../model/stored/manifest';
-import { readMirrorList } from '../configure/package-mirrors';
+import type { DeployedLab } from '../../model/stored/manifest';
+import { readPackageServers } from '../configure/package-servers';
 import { ChainChecks } from './chain-checks';
 import { expectClosed, forbiddenInOtherTenants, forbiddenInTenant, sshPortsOf } from './closed-paths';
 import { lookupChecks } from './dns-checks';
@@ -30,7 +31,7 @@ import { lookUp } from './look-up';
 import { mirrorChecks } from './mirror-checks';
 import { ProxyChecks } from './proxy-checks';
 import { registryChecks, SERVING_CHECK, servingCheck } from './registry-checks';
-import { ServerChecks } from './server-checks';
+import { EnrolmentChecks } from './server-checks';
 import { SQUID_CHECK, squidChecks } from './squid-checks';
 
 export interface HostCheckOptions {
@@ -44,15 +45,15 @@ export interface HostCheckOptions {
 export class HostChecks {
   private readonly plan: Plan;
   private readonly waitMs: number;
-  private readonly asOperator: Tunnel;
+  private readonly asOperator: Chain;
   private readonly chain: ChainChecks;
   private readonly clients: readonly ProxyClient[];
-  private readonly mirrors = new Map<string, Promise<string[]>>();
+  private readonly packageServers = new Map<string, Promise<string[]>>();
   private readonly runs = new Map<string, Promise<Finding[]>>();
-  private readonly servers: ServerChecks;
+  private readonly servers: EnrolmentChecks;
 
   constructor(
-    private readonly lab: Lab,
+    private readonly lab: DeployedLab,
     { waitMs, faults, unenrolled }: HostCheckOptions,
   ) {
     this.waitMs = waitMs;
@@ -63,8 +64,8 @@ export class HostChecks {
       if (fault) throw fault;
       return routeTo(lab, id, 'operator');
     };
-    this.asOperator = new Tunnel(route, { waitMs });
-    this.servers = new ServerChecks(lab, this.asOperator, this.faultOf(PROXY, SQUID_CHECK), unenrolled);
+    this.asOperator = new Chain(route, { waitMs });
+    this.servers = new EnrolmentChecks(lab, this.asOperator, this.faultOf(PROXY, SQUID_CHECK), unenrolled);
     this.chain = new ChainChecks(lab, this.asOperator);
   }
 
@@ -117,7 +118,7 @@ export class HostChecks {
   private async egressChecks(host: Host, connection: SshConnection): Promise<Checks> {
     const client = this.clients.find(({ name }) => name === clientOf(host));
     if (this.plan.proxy && client) {
-      const checks = new ProxyChecks(this.lab, client, connection, await this.mirrorsOf(client.name));
+      const checks = new ProxyChecks(this.lab, client, connection, await this.packageServersOf(client.name));
       return relyingOn(this.faultOf(PROXY, SQUID_CHECK), checks.all());
     }
     return host.os === 'linux' ? directChecks(this.plan, connection) : {};
@@ -159,7 +160,7 @@ export class HostChecks {
   }
 
   /** For checks that need a shared host's service, which that host's own check tries. */
-  private faultOf(id: string, check: string): Fault {
+  private faultOf(id: string, check: string): FindBreakage {
     return async () => {
       const findings = await this.run(get(this.plan.hosts, id));
       return findings.some((each) => each.check === check && each.status === 'passed')
@@ -174,7 +175,8 @@ export class HostChecks {
     const behind = [...hops, ...nodes].find(
       (other) => other !== id && get(this.plan.hosts, other).os === 'linux',
     );
-    return via ?? (this.plan.egress === 'proxy' ? PROXY : behind);
+    const { hasProxy, hasBalancer } = layoutOf(this.plan);
+    return via ?? (hasProxy && !hasBalancer ? PROXY : behind);
   }
 
   private async resolves({ id, fqdn }: Host, neighbour: string): Promise<Verdict> {
@@ -189,17 +191,17 @@ export class HostChecks {
   }
 
   /** Without them the allowlist is still checked, and the proxy reports its own failure. */
-  private mirrorsOf(client: string): Promise<string[]> {
-    const mirrors =
-      this.mirrors.get(client) ??
+  private packageServersOf(client: string): Promise<string[]> {
+    const packageServers =
+      this.packageServers.get(client) ??
       this.asOperator
         .connect(PROXY)
-        .then((proxy) => readMirrorList(proxy, client))
+        .then((proxy) => readPackageServers(proxy, client))
         .then(
-          (list) => list.mirrors,
+          (list) => list.packageServers,
           () => [],
         );
-    this.mirrors.set(client, mirrors);
-    return mirrors;
+    this.packageServers.set(client, packageServers);
+    return packageServers;
   }
 }

@@ -1,5 +1,5 @@
 import type { Instance, IpPermission, SecurityGroup } from '@aws-sdk/client-ec2';
-import { unique } from '../../base/records';
+import { uniq } from 'es-toolkit';
 import { withEc2 } from '../../clients/aws/client';
 import { allPages } from '../../clients/aws/pages';
 import type { Manifest } from '../../model/stored/manifest';
@@ -49,7 +49,7 @@ export function readLiveGroups({ plan, vpcId, egressVpcId }: Manifest): Promise<
 
 function groupIdsOn({ SecurityGroups = [], NetworkInterfaces = [] }: Instance): string[] {
   const groups = [...SecurityGroups, ...NetworkInterfaces.flatMap(({ Groups = [] }) => Groups)];
-  return unique(groups.map(({ GroupId = '' }) => GroupId));
+  return uniq(groups.map(({ GroupId = '' }) => GroupId));
 }
 
 export function liveGroup({

@@ -3,14 +3,14 @@ import { quote } from '../../clients/ssh/shell';
 import { configureCommand } from '../../lab/access/remedies';
 import { type Checks, failed, passed, type Verdict } from '../../lab/findings';
 import type { Host, Plan } from '../../model/plan/types';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { hostsBehindMirror } from '../configure/mirror-ssh';
 import { expectClosed, forbiddenToMirror, sshPortsOf } from './closed-paths';
 
 const LOGIN_TIMEOUT_MS = 120_000;
 
 /** That tenants cannot reach the mirror is among their own hosts' checks. */
-export function mirrorChecks({ manifest }: Lab, host: Host, mirror: SshConnection): Checks {
+export function mirrorChecks({ manifest }: DeployedLab, host: Host, mirror: SshConnection): Checks {
   const { plan } = manifest;
   return {
     'reaches nodes': () => reachesNodes(plan, mirror),

@@ -19,7 +19,7 @@ export interface LiveNetwork {
 
 const PLACE = 'network';
 
-export async function checkNetwork(manifest: Manifest): Promise<Finding[]> {
+export async function verifyNetwork(manifest: Manifest): Promise<Finding[]> {
   try {
     const findings = compareNetwork(manifest, await readLiveNetwork(manifest));
     if (!manifest.plan.dnsFirewall) return findings;

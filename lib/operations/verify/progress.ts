@@ -1,4 +1,4 @@
-import { unique } from '../../base/records';
+import { uniq } from 'es-toolkit';
 import type { Finding } from '../../lab/findings';
 
 /** The checks of one place, under way. */
@@ -11,7 +11,7 @@ export interface PendingPlace {
 /** Shows a line per section on stderr that changes as its checks end. */
 export async function showProgress(places: readonly PendingPlace[]): Promise<void> {
   const { Listr, ListrLogger, ProcessOutput } = await import('listr2');
-  const tasks = unique(places.map(({ section }) => section)).map((section) => ({
+  const tasks = uniq(places.map(({ section }) => section)).map((section) => ({
     title: section,
     task: async (_context: unknown, task: { title: string }): Promise<void> => {
       const own = places.filter((place) => place.section === section);

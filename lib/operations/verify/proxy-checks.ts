@@ -17,7 +17,7 @@ import { proxyOf } from '../../model/plan/layout';
 import { PROXY } from '../../model/plan/names';
 import { HTTPS_PORT } from '../../model/plan/ports';
 import type { Plan, ProxyPlan } from '../../model/plan/types';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { expectClosed } from './closed-paths';
 import { restoreSquid } from './squid-checks';
 
@@ -30,10 +30,10 @@ export class ProxyChecks {
   private reached?: Promise<ProxyRequest | Verdict>;
 
   constructor(
-    private readonly lab: Lab,
+    private readonly lab: DeployedLab,
     private readonly client: ProxyClient,
     private readonly source: SshConnection,
-    private readonly mirrors: readonly string[],
+    private readonly packageServers: readonly string[],
   ) {
     this.plan = lab.manifest.plan;
     this.proxy = proxyOf(this.plan);
@@ -69,12 +69,12 @@ export class ProxyChecks {
       ...allow.filter((entry) => entry.startsWith('.')).map(apexOf),
     ];
     const request = (host: string): ProxyRequest => ({ method: 'CONNECT', host, port: HTTPS_PORT });
-    return [...names.slice(0, SITES_TRIED).map(request), ...this.mirrors.slice(0, 1).map(webRequest)];
+    return [...names.slice(0, SITES_TRIED).map(request), ...this.packageServers.slice(0, 1).map(webRequest)];
   }
 
   /** A name on nobody's list, one on another tenant's only, and a listed one on an unlisted port. */
   private unlisted(): ProxyRequest[] {
-    const own = [...this.client.allow, ...this.mirrors];
+    const own = [...this.client.allow, ...this.packageServers];
     const names = [
       UNLISTED_SITE,
       ...Object.values(this.plan.tenants).flatMap(({ allow }) => allow.map(apexOf)),

@@ -10,7 +10,7 @@ import { configureCommand } from '../../lab/access/remedies';
 import { type Checks, failed, passed, skipped, type Verdict } from '../../lab/findings';
 import { REGISTRY } from '../../model/plan/names';
 import type { Host, RegistryPlan } from '../../model/plan/types';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 
 const PROBE_TIMEOUT_MS = 120_000;
 /** The exit code of probe.py when it got no answer to judge. */
@@ -22,7 +22,10 @@ type Action = 'pull' | 'anonymous' | 'push';
 export const SERVING_CHECK = 'registry';
 
 /** Tried on the registry's own host, where no security group can be to blame. */
-export function servingCheck({ manifest: { plan, instances } }: Lab, connection: SshConnection): Checks {
+export function servingCheck(
+  { manifest: { plan, instances } }: DeployedLab,
+  connection: SshConnection,
+): Checks {
   if (!plan.registry) return {};
   const target = {
     name: REGISTRY,
@@ -40,7 +43,11 @@ export function servingCheck({ manifest: { plan, instances } }: Lab, connection:
 }
 
 /** Tried from a node, with the login and the CA that the set-up left there. */
-export function registryChecks({ manifest: { plan } }: Lab, host: Host, connection: SshConnection): Checks {
+export function registryChecks(
+  { manifest: { plan } }: DeployedLab,
+  host: Host,
+  connection: SshConnection,
+): Checks {
   const { registry } = plan;
   if (!registry || host.os !== 'linux') return {};
   const isOwn = 'images' in registry;

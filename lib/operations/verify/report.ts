@@ -1,4 +1,4 @@
-import { unique } from '../../base/records';
+import { uniq } from 'es-toolkit';
 import type { Finding } from '../../lab/findings';
 
 export interface Report {
@@ -34,7 +34,7 @@ export function placeLines(findings: readonly Finding[]): string[] {
 
 export function summaryLine({ lab, ok, counts, seconds, findings }: Report): string {
   if (ok) return `Lab ${lab} is verified: ${counts.passed} checks passed in ${seconds} s.`;
-  const places = unique(
+  const places = uniq(
     findings.filter(({ status }) => status === 'failed').map(({ place, culprit }) => culprit ?? place),
   );
   return `Lab ${lab} is NOT verified: ${counts.failed} failed, ${counts.skipped} skipped, ${counts.passed} passed. Look at: ${places.join(', ')}.`;

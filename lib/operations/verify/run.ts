@@ -2,13 +2,13 @@ import pLimit from 'p-limit';
 import { HoplabError } from '../../base/errors';
 import { askEc2 } from '../../lab/access/instance-faults';
 import { allHosts } from '../../model/plan/hosts';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { toMermaid } from '../drawing/mermaid';
 import { drawingOf } from '../drawing/model';
 import { toTerminal } from '../drawing/terminal';
 import { checkGroups } from './group-checks';
 import { HostChecks } from './host-checks';
-import { checkNetwork } from './network-checks';
+import { verifyNetwork } from './network-checks';
 import { type PendingPlace, showProgress } from './progress';
 import { buildReport, placeLines, type Report, summaryLine } from './report';
 
@@ -25,7 +25,7 @@ export interface VerifyOptions {
 const HOSTS_AT_ONCE = 64;
 
 /** Verifies a lab and prints the result. It throws unless every check passed. */
-export async function runVerify(lab: Lab, options: VerifyOptions): Promise<void> {
+export async function runVerify(lab: DeployedLab, options: VerifyOptions): Promise<void> {
   const print = options.picture === 'mermaid' ? console.error : console.log;
   const report = await verify(lab, options, print);
   if (options.picture) {
@@ -40,7 +40,7 @@ export async function runVerify(lab: Lab, options: VerifyOptions): Promise<void>
 }
 
 export async function verify(
-  lab: Lab,
+  lab: DeployedLab,
   { format, waitMs, unenrolled = [] }: VerifyOptions,
   print: (text: string) => void,
 ): Promise<Report> {
@@ -50,7 +50,7 @@ export async function verify(
   const limit = pLimit(HOSTS_AT_ONCE);
   const places: PendingPlace[] = [
     { section: 'security groups', findings: checkGroups(lab.manifest) },
-    { section: 'network', findings: checkNetwork(lab.manifest) },
+    { section: 'network', findings: verifyNetwork(lab.manifest) },
     ...(plan.puppet || plan.octopus ? [{ section: 'servers', findings: hosts.runOnServers() }] : []),
     ...allHosts(plan).map((host) => ({
       section: host.tenant ?? host.id,

@@ -3,9 +3,9 @@ import { get } from '../../base/records';
 import { OctopusSpace } from '../../clients/octopus/space';
 import type { PuppetCa } from '../../clients/puppet/ca';
 import { puppetServers } from '../../clients/puppet/servers';
+import type { Chain } from '../../clients/ssh/chain';
 import type { SshConnection } from '../../clients/ssh/connection';
 import { SshError } from '../../clients/ssh/errors';
-import type { Tunnel } from '../../clients/ssh/tunnel';
 import { askProxy } from '../../hosts/squid/client';
 import { systemOf } from '../../hosts/systems';
 import { dialThrough } from '../../lab/access/dial';
@@ -13,7 +13,7 @@ import { deployCommand, replaceAdvice } from '../../lab/access/remedies';
 import {
   type Checks,
   failed,
-  type Fault,
+  type FindBreakage,
   type Finding,
   passed,
   relyingOn,
@@ -24,7 +24,7 @@ import { proxyOf, proxyPortFor } from '../../model/plan/layout';
 import { PROXY, qualifiedName } from '../../model/plan/names';
 import { isBehindSquid } from '../../model/plan/services';
 import type { Host, OctopusPlan, Plan, PuppetPlan, Server } from '../../model/plan/types';
-import type { Lab } from '../../model/stored/manifest';
+import type { DeployedLab } from '../../model/stored/manifest';
 import { restoreSquid } from './squid-checks';
 
 const PLACE = 'servers';
@@ -33,15 +33,15 @@ const REMEDY = 'check that the server is up, and give this shell the credentials
 type Service = 'puppet' | 'octopus';
 
 /** That Puppet and Octopus hold each enrolled node, and that the node can call them. Each server is opened once. */
-export class ServerChecks {
+export class EnrolmentChecks {
   private readonly plan: Plan;
   private ca?: Promise<PuppetCa>;
   private space?: Promise<OctopusSpace>;
 
   constructor(
-    private readonly lab: Lab,
-    private readonly asOperator: Tunnel,
-    private readonly squidFault: Fault,
+    private readonly lab: DeployedLab,
+    private readonly asOperator: Chain,
+    private readonly squidFault: FindBreakage,
     private readonly unenrolled: readonly string[],
   ) {
     this.plan = lab.manifest.plan;

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { chainFromEnvFile } from '../../../../lib/clients/openssh-files/env-file';
 import { chainFromSshConfig } from '../../../../lib/clients/openssh-files/ssh-config';
-import { Tunnel } from '../../../../lib/clients/ssh/tunnel';
+import { Chain } from '../../../../lib/clients/ssh/chain';
 import { listen, startSshds } from '../../../../sandbox/loopback/sshd';
 import { toolPath } from '../../../../sandbox/toolchain';
 import { inHome, newKey, useScratchHome, write } from './scratch-home';
@@ -101,7 +101,7 @@ describe('over real hops', () => {
   });
 
   async function greetingThrough({ routes }) {
-    const tunnel = new Tunnel((name) => routes.find((route) => route.name === name));
+    const tunnel = new Chain((name) => routes.find((route) => route.name === name));
     try {
       const last = await tunnel.connect(routes.at(-1).name);
       const stream = await last.forward({ name: 'greeter', address: '127.0.0.1', port: greeter.port });

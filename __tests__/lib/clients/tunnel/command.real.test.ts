@@ -4,7 +4,7 @@ import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { writeJumpConfig } from '../../../../bench/jobs';
-import { Chain } from '../../../../lib/clients/tunnel/chain';
+import { KeptChain } from '../../../../lib/clients/tunnel/kept-chain';
 import { inJobImage } from '../../../../sandbox/loopback/pod';
 import { freePort, listen, startSshds } from '../../../../sandbox/loopback/sshd';
 import { scratchFolder } from '../../../support/folders';
@@ -112,7 +112,7 @@ describe('through five hops', () => {
   });
 
   test('a stalled reader is sent only a small window, and holds up nobody else', async () => {
-    const chain = new Chain([hops[0].route]);
+    const chain = new KeptChain([hops[0].route]);
     await chain.open();
     cleanUps.push(() => chain.close());
     const port = await serve((socket) => socket.end(Buffer.alloc(3e6)));
@@ -143,7 +143,7 @@ describe('through five hops', () => {
 
 test('a client waits for a broken chain only until its deadline', async () => {
   const [hop] = await startSshds(folder, 'lone', 1);
-  const chain = new Chain([hop.route], { waitMs: 100 });
+  const chain = new KeptChain([hop.route], { waitMs: 100 });
   await chain.open().finally(hop.stop);
   await expect(chain.dial({ host: '127.0.0.1', port: web })).rejects.toThrow('the chain is broken at lone1');
   chain.close();

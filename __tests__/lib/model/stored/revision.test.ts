@@ -3,7 +3,7 @@ import { Duplex } from 'node:stream';
 import { OctopusSpace } from '../../../../lib/clients/octopus/space';
 import { seal } from '../../../../lib/clients/pfx/seal';
 import { PuppetCa } from '../../../../lib/clients/puppet/ca';
-import { Tunnel } from '../../../../lib/clients/ssh/tunnel';
+import { Chain } from '../../../../lib/clients/ssh/chain';
 import { ENROL_REVISION, SETUP_REVISION } from '../../../../lib/model/stored/revision';
 import { configureSharedHost } from '../../../../lib/operations/configure/shared-host';
 import { configureTenant } from '../../../../lib/operations/configure/tenant';
@@ -55,7 +55,7 @@ beforeAll(() => {
 /** A digest of each command that `work` sends to a host, with its input. Every command succeeds. */
 async function digestOfPushes(work) {
   const pushes = [];
-  jest.spyOn(Tunnel.prototype, 'connect').mockImplementation(async (name) => ({
+  jest.spyOn(Chain.prototype, 'connect').mockImplementation(async (name) => ({
     target: { name },
     // squid, for the wait behind a load balancer.
     forward: async () =>

@@ -7,7 +7,7 @@ import { systemOf } from '../../../../lib/hosts/systems';
 import { ignitionConfig } from '../../../../lib/hosts/systems/linux/ignition';
 import { keyIds } from '../../../../lib/model/plan/names';
 import { accountCommands } from '../../../../lib/operations/configure/accounts';
-import { mirrorsOf, permitMirrors } from '../../../../lib/operations/configure/package-mirrors';
+import { packageServersOf, permitPackageServers } from '../../../../lib/operations/configure/package-servers';
 import { squidCommands } from '../../../../lib/operations/configure/proxy';
 import { imageMounts, makeCoreOs } from '../../../../sandbox/coreos/disk';
 import { bootGuest, GUEST_ROOT } from '../../../support/guest';
@@ -70,7 +70,7 @@ afterAll(async () => {
 test('the stand-in lacks what CoreOS lacks', async () => {
   const { stdout } = await guest.exec('command -v apt-get python3 squid; getent group proxy');
   expect(stdout).toBe('');
-  expect(await mirrorsOf(guest)).toEqual([]);
+  expect(await packageServersOf(guest)).toEqual([]);
 });
 
 test('the operator gets in by the first-boot key, and after the set-up by the lasting one', async () => {
@@ -95,7 +95,7 @@ test('new settings and mirrors reach the running squid', async () => {
   const before = await squidPid();
   await script(...squidCommands(labWith({ allow: ['example.org'] }), []));
   expect([await ask('example.org'), await ask('deb.example.net')]).toEqual(['503', '403']);
-  await permitMirrors(guest, 'org1', 'ami-2', ['deb.example.net']);
+  await permitPackageServers(guest, 'org1', 'ami-2', ['deb.example.net']);
   expect(await ask('deb.example.net')).toBe('503');
   expect(await squidPid()).toBe(before);
 });

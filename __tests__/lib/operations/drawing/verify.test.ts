@@ -5,10 +5,10 @@ import { HostChecks } from '../../../../lib/operations/verify/host-checks';
 import { labOf } from '../../../support/plans';
 import { findingsWithBroken } from './labs';
 
-const [openLab, checkGroups, checkNetwork] = [jest.fn(), jest.fn(), jest.fn()];
+const [openLab, checkGroups, verifyNetwork] = [jest.fn(), jest.fn(), jest.fn()];
 jest.doMock('../../../../lib/lab/state/lab', () => ({ openLab }));
 jest.doMock('../../../../lib/operations/verify/group-checks', () => ({ checkGroups }));
-jest.doMock('../../../../lib/operations/verify/network-checks', () => ({ checkNetwork }));
+jest.doMock('../../../../lib/operations/verify/network-checks', () => ({ verifyNetwork }));
 jest.doMock('../../../../lib/lab/access/instance-faults', () => ({ askEc2: async () => new Map() }));
 jest.doMock('../../../../lib/operations/verify/unenrolled', () => ({ unenrolledNodes: async () => [] }));
 const { addCommand: addVerify } = jest.requireActual('../../../../lib/cli/verify');
@@ -28,7 +28,7 @@ async function verify(findings, ...flags) {
   const at = async (place) => findings.filter((finding) => finding.place === place);
   openLab.mockResolvedValue(lab);
   checkGroups.mockImplementation(() => at('security groups'));
-  checkNetwork.mockImplementation(() => at('network'));
+  verifyNetwork.mockImplementation(() => at('network'));
   jest.spyOn(HostChecks.prototype, 'run').mockImplementation(({ id }) => at(id));
   const result = { code: 0, stdout: '', stderr: '' };
   jest.spyOn(console, 'log').mockImplementation((text) => (result.stdout += `${text}\n`));

@@ -1,6 +1,6 @@
+import { Chain } from '../../../../lib/clients/ssh/chain';
 import { SshConnection } from '../../../../lib/clients/ssh/connection';
 import { SshError } from '../../../../lib/clients/ssh/errors';
-import { Tunnel } from '../../../../lib/clients/ssh/tunnel';
 import { remedyFor } from '../../../../lib/lab/access/remedies';
 import { loginAfterRestart } from '../../../../lib/operations/enrol/restart';
 import { planOf } from '../../../support/plans';
@@ -12,7 +12,7 @@ async function restart(...errors) {
   const [before, after] = [{ close: jest.fn() }, {}];
   const open = jest.spyOn(SshConnection, 'open').mockResolvedValue(after).mockResolvedValueOnce(before);
   for (const error of errors) open.mockRejectedValueOnce(error);
-  const tunnel = new Tunnel((name) => ({ name }));
+  const tunnel = new Chain((name) => ({ name }));
   await tunnel.connect('a/win');
   return { before, after, login: await loginAfterRestart(tunnel, 'a/win', 0) };
 }

@@ -9,7 +9,7 @@ import { promisify } from 'node:util';
 import { App } from 'cdktf';
 import { writePrivateFile } from '../../../../lib/base/private-files';
 import { parseEnvironment } from '../../../../lib/environment';
-import { withApiProxy, withTunnel } from '../../../../lib/lab/access/api-proxy';
+import { withApiProxy, withChain } from '../../../../lib/lab/access/api-proxy';
 import { RunnerRule } from '../../../../lib/lab/access/runner-rules';
 import { keyIds, labMark } from '../../../../lib/model/plan/names';
 import { serverChecks } from '../../../../lib/operations/doctor/servers';
@@ -118,7 +118,7 @@ test('a plain apply and destroy reach the API and AWX through the lab, and the p
 
   const { plan, accountId } = lab.manifest;
   const [mark, failures] = [labMark(plan, accountId), []];
-  const swept = await withTunnel(lab, async (tunnel) => [
+  const swept = await withChain(lab, async (tunnel) => [
     ...(await clusterThings(plan, mark, new Set(), lab, tunnel)),
     ...(await serverThings(plan, {
       mark,

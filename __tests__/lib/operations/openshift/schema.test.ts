@@ -2,8 +2,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Ajv from 'ajv';
+import { mapValues } from 'es-toolkit';
 import { parse } from 'yaml';
-import { mapValues } from '../../../../lib/base/records';
 import { configOf, everyConfig } from './support';
 
 const folder = process.env.OPENSHIFT_SCHEMAS;

@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
-import { get, unique } from '../../../base/records';
+import { uniq } from 'es-toolkit';
+import { get } from '../../../base/records';
 import { clientOf } from '../../../model/plan/clients';
 import { clusterDomain } from '../../../model/plan/cluster';
 import { PROXY } from '../../../model/plan/names';
 import { serviceHost } from '../../../model/plan/partition';
 import { pathsFrom } from '../../../model/plan/paths';
 import type { Host, Plan } from '../../../model/plan/types';
-import type { Lab, Manifest } from '../../../model/stored/manifest';
+import type { DeployedLab, Manifest } from '../../../model/stored/manifest';
 import { call, encoded, lines, put } from '../../shell/script';
 import { credentialsOf } from '../../squid/client';
 
@@ -14,7 +15,7 @@ export const PROXY_PROFILE = '/etc/profile.d/hoplab-proxy.sh';
 const AGENTS_MARK = '/var/lib/hoplab/agents.proxy';
 
 /** Empty in a lab with no proxy. */
-export function proxyUrl(lab: Lab, client: string): string {
+export function proxyUrl(lab: DeployedLab, client: string): string {
   const { proxy } = lab.manifest.plan;
   const credentials = credentialsOf(lab, client);
   return proxy ? `http://${credentials ? `${credentials}@` : ''}${proxy.address}:${proxy.port}` : '';
@@ -30,7 +31,7 @@ export function noProxy(plan: Plan): string[] {
     id === PROXY ? [] : serviceHost(id, plan.region),
   );
   const servers = plan.paths.flatMap(({ to }) => ('cidr' in to && to.domain) || []);
-  return unique([
+  return uniq([
     'localhost',
     '127.0.0.1',
     '169.254.169.254',
@@ -67,10 +68,10 @@ fi`;
 }
 
 /** Points a host's package manager, its logins and sudo at the proxy, and on a node its services too. */
-export function proxyClientCommands(lab: Lab, host: Host): string[] {
+export function proxyClientCommands(lab: DeployedLab, host: Host): string[] {
   const url = proxyUrl(lab, clientOf(host));
   if (url === '') return [];
-  const direct = unique([...noProxy(lab.manifest.plan), ...neighboursOf(lab.manifest, host)]).join(',');
+  const direct = uniq([...noProxy(lab.manifest.plan), ...neighboursOf(lab.manifest, host)]).join(',');
   const variables = Object.entries({ http_proxy: url, https_proxy: url, no_proxy: direct }).flatMap(
     ([name, value]) => [name, name.toUpperCase()].map((spelling) => ({ name: spelling, value })),
   );

@@ -18,7 +18,7 @@ interface Outcome {
 }
 
 /** Runs Puppet in a scheduled task, and again after each restart, which may leave resources unapplied. */
-export async function runAgent(
+export async function runWindowsAgent(
   first: SshConnection,
   onLine: (line: string) => void,
   reconnect: () => Promise<SshConnection>,

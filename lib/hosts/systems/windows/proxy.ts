@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { unique } from '../../../base/records';
+import { uniq } from 'es-toolkit';
 
 export interface ProxyParts {
   /** `host:port`. */
@@ -22,7 +22,7 @@ export function proxySecrets(url: string): string[] {
 
 /** WinHTTP knows neither ranges nor leading dots, only wildcards. WinRM's own tools need `<local>`. */
 export function winHttpBypass(entries: readonly string[]): string {
-  return unique([...entries.flatMap(wildcards), '<local>']).join(';');
+  return uniq([...entries.flatMap(wildcards), '<local>']).join(';');
 }
 
 /**

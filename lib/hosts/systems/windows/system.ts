@@ -1,5 +1,5 @@
 import type { NodeSystem, TentacleIdentity } from '../types';
-import { runAgent } from './first-run';
+import { runWindowsAgent } from './first-run';
 import { proxyParts, proxySecrets } from './proxy';
 import { ask, run } from './run';
 
@@ -68,7 +68,7 @@ export const windows: NodeSystem = {
     return request;
   },
 
-  runAgent,
+  runAgent: runWindowsAgent,
 
   async startAgentService(node) {
     await run(node, { task: "start Puppet's service", scripts: ['service-proxy', 'puppet-service'] });

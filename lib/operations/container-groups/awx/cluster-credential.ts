@@ -3,13 +3,17 @@ import type { Log } from '../../../base/log';
 import type { Awx } from '../../../clients/awx/api';
 import type { AwxTenant } from '../../../clients/awx/types';
 import { deleteObject } from './deletion';
-import { describe, hasMark, type Kind } from './objects';
+import { describe, hasMark, type ObjectKind } from './objects';
 
 /**
  * Always a new one, which belongs to the token's superuser and to no organization. An existing credential would
  * pass the token on to every template, schedule and workflow node that has it, and to everyone with a role on it.
  */
-export async function createClusterCredential(awx: Awx, kind: Kind, tenant: AwxTenant): Promise<number> {
+export async function createClusterCredential(
+  awx: Awx,
+  kind: ObjectKind,
+  tenant: AwxTenant,
+): Promise<number> {
   const { url, token, ca } = tenant.cluster;
   const { id } = await awx.write('POST', `${kind.collection}/`, {
     ...kind.scope,
@@ -25,7 +29,7 @@ export async function createClusterCredential(awx: Awx, kind: Kind, tenant: AwxT
 /** Lists them afresh, because a POST that was carried out but not answered has left a twin. */
 export async function deleteEarlierCredentials(
   awx: Awx,
-  kind: Kind,
+  kind: ObjectKind,
   { name, mark }: AwxTenant,
   current: number,
   log: Log,

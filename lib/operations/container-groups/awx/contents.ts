@@ -5,13 +5,13 @@ import type { Awx, AwxObject } from '../../../clients/awx/api';
 import type { AwxTenant } from '../../../clients/awx/types';
 import type { Variables } from '../../../model/stored/inventory';
 import { deleteObject } from './deletion';
-import { describe, hasMark, type Kind, namesakeError } from './objects';
+import { describe, hasMark, namesakeError, type ObjectKind } from './objects';
 import { save, type Saved } from './save';
 
 const CALLS_AT_ONCE = 8;
 
 /** An inventory's hosts, or its groups. */
-interface Members extends Kind {
+interface Members extends ObjectKind {
   readonly wanted: ReadonlyMap<string, Variables>;
   readonly ours: ReadonlyMap<string, AwxObject>;
   readonly foreign: readonly AwxObject[];

@@ -4,7 +4,7 @@ import { HoplabError } from '../../../base/errors';
 import type { Log } from '../../../base/log';
 import type { Awx, AwxObject } from '../../../clients/awx/api';
 import { type Answer, apiDeadlineMs, jsonIn } from '../../../clients/http/client';
-import { describe, type Kind } from './objects';
+import { describe, type ObjectKind } from './objects';
 
 interface Objection {
   readonly detail: string;
@@ -16,7 +16,7 @@ const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2000;
 
 /** Deletes an object once no job uses it, and returns when it is gone. It may be gone already. */
-export async function deleteObject(awx: Awx, kind: Kind, object: AwxObject, log: Log): Promise<void> {
+export async function deleteObject(awx: Awx, kind: ObjectKind, object: AwxObject, log: Log): Promise<void> {
   const what = describe(kind, object);
   const remedy = 'let the job end, or cancel it in AWX, then run this again';
   await waitOut(`delete ${what}`, remedy, log, async () => {
@@ -36,7 +36,7 @@ export async function deleteObject(awx: Awx, kind: Kind, object: AwxObject, log:
 }
 
 /** Until then, an inventory that is pending deletion keeps its name. */
-export function waitUntilGone(awx: Awx, kind: Kind, object: AwxObject, log: Log): Promise<void> {
+export function waitUntilGone(awx: Awx, kind: ObjectKind, object: AwxObject, log: Log): Promise<void> {
   const remedy = "check that AWX's task workers are running, then run this again";
   return waitOut(`finish deleting ${describe(kind, object)}`, remedy, log, async () =>
     (await awx.exists(kind.collection, object.id)) ? 'it is pending deletion' : undefined,

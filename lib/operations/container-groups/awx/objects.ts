@@ -9,7 +9,7 @@ import type { AwxOwner } from '../../../model/stored/hook-inputs';
 /** An instance group has no description, so its mark is this annotation in the pod override. */
 const MARK_ANNOTATION = 'hoplab/owner';
 
-export interface Kind {
+export interface ObjectKind {
   /** What messages call it. */
   readonly label: string;
   readonly collection: string;
@@ -18,7 +18,7 @@ export interface Kind {
 }
 
 /** The objects of one kind that have the tenant's name. */
-export interface Found extends Kind {
+export interface Found extends ObjectKind {
   readonly ours: readonly AwxObject[];
   readonly foreign: readonly AwxObject[];
 }
@@ -44,7 +44,7 @@ export async function findObjects(awx: Awx, { name, mark }: AwxOwner): Promise<T
 
 export function hasMark({ description, pod_spec_override: override }: AwxObject, mark: string): boolean {
   if (override === undefined) return marksLike(mark).includes(description ?? '');
-  const pod = parseText(override) as Partial<AwxTenant['pod']> | undefined;
+  const pod = parseField(override) as Partial<AwxTenant['pod']> | undefined;
   return marksLike(mark).includes(pod?.metadata?.annotations?.[MARK_ANNOTATION] ?? '');
 }
 
@@ -55,7 +55,7 @@ export function markedOverride({ pod, mark }: AwxTenant): string {
 }
 
 /** Reads a field that holds YAML or JSON. AWX does not check all of them, so it may hold neither. */
-export function parseText(text: string): unknown {
+export function parseField(text: string): unknown {
   try {
     return parse(text, { logLevel: 'error' });
   } catch {
@@ -63,7 +63,7 @@ export function parseText(text: string): unknown {
   }
 }
 
-export function describe({ label }: Kind, { name, id }: AwxObject): string {
+export function describe({ label }: ObjectKind, { name, id }: AwxObject): string {
   return `the ${label} "${name}" (id ${id})`;
 }
 

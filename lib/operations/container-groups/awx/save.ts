@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Awx, AwxObject } from '../../../clients/awx/api';
-import { describe, hasMark, type Kind, namesakeError, parseText } from './objects';
+import { describe, hasMark, namesakeError, type ObjectKind, parseField } from './objects';
 
 export interface Fields extends Readonly<Record<string, unknown>> {
   readonly name: string;
@@ -14,7 +14,7 @@ export interface Saved {
 /** Creates an object, or updates `existing` in place if it differs. `fields` must carry the mark. */
 export async function save(
   awx: Awx,
-  kind: Kind,
+  kind: ObjectKind,
   mark: string,
   fields: Fields,
   existing: AwxObject | undefined,
@@ -26,7 +26,7 @@ export async function save(
   return { id: existing.id, outcome: 'updated' };
 }
 
-async function create(awx: Awx, kind: Kind, mark: string, fields: Fields): Promise<AwxObject> {
+async function create(awx: Awx, kind: ObjectKind, mark: string, fields: Fields): Promise<AwxObject> {
   try {
     return await awx.write('POST', `${kind.collection}/`, { ...kind.scope, ...fields });
   } catch (error) {
@@ -45,6 +45,6 @@ function holds(existing: AwxObject, fields: Fields): boolean {
     if (value === stored[field]) return true;
     // AWX's web page may have saved the same variables as YAML.
     if (field !== 'variables') return false;
-    return isDeepStrictEqual(parseText(existing.variables ?? '') ?? {}, parseText(String(value)));
+    return isDeepStrictEqual(parseField(existing.variables ?? '') ?? {}, parseField(String(value)));
   });
 }

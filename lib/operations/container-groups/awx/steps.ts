@@ -8,7 +8,7 @@ import { readLab } from '../../../lab/state/lab';
 import type { AwxInput } from '../../../model/steps/inputs';
 import { isSwitchedOn, KEEP_VARIABLE, SKIP_VARIABLE } from '../../../model/steps/switches';
 import type { AwxRegistration } from '../../../model/stored/hook-inputs';
-import type { Lab } from '../../../model/stored/manifest';
+import type { DeployedLab } from '../../../model/stored/manifest';
 import { checkClusterCa } from './cluster-ca';
 import { removeTenant } from './remove';
 import { checkTenant, syncTenant } from './sync';
@@ -45,6 +45,6 @@ export async function removeFromAwx({ access, keep, ...owner }: AwxRegistration,
   }
 }
 
-function wantedFor(lab: Lab, input: AwxInput): AwxTenant {
+function wantedFor(lab: DeployedLab, input: AwxInput): AwxTenant {
   return awxTenant(lab, input.tenant, clusterCredential(lab.manifest.plan, input));
 }

@@ -12,10 +12,10 @@ import { tenantInventory } from '../../../lab/inventory/tenant';
 import { keyIds, labMark, namespaceName } from '../../../model/plan/names';
 import type { Plan } from '../../../model/plan/types';
 import type { AccountToken } from '../../../model/steps/inputs';
-import type { Lab } from '../../../model/stored/manifest';
+import type { DeployedLab } from '../../../model/stored/manifest';
 
 /** What AWX should hold for a tenant of a deployed lab. */
-export function awxTenant(lab: Lab, tenant: string, cluster: AwxTenant['cluster']): AwxTenant {
+export function awxTenant(lab: DeployedLab, tenant: string, cluster: AwxTenant['cluster']): AwxTenant {
   const { manifest, secrets } = lab;
   const { plan } = manifest;
   holdSecretsOf(lab);

@@ -3,7 +3,7 @@ import { allPages } from '../../../clients/aws/pages';
 import { DNS_FIREWALL_PREFIX } from '../../../model/stored/resource-names';
 import { type Clients, untilGone } from './calls';
 import { tagsAt } from './resolver';
-import type { Part, Resource, Surroundings } from './resource';
+import type { Resource, Surroundings, UntaggedPart } from './resource';
 
 export async function firewallAssociations(aws: Clients): Promise<Resource[]> {
   const found: FirewallRuleGroupAssociation[] = await allPages(
@@ -80,7 +80,7 @@ async function rulesOf(
   { resolver }: Clients,
   FirewallRuleGroupId: string,
   { ids }: Surroundings,
-): Promise<Part[]> {
+): Promise<UntaggedPart[]> {
   const rules = await allPages(
     (NextToken) => resolver.listFirewallRules({ FirewallRuleGroupId, NextToken }),
     (page) => page.FirewallRules?.filter(({ FirewallDomainListId = '' }) => ids.has(FirewallDomainListId)),

@@ -1,7 +1,7 @@
 import type { Filter, Instance } from '@aws-sdk/client-ec2';
 import { allPages } from '../../../clients/aws/pages';
 import { type Clients, isLive, untilGone } from './calls';
-import { type Resource, tagsOf } from './resource';
+import { type Resource, tagsFromList } from './resource';
 
 export async function instances({ ec2 }: Clients, Filters: Filter[]): Promise<Resource[]> {
   const list = (input: { Filters?: Filter[]; InstanceIds?: string[] }): Promise<Instance[]> =>
@@ -13,7 +13,7 @@ export async function instances({ ec2 }: Clients, Filters: Filter[]): Promise<Re
   return (await list({ Filters })).map(({ InstanceId: id = '', Tags }) => ({
     kind: 'instance',
     id,
-    tags: tagsOf(Tags),
+    tags: tagsFromList(Tags),
     remove: async () => {
       await ec2.terminateInstances({ InstanceIds: [id] });
       await untilGone(async () => (await list({ InstanceIds: [id] })).length > 0);
@@ -29,7 +29,7 @@ export async function volumes({ ec2 }: Clients, Filters: Filter[]): Promise<Reso
   return found.map(({ VolumeId: id = '', Tags, State, CreateTime }) => ({
     kind: 'volume',
     id,
-    tags: tagsOf(Tags),
+    tags: tagsFromList(Tags),
     madeAt: CreateTime,
     isIncidental: State !== 'available',
     remove: () => ec2.deleteVolume({ VolumeId: id }),

@@ -2,7 +2,7 @@ import type { Filter } from '@aws-sdk/client-ec2';
 import { allPages } from '../../../clients/aws/pages';
 import type { Clients } from './calls';
 import { ruleAssociations } from './resolver';
-import { type Resource, tagsOf } from './resource';
+import { type Resource, tagsFromList } from './resource';
 
 export async function vpcs(aws: Clients, Filters: Filter[]): Promise<Resource[]> {
   const found = await allPages(
@@ -12,7 +12,7 @@ export async function vpcs(aws: Clients, Filters: Filter[]): Promise<Resource[]>
   return found.map(({ VpcId: id = '', Tags }) => ({
     kind: 'VPC',
     id,
-    tags: tagsOf(Tags),
+    tags: tagsFromList(Tags),
     parts: (lab) => ruleAssociations(aws, id, lab),
     remove: () => aws.ec2.deleteVpc({ VpcId: id }),
   }));
@@ -26,7 +26,7 @@ export async function subnets({ ec2 }: Clients, Filters: Filter[]): Promise<Reso
   return found.map(({ SubnetId: id = '', Tags }) => ({
     kind: 'subnet',
     id,
-    tags: tagsOf(Tags),
+    tags: tagsFromList(Tags),
     remove: () => ec2.deleteSubnet({ SubnetId: id }),
   }));
 }
@@ -39,7 +39,7 @@ export async function groups({ ec2 }: Clients, Filters: Filter[]): Promise<Resou
   return found.map(({ GroupId: id = '', GroupName, Tags }) => ({
     kind: 'security group',
     id,
-    tags: tagsOf(Tags),
+    tags: tagsFromList(Tags),
     isIncidental: GroupName === 'default',
     remove: () => ec2.deleteSecurityGroup({ GroupId: id }),
   }));
@@ -53,7 +53,7 @@ export async function gateways({ ec2 }: Clients, Filters: Filter[]): Promise<Res
   return found.map(({ InternetGatewayId: id = '', Attachments = [], Tags }) => ({
     kind: 'internet gateway',
     id,
-    tags: tagsOf(Tags),
+    tags: tagsFromList(Tags),
     remove: async () => {
       for (const { VpcId } of Attachments) {
         await ec2.detachInternetGateway({ InternetGatewayId: id, VpcId }).catch((error: unknown) => {
@@ -73,7 +73,7 @@ export async function egressGateways({ ec2 }: Clients): Promise<Resource[]> {
   return found.map(({ EgressOnlyInternetGatewayId: id = '', Tags }) => ({
     kind: 'egress-only gateway',
     id,
-    tags: tagsOf(Tags),
+    tags: tagsFromList(Tags),
     remove: () => ec2.deleteEgressOnlyInternetGateway({ EgressOnlyInternetGatewayId: id }),
   }));
 }

@@ -3,7 +3,7 @@ import { allPages } from '../../../clients/aws/pages';
 import { LAB_TAG } from '../../../model/plan/names';
 import { BALANCER_PREFIX } from '../../../model/stored/resource-names';
 import { isLive } from './calls';
-import { tagsOf } from './resource';
+import { tagsFromList } from './resource';
 import { readVpc } from './vpc-contents';
 
 /** Something that keeps a VPC from being deleted. */
@@ -40,13 +40,13 @@ export async function occupantsOf(
     outbound,
     vpns,
   } = await readVpc(ec2, vpcId);
-  const isMarked = (tags?: Tag[]): boolean => tagsOf(tags)[LAB_TAG] === lab;
+  const isMarked = (tags?: Tag[]): boolean => tagsFromList(tags)[LAB_TAG] === lab;
   const occupant = (
     kind: string,
     id = '',
     tags?: Tag[],
     state = '',
-    detail = tagsOf(tags).Name,
+    detail = tagsFromList(tags).Name,
   ): Occupant => ({
     id,
     text: `${kind} ${id}${detail ? ` (${detail})` : ''}`,

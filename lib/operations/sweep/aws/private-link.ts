@@ -3,7 +3,7 @@ import { allPages } from '../../../clients/aws/pages';
 import { PROXY_PORT, SERVICE_PROXY_PORTS } from '../../../model/plan/ports';
 import { BALANCER_PREFIX } from '../../../model/stored/resource-names';
 import { type Clients, isLive, throwUnsuccessful, unlessGone, untilGone } from './calls';
-import { type Part, type Resource, type Tags, tagsOf } from './resource';
+import { type Resource, type Tags, tagsFromList, type UntaggedPart } from './resource';
 
 export async function endpoints({ ec2 }: Clients): Promise<Resource[]> {
   const list = (VpcEndpointIds?: string[]): Promise<VpcEndpoint[]> =>
@@ -14,7 +14,7 @@ export async function endpoints({ ec2 }: Clients): Promise<Resource[]> {
   return (await list()).map(({ VpcEndpointId: id = '', CreationTimestamp, Tags }) => ({
     kind: 'endpoint',
     id,
-    tags: tagsOf(Tags),
+    tags: tagsFromList(Tags),
     madeAt: CreationTimestamp,
     remove: async () => {
       throwUnsuccessful(await ec2.deleteVpcEndpoints({ VpcEndpointIds: [id] }));
@@ -31,7 +31,7 @@ export async function endpointServices({ ec2 }: Clients): Promise<Resource[]> {
   return found.map(({ ServiceId: id = '', Tags }) => ({
     kind: 'endpoint service',
     id,
-    tags: tagsOf(Tags),
+    tags: tagsFromList(Tags),
     remove: async () =>
       throwUnsuccessful(await ec2.deleteVpcEndpointServiceConfigurations({ ServiceIds: [id] })),
   }));
@@ -70,7 +70,7 @@ export async function targetGroups(aws: Clients): Promise<Resource[]> {
   );
 }
 
-async function listeners({ elb }: Clients, LoadBalancerArn: string): Promise<Part[]> {
+async function listeners({ elb }: Clients, LoadBalancerArn: string): Promise<UntaggedPart[]> {
   const found = await allPages(
     (Marker) => elb.describeListeners({ LoadBalancerArn, Marker }),
     (page) =>
@@ -86,5 +86,7 @@ async function listeners({ elb }: Clients, LoadBalancerArn: string): Promise<Par
 }
 
 async function tagsAt({ elb }: Clients, arn: string): Promise<Tags> {
-  return tagsOf((await unlessGone(elb.describeTags({ ResourceArns: [arn] })))?.TagDescriptions?.[0]?.Tags);
+  return tagsFromList(
+    (await unlessGone(elb.describeTags({ ResourceArns: [arn] })))?.TagDescriptions?.[0]?.Tags,
+  );
 }

@@ -8,13 +8,17 @@ import type {
 import { limitPages } from '../../../clients/http/pages';
 import { HOST_TTL } from '../../../model/stored/resource-names';
 import type { Clients } from './calls';
-import { type Part, recordKey, type Surroundings } from './resource';
+import { recordKey, type Surroundings, type UntaggedPart } from './resource';
 
 /** Route 53 takes 1,000 values in one change. */
 const BATCH = 500;
 
 /** The hosts' records in a zone. */
-export async function records({ dns }: Clients, zoneId: string, { plan }: Surroundings): Promise<Part[]> {
+export async function records(
+  { dns }: Clients,
+  zoneId: string,
+  { plan }: Surroundings,
+): Promise<UntaggedPart[]> {
   const names = new Set(Object.values(plan.hosts).map(({ fqdn }) => `${fqdn}.`));
   const remove = batchedRemoval(dns, zoneId);
   return (await addressRecords(dns, zoneId))

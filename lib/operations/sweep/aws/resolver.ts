@@ -5,7 +5,7 @@ import type {
 } from '@aws-sdk/client-route53resolver';
 import { allPages } from '../../../clients/aws/pages';
 import { type Clients, unlessGone, untilGone } from './calls';
-import { type Part, type Resource, type Surroundings, type Tags, tagsOf } from './resource';
+import { type Resource, type Surroundings, type Tags, tagsFromList, type UntaggedPart } from './resource';
 
 export async function resolverEndpoints(aws: Clients): Promise<Resource[]> {
   const list = (): Promise<ResolverEndpoint[]> =>
@@ -54,7 +54,7 @@ export async function ruleAssociations(
   { resolver }: Clients,
   VPCId: string,
   { ids, plan }: Surroundings,
-): Promise<Part[]> {
+): Promise<UntaggedPart[]> {
   const list = (): Promise<ResolverRuleAssociation[]> =>
     allPages(
       (NextToken) => resolver.listResolverRuleAssociations({ NextToken }),
@@ -80,5 +80,5 @@ export async function tagsAt({ resolver }: Clients, ResourceArn: string | undefi
     (NextToken) => resolver.listTagsForResource({ ResourceArn, NextToken }),
     (page) => page.Tags,
   );
-  return tagsOf(await unlessGone(tags));
+  return tagsFromList(await unlessGone(tags));
 }

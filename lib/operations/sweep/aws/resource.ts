@@ -18,26 +18,26 @@ export const STAGES = [
   ['VPC'],
 ] as const;
 
-export type Kind = (typeof STAGES)[number][number];
+export type ResourceKind = (typeof STAGES)[number][number];
 export type Tags = Readonly<Record<string, string | undefined>>;
 
 /** Something with no tags, inside a tagged resource. */
-export interface Part {
-  readonly kind: Kind;
+export interface UntaggedPart {
+  readonly kind: ResourceKind;
   readonly id: string;
   /** What `recordedIds` calls it, if not its id. */
   readonly key?: string;
   readonly remove: () => Promise<unknown>;
 }
 
-export interface Resource extends Part {
+export interface Resource extends UntaggedPart {
   readonly tags: Tags;
   /** Only a time that a stop and start does not reset. */
   readonly madeAt?: Date;
   /** AWS removes it with something else, or has done so. */
   readonly isIncidental?: boolean;
   /** Those of its parts that hoplab would make. */
-  readonly parts?: (lab: Surroundings) => Promise<Part[]> | Part[];
+  readonly parts?: (lab: Surroundings) => Promise<UntaggedPart[]> | UntaggedPart[];
 }
 
 export interface Surroundings {
@@ -48,7 +48,7 @@ export interface Surroundings {
   readonly plan: Plan;
 }
 
-export function tagsOf(list: readonly { Key?: string; Value?: string }[] = []): Tags {
+export function tagsFromList(list: readonly { Key?: string; Value?: string }[] = []): Tags {
   return Object.fromEntries(list.map(({ Key = '', Value }) => [Key, Value]));
 }
 
@@ -59,6 +59,6 @@ export const recordKey = (zone: unknown, name: unknown, type: unknown): string =
   `${String(name).replace(/\.$/, '').toLowerCase()} ${String(type)} in ${String(zone)}`;
 
 /** `ids` are those of `recordedIds`. */
-export function isRecordedIn(ids: ReadonlySet<string>, { id, key = id }: Part): boolean {
+export function isRecordedIn(ids: ReadonlySet<string>, { id, key = id }: UntaggedPart): boolean {
   return ids.has(key);
 }

@@ -1,7 +1,7 @@
 import { allPages } from '../../../clients/aws/pages';
 import { REGION_TAG, SESSION_ROLE } from '../../../model/stored/resource-names';
 import { type Clients, unlessGone } from './calls';
-import { type Part, type Resource, tagsOf } from './resource';
+import { type Resource, tagsFromList, type UntaggedPart } from './resource';
 
 const { path: PathPrefix, policyName: PolicyName } = SESSION_ROLE;
 
@@ -23,13 +23,14 @@ export async function rolesAndProfiles(aws: Clients): Promise<Resource[]> {
   const roles = answers
     .flatMap((answer) => answer?.Role ?? [])
     .filter(
-      ({ Tags, RoleLastUsed }) => (tagsOf(Tags)[REGION_TAG] ?? RoleLastUsed?.Region ?? region) === region,
+      ({ Tags, RoleLastUsed }) =>
+        (tagsFromList(Tags)[REGION_TAG] ?? RoleLastUsed?.Region ?? region) === region,
     )
     .map(({ RoleName: id = '', Tags }): Resource => ({
       kind: 'role',
       id,
       key: `aws_iam_role ${id}`,
-      tags: tagsOf(Tags),
+      tags: tagsFromList(Tags),
       parts: () => policies(aws, id),
       remove: () => removeRole(aws, id),
     }));
@@ -41,7 +42,7 @@ export async function rolesAndProfiles(aws: Clients): Promise<Resource[]> {
       kind: 'instance profile',
       id,
       key: `aws_iam_instance_profile ${id}`,
-      tags: tagsOf(
+      tags: tagsFromList(
         (await unlessGone(iam.getInstanceProfile({ InstanceProfileName: id })))?.InstanceProfile?.Tags,
       ),
       remove: async () => {
@@ -55,7 +56,7 @@ export async function rolesAndProfiles(aws: Clients): Promise<Resource[]> {
   return [...roles, ...tagged.filter(({ tags }) => (tags[REGION_TAG] ?? region) === region)];
 }
 
-async function policies({ iam }: Clients, RoleName: string): Promise<Part[]> {
+async function policies({ iam }: Clients, RoleName: string): Promise<UntaggedPart[]> {
   if (!(await unlessGone(iam.getRolePolicy({ RoleName, PolicyName })))) return [];
   const remove = (): Promise<unknown> => iam.deleteRolePolicy({ RoleName, PolicyName });
   return [{ kind: 'role policy', id: `${RoleName}:${PolicyName}`, remove }];

@@ -1,7 +1,7 @@
 import type { Filter, Route, RouteTable, TransitGatewayVpcAttachment } from '@aws-sdk/client-ec2';
 import { allPages } from '../../../clients/aws/pages';
 import { type Clients, isLive, untilGone } from './calls';
-import { type Part, type Resource, routeKey, type Surroundings, tagsOf } from './resource';
+import { type Resource, routeKey, type Surroundings, tagsFromList, type UntaggedPart } from './resource';
 
 const EVERYWHERE = ['0.0.0.0/0', '::/0'];
 
@@ -12,7 +12,7 @@ export async function routeTables(aws: Clients, Filters: Filter[]): Promise<Reso
   return (await listTables(aws, Filters)).map((table) => ({
     kind: 'route table',
     id: table.RouteTableId ?? '',
-    tags: tagsOf(table.Tags),
+    tags: tagsFromList(table.Tags),
     isIncidental: table.Associations?.some(({ Main }) => Main),
     parts: (lab) => [
       ...routesIn(aws, table, (route) => isLabRoute(route, lab)),
@@ -30,7 +30,7 @@ export async function peerings(aws: Clients): Promise<Resource[]> {
   return found.map(({ VpcPeeringConnectionId: id = '', AccepterVpcInfo, Status, Tags }) => ({
     kind: 'peering connection',
     id,
-    tags: tagsOf(Tags),
+    tags: tagsFromList(Tags),
     // The route back outlives it.
     isIncidental: !isLive(Status?.Code) || Status?.Code === 'deleting',
     parts: async ({ plan, isStray }) => {
@@ -54,7 +54,7 @@ export async function attachments({ ec2 }: Clients): Promise<Resource[]> {
   return (await list()).map(({ TransitGatewayAttachmentId: id = '', State, Tags }) => ({
     kind: 'transit gateway attachment',
     id,
-    tags: tagsOf(Tags),
+    tags: tagsFromList(Tags),
     remove: async () => {
       if (State !== 'deleting')
         await ec2.deleteTransitGatewayVpcAttachment({ TransitGatewayAttachmentId: id });
@@ -85,7 +85,7 @@ function routesIn(
   { ec2 }: Clients,
   { RouteTableId, Routes = [] }: RouteTable,
   test: (route: Route) => boolean,
-): Part[] {
+): UntaggedPart[] {
   return Routes.filter((route) => destinationOf(route) && test(route)).map((route) => {
     const { DestinationCidrBlock, DestinationIpv6CidrBlock } = route;
     return {
@@ -96,7 +96,11 @@ function routesIn(
   });
 }
 
-function associations({ ec2 }: Clients, { Associations = [] }: RouteTable, { ids }: Surroundings): Part[] {
+function associations(
+  { ec2 }: Clients,
+  { Associations = [] }: RouteTable,
+  { ids }: Surroundings,
+): UntaggedPart[] {
   return Associations.filter(({ SubnetId = '' }) => ids.has(SubnetId)).map(
     ({ RouteTableAssociationId: id = '' }) => ({
       kind: 'route table association',

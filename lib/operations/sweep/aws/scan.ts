@@ -8,7 +8,7 @@ import { instances, volumes } from './hosts';
 import { egressGateways, gateways, groups, subnets, vpcs } from './network';
 import { balancers, endpoints, endpointServices, targetGroups } from './private-link';
 import { resolverEndpoints, resolverRules } from './resolver';
-import { isRecordedIn, type Part, type Resource } from './resource';
+import { isRecordedIn, type Resource, type UntaggedPart } from './resource';
 import { rolesAndProfiles } from './roles';
 import { attachments, peerings, routeTables } from './routing';
 import { zones } from './zones';
@@ -73,7 +73,7 @@ export async function awsThings(
   failures: Failure[],
 ): Promise<Thing[]> {
   const ids = new Set(own.map(({ id }) => id));
-  const thing = (part: Part, name?: string): Thing => {
+  const thing = (part: UntaggedPart, name?: string): Thing => {
     const { kind, id, remove } = part;
     return {
       system: 'AWS',

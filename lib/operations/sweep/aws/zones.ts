@@ -3,7 +3,7 @@ import { LAB_TAG } from '../../../model/plan/names';
 import { zoneComment } from '../../../model/stored/resource-names';
 import { type Clients, unlessGone } from './calls';
 import { records } from './records';
-import { type Resource, tagsOf } from './resource';
+import { type Resource, tagsFromList } from './resource';
 
 /** Zones are the whole account's. One that serves another region is another lab's, whatever its tags say. */
 export async function zones(
@@ -33,7 +33,7 @@ export async function zones(
         zone.VPCs?.some(({ VPCId }) => VPCId === each.id) &&
         zone.HostedZone?.Config?.Comment === zoneComment(each.tags[LAB_TAG] ?? ''),
     );
-    const own = tagsOf(tags?.ResourceTagSet?.Tags);
+    const own = tagsFromList(tags?.ResourceTagSet?.Tags);
     found.push({
       kind: 'hosted zone',
       id,

@@ -14,10 +14,10 @@ useAwsApi();
 
 /** In a process of its own, which must end by itself and leave nothing behind. */
 async function outcomeOf(work, route = {}, extra = {}) {
-  const script = `const { Tunnel } = require('./lib/clients/ssh/tunnel'), { openSession } = require('./lib/clients/ssh/ssm/session');
+  const script = `const { Chain } = require('./lib/clients/ssh/chain'), { openSession } = require('./lib/clients/ssh/ssm/session');
     const route = ${JSON.stringify({ ...sshd.route, address: '127.0.0.9', session, ...route })};
     const echo = async (waitMs) => {
-      const tunnel = new Tunnel(() => route, { waitMs, onWait: ({ failure }) => console.log('waits:', failure) });
+      const tunnel = new Chain(() => route, { waitMs, onWait: ({ failure }) => console.log('waits:', failure) });
       const { stdout } = await (await tunnel.connect('hop')).exec('echo in', { timeoutMs: 50_000 });
       await tunnel.close();
       return stdout.trim();

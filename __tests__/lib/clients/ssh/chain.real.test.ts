@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { Chain } from '../../../../lib/clients/ssh/chain';
 import { SshConnection } from '../../../../lib/clients/ssh/connection';
 import { quote } from '../../../../lib/clients/ssh/shell';
-import { Tunnel } from '../../../../lib/clients/ssh/tunnel';
 import { freePort, listen, makeKey, makeSshd } from '../../../../sandbox/loopback/sshd';
 import { toolPath } from '../../../../sandbox/toolchain';
 import { scratchFolder } from '../../../support/folders';
@@ -28,7 +28,7 @@ async function chain(length, { routes = {}, settings = {}, stopped = [], ...opti
     cleanUps.push(sshd.stop);
     if (!stopped.includes(name)) await sshd.start();
   }
-  const tunnel = new Tunnel((name) => hops[name].route, options);
+  const tunnel = new Chain((name) => hops[name].route, options);
   cleanUps.push(() => tunnel.close());
   return { hops, tunnel };
 }

@@ -25,7 +25,7 @@ const NOT_YET_LISTENING: readonly SshFailure[] = ['timeout', 'refused', 'unreach
 const LASTING: readonly SshFailure[] = ['algorithms', 'no plugin', 'no session'];
 
 /** Reaches hosts through chains of any length, logging in once to each however many lie behind it. */
-export class Tunnel {
+export class Chain {
   private readonly connections = new Map<string, Promise<SshConnection>>();
   private readonly closing = new AbortController();
 

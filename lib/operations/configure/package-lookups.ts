@@ -4,19 +4,19 @@ import { withResolver } from '../../clients/aws/client';
 import { allPages } from '../../clients/aws/pages';
 import type { SshConnection } from '../../clients/ssh/connection';
 import { call, runScript } from '../../hosts/shell/script';
-import { STOCK_MIRRORS } from '../../model/plan/dns-names';
+import { STOCK_PACKAGE_SERVERS } from '../../model/plan/dns-names';
 import { covers } from '../../model/plan/domains';
 import type { Manifest } from '../../model/stored/manifest';
 
 const BUSY_MS = 2 * 60_000;
 
-/** Lets an image's own package mirrors through the DNS firewall. `host` is the one that will look them up. */
+/** Lets an image's own package servers through the DNS firewall. `host` is the one that will look them up. */
 export async function permitLookups(
-  { plan, mirrorListId: FirewallDomainListId }: Manifest,
+  { plan, packageServerListId: FirewallDomainListId }: Manifest,
   host: SshConnection,
-  mirrors: readonly string[],
+  packageServers: readonly string[],
 ): Promise<void> {
-  const wanted = mirrors.filter((name) => !STOCK_MIRRORS.some((entry) => covers(entry, name)));
+  const wanted = packageServers.filter((name) => !STOCK_PACKAGE_SERVERS.some((entry) => covers(entry, name)));
   if (FirewallDomainListId === undefined || wanted.length === 0) return;
   const addMissing = (): Promise<void> =>
     withResolver(plan, async (resolver) => {
@@ -38,9 +38,9 @@ export async function permitLookups(
     });
   } catch (error) {
     throw new HoplabError(
-      `Cannot add the package mirrors ${wanted.join(', ')} to the DNS firewall: ${messageOf(error)}\n` +
+      `Cannot add the package servers ${wanted.join(', ')} to the DNS firewall: ${messageOf(error)}\n` +
         '  Remedy: give this shell AWS credentials that allow route53resolver:ListFirewallDomains and UpdateFirewallDomains',
     );
   }
-  await runScript(host, 'look up its package mirrors', [call('await_names', ...wanted)]);
+  await runScript(host, 'look up its package servers', [call('await_names', ...wanted)]);
 }

@@ -1,19 +1,19 @@
 /** What to assume for a required key that is missing, so that the rest of its section is still checked. */
 import { freeSlots, slotMend } from './schema/tenant';
-import { childOf, type Path, type SourceNode } from './source-tree';
+import { childOf, type KeyPath, type SourceNode } from './source-tree';
 
-export interface StandIn {
+export interface Placeholder {
   readonly value: string | Readonly<Record<string, string>>;
   /** How to ask for the key. */
   readonly mend: string;
 }
 
-function example(key: string, value: string): StandIn {
+function example(key: string, value: string): Placeholder {
   return { value, mend: `Add a line such as "${key}: ${value}".` };
 }
 
 /** By path, with `*` for a tenant's name. */
-const STAND_INS = new Map<string, StandIn>([
+const PLACEHOLDERS = new Map<string, Placeholder>([
   ['region', example('region', 'us-east-1')],
   ['state.bucket', example('bucket', 'my-state')],
   ['openshift.version', example('version', '4.19')],
@@ -41,20 +41,20 @@ const STAND_INS = new Map<string, StandIn>([
   ],
 ]);
 
-export function standInFor(path: Path, root: SourceNode): StandIn | undefined {
+export function placeholderFor(path: KeyPath, root: SourceNode): Placeholder | undefined {
   const pattern = (path[0] === 'tenants' && path.length > 1 ? path.with(1, '*') : path).join('.');
-  if (pattern !== 'tenants.*.slot') return STAND_INS.get(pattern);
+  if (pattern !== 'tenants.*.slot') return PLACEHOLDERS.get(pattern);
   const [free] = freeSlots(slotsIn(root));
   return free === undefined ? undefined : { value: String(free), mend: slotMend(free) };
 }
 
-/** A stand-in's value as a node under `parent`. */
-export function standInNode(parent: SourceNode, key: string, value: StandIn['value']): SourceNode {
+/** A placeholder's value as a node under `parent`. */
+export function placeholderNode(parent: SourceNode, key: string, value: Placeholder['value']): SourceNode {
   const node: SourceNode = { path: [...parent.path, key], position: parent.position, value: null };
   node.value =
     typeof value === 'string'
       ? value
-      : new Map(Object.entries(value).map(([name, text]) => [name, standInNode(node, name, text)]));
+      : new Map(Object.entries(value).map(([name, text]) => [name, placeholderNode(node, name, text)]));
   return node;
 }
 

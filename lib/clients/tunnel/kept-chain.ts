@@ -1,11 +1,11 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HoplabError } from '../../base/errors';
+import type { Endpoint } from '../../model/settings/types';
 import { SshConnection } from '../ssh/connection';
 import { SshError, type SshFailure } from '../ssh/errors';
 import type { MeteredStream } from '../ssh/metered-stream';
 import type { SshTarget } from '../ssh/target';
-import type { Endpoint } from './addresses';
 
 export interface ChainOptions {
   /** How long a new client waits for a broken chain. @default 20000 */
@@ -30,7 +30,7 @@ const USUAL_RETRY_MS = 1200;
 const WAIT_MS = 20_000;
 
 /** Logins, each through the one before, that mend themselves from the first that breaks. */
-export class Chain {
+export class KeptChain {
   private logins: SshConnection[] = [];
   private fault?: unknown;
   private readonly events = new EventEmitter().setMaxListeners(0);
