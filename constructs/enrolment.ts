@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import { keyBy, mapValues } from 'es-toolkit';
-import { keyIds, PROXY } from '../lib/model/plan/names';
+import { clientOf } from '../lib/model/plan/clients';
+import { PROXY } from '../lib/model/plan/names';
 import { labNodeOf } from '../lib/model/plan/services';
 import { nodeSlice } from '../lib/model/plan/slices';
 import type { Host, Plan } from '../lib/model/plan/types';
@@ -59,7 +60,7 @@ export class Enrolment extends Construct {
     this.step = new VerifiedStep(this, 'enrol', {
       step: 'enrol',
       inputs: mapValues(nodes, (host) => ({
-        ...manifest.stepInput(nodeSlice(plan, host), [keyIds.operator]),
+        ...manifest.stepInput(nodeSlice(plan, host), { clients: [clientOf(host)] }),
         node: host.id,
         tenant: host.tenant,
         certificate: host.octopus && certificates.sealed(host.id),

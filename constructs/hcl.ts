@@ -38,6 +38,11 @@ export function entryOf(collection: Hcl, key: string, keys: readonly string[], k
   );
 }
 
+/** A map with only these keys of another. */
+export function entriesOf(map: Hcl, ids: readonly string[]): string {
+  return expr(`{ for id in ${idList(ids)} : id => ${map}[id] }`);
+}
+
 /** Gives a block the exact name that it has in state, wherever it is in the construct tree. Throws if that is taken. */
 export function named<T extends TerraformElement>(element: T): T {
   element.overrideLogicalId(element.node.id);

@@ -1,12 +1,21 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import { mapValues } from 'es-toolkit';
-import { INSTALLER, keyIds, MIRROR, PROXY, REGISTRY, tenantKeyIds } from '../lib/model/plan/names';
-import { installerSlice, mirrorSlice, serviceSlice, tenantSlice } from '../lib/model/plan/slices';
+import {
+  INSTALLER,
+  keyIds,
+  MIRROR,
+  OPENSHIFT_CLIENT,
+  PROXY,
+  REGISTRY,
+  SHARED_CLIENT,
+  tenantKeyIds,
+} from '../lib/model/plan/names';
+import { sharedHostSlice, tenantSlice } from '../lib/model/plan/slices';
 import type { Plan } from '../lib/model/plan/types';
 import { SETUP_REVISION } from '../lib/model/stored/revision';
 import type { LabManifest } from './lab-manifest';
-import type { LabSecrets } from './lab-secrets';
+import type { LabSecrets, WantedSecrets } from './lab-secrets';
 import type { Step } from './step';
 import { VerifiedStep } from './verified-step';
 
@@ -28,17 +37,15 @@ export class HostSetup extends Construct {
     private readonly props: HostSetupProps,
   ) {
     super(scope, id);
-    const { plan, manifest, secrets, dependsOn } = props;
+    const { plan, manifest, dependsOn } = props;
     const triggers = { revision: SETUP_REVISION };
 
-    // At most one of the two, which reaches the internet by itself.
+    // A lab has at most one of these two. It reaches the internet by itself, and all other hosts download through it.
     const exit = new VerifiedStep(this, 'configure_exit', {
       step: 'configure-shared',
       inputs: {
-        ...this.sharedInput(PROXY, () => serviceSlice(plan, PROXY)),
-        ...this.sharedInput(REGISTRY, () => serviceSlice(plan, REGISTRY), {
-          registryKey: secrets.registry?.key,
-        }),
+        ...this.sharedInput(PROXY, { clients: 'all' }),
+        ...this.sharedInput(REGISTRY, { clients: 'all', registryKey: true }),
       },
       dependsOn: [...dependsOn, manifest.resource],
       triggers,
@@ -46,18 +53,23 @@ export class HostSetup extends Construct {
     const afterExit = { dependsOn: [...dependsOn, exit.resource], triggers };
     const tenants = new VerifiedStep(this, 'configure_tenant', {
       step: 'configure-tenant',
-      inputs: mapValues(plan.tenants, ({ name, hops, nodes }) =>
-        manifest.stepInput(tenantSlice(plan, name), keysFor([...hops, ...nodes])),
-      ),
+      inputs: mapValues(plan.tenants, ({ name, hops, nodes }) => ({
+        ...manifest.stepInput(tenantSlice(plan, name), {
+          keys: [...hops, ...nodes].map(keyIds.host),
+          clients: [name],
+        }),
+        tenant: name,
+      })),
       ...afterExit,
     });
     const shared = new VerifiedStep(this, 'configure_shared', {
       step: 'configure-shared',
       inputs: {
-        ...this.sharedInput(MIRROR, () => mirrorSlice(plan), {
+        ...this.sharedInput(MIRROR, {
           keys: Object.keys(plan.tenants).flatMap(tenantKeyIds),
+          clients: [SHARED_CLIENT],
         }),
-        ...this.sharedInput(INSTALLER, () => installerSlice(plan)),
+        ...this.sharedInput(INSTALLER, { clients: [OPENSHIFT_CLIENT] }),
       },
       ...afterExit,
     });
@@ -65,18 +77,10 @@ export class HostSetup extends Construct {
   }
 
   /** A step's entry for a host that is no tenant's. Empty if the lab has no such host. */
-  private sharedInput(
-    host: string,
-    slice: () => Plan,
-    { keys = [], registryKey }: { keys?: readonly string[]; registryKey?: string } = {},
-  ): Record<string, object> {
+  private sharedInput(host: string, secrets: WantedSecrets): Record<string, object> {
     const { plan, manifest } = this.props;
     if (!(host in plan.hosts)) return {};
-    return { [host]: { ...manifest.stepInput(slice(), [...keysFor([host]), ...keys], registryKey), host } };
+    const keys = [keyIds.host(host), ...(secrets.keys ?? [])];
+    return { [host]: { ...manifest.stepInput(sharedHostSlice(plan, host), { ...secrets, keys }), host } };
   }
-}
-
-/** The ids of the private keys that it takes to log in to these hosts and give them their lasting host keys. */
-function keysFor(hosts: readonly string[]): string[] {
-  return [keyIds.operator, ...hosts.map(keyIds.host)];
 }

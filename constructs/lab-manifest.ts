@@ -1,16 +1,29 @@
 import { Construct } from 'constructs';
-import { mapValues } from 'es-toolkit';
-import { proxyUsersOf, registryUsersOf } from '../lib/model/plan/clients';
+import { mapValues, pick } from 'es-toolkit';
 import { hasIpv6, layoutOf } from '../lib/model/plan/layout';
 import { GROUPS } from '../lib/model/plan/names';
+import type { DialPlan } from '../lib/model/plan/needs';
 import type { Plan } from '../lib/model/plan/types';
-import { type Instance, type Manifest, MANIFEST_VERSION, type Secrets } from '../lib/model/stored/manifest';
+import { STEP_FACTS } from '../lib/model/steps/lab';
+import { type Instance, type Manifest, MANIFEST_VERSION } from '../lib/model/stored/manifest';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
 import type { DnsFirewall } from './dns-firewall';
-import { addressOf, entryOf, expr, type Hcl, idList, literal, local, named, objectOf, token } from './hcl';
+import {
+  addressOf,
+  entriesOf,
+  entryOf,
+  expr,
+  type Hcl,
+  idList,
+  literal,
+  local,
+  named,
+  objectOf,
+  token,
+} from './hcl';
 import type { InterfaceEndpoints } from './interface-endpoints';
 import type { LabHosts } from './lab-hosts';
-import { keyIdsOf, type LabSecrets, windowsTenantsOf } from './lab-secrets';
+import { keyIdsOf, type LabSecrets, type WantedSecrets } from './lab-secrets';
 import type { PrivateVpc } from './private-vpc';
 import type { S3Endpoints } from './s3-endpoints';
 import type { SecurityGroups } from './security-groups';
@@ -46,6 +59,7 @@ export class LabManifest extends Construct {
   private readonly instances: Hcl;
   private readonly groupIds: Hcl;
   private readonly subnets: Hcl;
+  private readonly whole: string;
   private readonly sharedValues = new Map<keyof Plan, unknown>();
 
   constructor(
@@ -79,7 +93,12 @@ export class LabManifest extends Construct {
         `{ for id, subnet in ${addressOf(props.network.subnets)} : id => { id = subnet.id, zone = subnet.availability_zone } }`,
       ),
     );
-    const value = local(this, 'whole_manifest', this.manifestOf(props.plan));
+    const value = local(this, 'whole_manifest', {
+      version: MANIFEST_VERSION,
+      plan: this.planOf(props.plan),
+      ...this.factsOf(props.plan),
+    } satisfies Computed<Manifest>);
+    this.whole = expr(value);
     this.resource = named(
       new TerraformData(this, STATE_NAMES.manifest, { input: { json: expr(`jsonencode(${value})`) } }),
     );
@@ -102,24 +121,24 @@ export class LabManifest extends Construct {
     return token(this, `{ for id in ${idList(ids)} : id => ${this.instances}[id].${fact} }`);
   }
 
-  /** A `Lab` that holds what `slice` names, and only the given private keys. */
-  stepInput(slice: Plan, privateKeys: readonly string[], registryKey?: string): object {
-    const { secrets } = this.props;
-    const stepSecrets: Computed<Secrets> = {
-      privateKeys: pick(secrets.privateKeys, privateKeys),
-      proxyPasswords: pick(secrets.proxyPasswords, proxyUsersOf(slice)),
-      adminPasswords: pick(secrets.adminPasswords, windowsTenantsOf(slice)),
-      registryPasswords: pick(secrets.registryPasswords, registryUsersOf(slice)),
-      registryKey,
+  /** A `StepLab` that holds what `slice` names, and only the given secrets. */
+  stepInput(slice: DialPlan, secrets: WantedSecrets): object {
+    return {
+      manifest: { ...pick(this.factsOf(slice), STEP_FACTS), plan: this.planOf(slice) },
+      secrets: this.props.secrets.select(secrets),
     };
-    return { manifest: this.manifestOf(slice), secrets: stepSecrets };
   }
 
-  private planOf(slice: Plan): object {
-    return mapValues({ ...slice }, (value: unknown, name) => {
-      const key = name as keyof Plan;
-      return value === this.props.plan[key] && !isSliced(key) ? this.shared(key) : literal(value);
-    });
+  /** A `DeployedLab` with only the given secrets. */
+  wholeInput(secrets: WantedSecrets): object {
+    return { manifest: this.whole, secrets: this.props.secrets.select(secrets) };
+  }
+
+  private planOf(slice: DialPlan): object {
+    const values = mapValues({ ...slice }, (value: unknown, key: keyof Plan) =>
+      value === this.props.plan[key] && !isSliced(key) ? this.shared(key) : literal(value),
+    );
+    return { ...values, id: StateCheck.of(this)?.labId };
   }
 
   /** A lab-wide value of the Plan. A long one is written once, as a local, however many steps take it. */
@@ -139,29 +158,23 @@ export class LabManifest extends Construct {
     );
   }
 
-  private manifestOf(plan: Plan): Computed<Manifest> {
+  private factsOf(plan: DialPlan): Computed<Omit<Manifest, 'version' | 'plan'>> {
     const { network, secrets, s3, endpoints } = this.props;
     const { registry } = secrets;
     return {
-      version: MANIFEST_VERSION,
-      plan: { ...this.planOf(plan), id: StateCheck.of(this)?.labId },
       accountId: this.accountId,
       vpcId: network.vpc.id,
       ipv6Cidr: hasIpv6(this.props.plan) ? network.vpc.ipv6CidrBlock : '',
       egressVpcId: network.egressVpc?.id ?? '',
-      subnets: pick(this.subnets, Object.keys(plan.subnets)),
+      subnets: expr(this.subnets),
       endpointNames: endpoints.dnsNames(),
       registry: registry && { ca: registry.ca, certificate: registry.certificate },
       packageServerListId: this.props.dnsFirewall?.packageServerListId,
       s3PrefixListId: s3.prefixListId,
       runnersGroupId: plan.admitRunner ? expr(`${this.groupIds}["${GROUPS.runners}"]`) : '',
-      groupIds: pick(this.groupIds, Object.keys(plan.groups)),
-      instances: pick(this.instances, Object.keys(plan.hosts)),
-      publicKeys: pick(secrets.publicKeys, keyIdsOf(plan)),
+      groupIds: expr(this.groupIds),
+      instances: entriesOf(this.instances, Object.keys(plan.hosts)),
+      publicKeys: entriesOf(secrets.publicKeys, keyIdsOf(plan)),
     };
   }
-}
-
-function pick(map: Hcl, ids: readonly string[]): string {
-  return expr(`{ for id in ${idList(ids)} : id => ${map}[id] }`);
 }

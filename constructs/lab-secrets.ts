@@ -1,16 +1,26 @@
 import { Password, type PasswordConfig } from '@cdktf/provider-random/lib/password';
 import { PrivateKey } from '@cdktf/provider-tls/lib/private-key';
 import { Construct } from 'constructs';
-import { uniq } from 'es-toolkit';
+import { intersection, uniq } from 'es-toolkit';
 import { proxyUsersOf, registryUsersOf } from '../lib/model/plan/clients';
 import { keyIds, REGISTRY, tenantKeyIds } from '../lib/model/plan/names';
+import type { DialPlan } from '../lib/model/plan/needs';
 import type { Plan } from '../lib/model/plan/types';
+import type { Secrets } from '../lib/model/stored/manifest';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
-import { addressOf, expr, forEach, type Hcl, idList, local, named } from './hcl';
+import { addressOf, entriesOf, expr, forEach, type Hcl, idList, local, named } from './hcl';
 import { RegistryCertificate } from './registry-certificate';
 
 export interface LabSecretsProps {
   readonly plan: Plan;
+}
+
+export interface WantedSecrets {
+  /** By the ids of `keyIds`. The operator's key is always among them. */
+  readonly keys?: readonly string[];
+  /** Whose passwords. */
+  readonly clients?: readonly string[] | 'all';
+  readonly registryKey?: boolean;
 }
 
 /** The lab's SSH keys and passwords. They are made by Terraform and live in its state. */
@@ -24,8 +34,11 @@ export class LabSecrets extends Construct {
   readonly registryPasswords: Hcl;
   readonly registry?: RegistryCertificate;
 
+  private readonly plan: Plan;
+
   constructor(scope: Construct, id: string, { plan }: LabSecretsProps) {
     super(scope, id);
+    this.plan = plan;
     const keys = named(
       new PrivateKey(this, STATE_NAMES.keys, {
         forEach: forEach(`toset(${idList(keyIdsOf(plan))})`),
@@ -47,6 +60,18 @@ export class LabSecrets extends Construct {
     if (registry) this.registry = new RegistryCertificate(this, 'registry', { host: registry });
   }
 
+  /** The `Secrets` for a step. */
+  select({ keys = [], clients = [], registryKey }: WantedSecrets): Record<keyof Secrets, unknown> {
+    const wanted = (users: string[]): string[] => (clients === 'all' ? users : intersection(users, clients));
+    return {
+      privateKeys: entriesOf(this.privateKeys, [keyIds.operator, ...keys]),
+      proxyPasswords: entriesOf(this.proxyPasswords, wanted(proxyUsersOf(this.plan))),
+      adminPasswords: entriesOf(this.adminPasswords, wanted(windowsTenantsOf(this.plan))),
+      registryPasswords: entriesOf(this.registryPasswords, wanted(registryUsersOf(this.plan))),
+      registryKey: registryKey ? this.registry?.key : undefined,
+    };
+  }
+
   /** With no special characters: passwords go into URLs and inventories, which tools unescape in different ways. */
   private addPasswords(name: string, tenants: readonly string[], rules: Partial<PasswordConfig>): Hcl {
     const passwords = named(
@@ -65,7 +90,7 @@ export class LabSecrets extends Construct {
   }
 }
 
-export function keyIdsOf(plan: Plan): string[] {
+export function keyIdsOf(plan: DialPlan): string[] {
   return [
     keyIds.operator,
     ...Object.keys(plan.tenants).flatMap(tenantKeyIds),
@@ -73,9 +98,9 @@ export function keyIdsOf(plan: Plan): string[] {
   ];
 }
 
-export function windowsTenantsOf(plan: Plan): string[] {
+function windowsTenantsOf(plan: Plan): string[] {
   const tenants = Object.values(plan.hosts).flatMap(({ os, tenant }) =>
     os === 'windows' && tenant ? [tenant] : [],
   );
-  return uniq(tenants).filter((tenant) => Object.hasOwn(plan.tenants, tenant));
+  return uniq(tenants);
 }

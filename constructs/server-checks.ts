@@ -1,7 +1,6 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import { mapValues } from 'es-toolkit';
-import { keyIds } from '../lib/model/plan/names';
 import { serversSlice } from '../lib/model/plan/slices';
 import type { Plan, Server } from '../lib/model/plan/types';
 import { literal } from './hcl';
@@ -33,7 +32,7 @@ export class ServerChecks extends Construct {
     };
     this.step = new Step(this, 'check_servers', {
       step: 'check-servers',
-      inputs: mapValues(plans, (one) => manifest.stepInput(serversSlice(one), [keyIds.operator])),
+      inputs: mapValues(plans, (one) => manifest.stepInput(serversSlice(one), {})),
       watched: mapValues(plans, (one) => literal({ ...(one.puppet ?? one.octopus)?.access })),
       dependsOn,
     });

@@ -1,6 +1,6 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
-import { keyIds, tenantKeyIds } from '../lib/model/plan/names';
+import { tenantKeyIds } from '../lib/model/plan/names';
 import type { Plan } from '../lib/model/plan/types';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { addressOf, expr } from './hcl';
@@ -23,7 +23,7 @@ export class Verification extends Construct {
     const runs = after.map(({ resource }) => `values(${addressOf(resource)})[*].id`);
     new Step(this, STATE_NAMES.verify, {
       step: 'verify',
-      inputs: { lab: manifest.stepInput(plan, [keyIds.operator, ...tenantKeys]) },
+      inputs: { lab: manifest.wholeInput({ keys: tenantKeys, clients: 'all' }) },
       dependsOn,
       triggers: { steps: expr(`sha256(join(",", concat(${runs.join(', ')})))`) },
     });

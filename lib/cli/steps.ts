@@ -1,5 +1,7 @@
 import { json } from 'node:stream/consumers';
 import { admitted } from '../lab/access/admission';
+import type { EnrolInput, SharedSetupInput, TenantSetupInput } from '../model/steps/inputs';
+import type { DialLab } from '../model/steps/lab';
 import type { StepName } from '../model/steps/names';
 import type { DeployedLab } from '../model/stored/manifest';
 import type { AddressQuery, FactsQuery, StateQuery } from '../model/stored/queries';
@@ -25,7 +27,7 @@ const VERIFY_WAIT_MS = 60_000;
 const log = console.error;
 
 /** A step that dials the lab. */
-function onLab<Input extends DeployedLab>(step: (input: Input) => Promise<void>): () => Promise<void> {
+function onLab<Input extends DialLab>(step: (input: Input) => Promise<void>): () => Promise<void> {
   return () => {
     const input = takeStepInput<Input>();
     return admitted(input, () => step(input));
@@ -42,16 +44,12 @@ function asDataSource<Query>(read: (query: Query) => Promise<object>): () => Pro
 
 /** What Terraform runs. Each gets its own part of the lab. */
 export const STEPS: Record<StepName, () => Promise<void> | void> = {
-  'configure-shared': onLab((input: DeployedLab & { host: string }) =>
-    configureSharedHost(input, input.host, log),
-  ),
-  'configure-tenant': onLab(async (lab) => {
-    for (const tenant of Object.keys(lab.manifest.plan.tenants)) await configureTenant(lab, tenant, log);
-  }),
+  'configure-shared': onLab((input: SharedSetupInput) => configureSharedHost(input, input.host, log)),
+  'configure-tenant': onLab((input: TenantSetupInput) => configureTenant(input, input.tenant, log)),
   'check-outside-servers': () => checkOutsideServers(takeStepInput()),
   'check-servers': onLab(checkServers),
-  enrol: onLab((input: Parameters<typeof enrol>[0]) => enrol(input, log)),
-  verify: onLab((lab) => runVerify(lab, { format: 'plain', waitMs: VERIFY_WAIT_MS })),
+  enrol: onLab((input: EnrolInput) => enrol(input, log)),
+  verify: onLab((lab: DeployedLab) => runVerify(lab, { format: 'plain', waitMs: VERIFY_WAIT_MS })),
   preflight: () => preflight(readRegistration()),
   'name-blockers': () => refuseWhileVpcBlocked(readRegistration()),
   deregister: async () => log(await deregister(readRegistration())),

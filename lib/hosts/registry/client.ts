@@ -5,7 +5,7 @@ import { OPERATOR_USER } from '../../model/plan/names';
 import { HTTPS_PORT } from '../../model/plan/ports';
 import type { RegistryPlan } from '../../model/plan/types';
 import type { Endpoint } from '../../model/settings/types';
-import type { DeployedLab } from '../../model/stored/manifest';
+import type { SetupLab } from '../../model/steps/lab';
 import { call, encoded, lines, put } from '../shell/script';
 import { parseImage } from './images';
 
@@ -26,7 +26,7 @@ export const registryName = ({ host, port }: Endpoint): string =>
 
 export const caFile = (server: Endpoint): string => `/etc/containers/certs.d/${registryName(server)}/ca.crt`;
 
-function registryLogin(lab: DeployedLab, registry: RegistryPlan, client: string): RegistryLogin {
+function registryLogin(lab: SetupLab, registry: RegistryPlan, client: string): RegistryLogin {
   if (!('user' in registry)) {
     const password = get(lab.secrets.registryPasswords, client);
     return { user: client, password, ca: lab.manifest.registry?.ca };
@@ -39,7 +39,7 @@ function registryLogin(lab: DeployedLab, registry: RegistryPlan, client: string)
 }
 
 /** Lets skopeo and podman pull, as root and as the client's user. It follows the host's accounts. */
-export function registryClientCommands(lab: DeployedLab, client: string): string[] {
+export function registryClientCommands(lab: SetupLab, client: string): string[] {
   const { registry, tenants } = lab.manifest.plan;
   if (!registry) return [];
   const { user, password, ca } = registryLogin(lab, registry, client);

@@ -2,7 +2,7 @@ import { type IncomingMessage, request } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { get } from '../../base/records';
 import { HTTP_PORT } from '../../model/plan/ports';
-import type { DeployedLab } from '../../model/stored/manifest';
+import type { DialLab } from '../../model/steps/lab';
 
 export interface ProxyRequest {
   readonly method: 'CONNECT' | 'HEAD';
@@ -25,10 +25,7 @@ const ANSWER_TIMEOUT_MS = 20_000;
 
 export const webRequest = (host: string): ProxyRequest => ({ method: 'HEAD', host, port: HTTP_PORT });
 
-export function credentialsOf(
-  { secrets: { proxyPasswords } }: DeployedLab,
-  client: string,
-): string | undefined {
+export function credentialsOf({ secrets: { proxyPasswords } }: DialLab, client: string): string | undefined {
   return Object.hasOwn(proxyPasswords, client) ? `${client}:${get(proxyPasswords, client)}` : undefined;
 }
 

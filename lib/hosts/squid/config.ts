@@ -5,10 +5,11 @@ import { type ProxyClient, proxyClients, proxyUsersOf } from '../../model/plan/c
 import { withoutCovered } from '../../model/plan/domains';
 import { layoutOf, proxyOf } from '../../model/plan/layout';
 import { nodesGroupId, PROXY } from '../../model/plan/names';
+import type { SharedSetupPlan } from '../../model/plan/needs';
 import { HTTP_PORT } from '../../model/plan/ports';
 import { WINDOWS_ROOTS } from '../../model/plan/services';
-import type { Party, Path, Plan } from '../../model/plan/types';
-import type { Manifest } from '../../model/stored/manifest';
+import type { Party, Path } from '../../model/plan/types';
+import type { StepManifest } from '../../model/steps/lab';
 
 export const CONFIG_FILE = '/etc/squid/squid.conf';
 export const ACCESS_LOG = '/var/log/squid/access.log';
@@ -21,7 +22,10 @@ export const packageServersFile = (client: string): string => `${PACKAGE_SERVERS
 /** Loopback, and the link-local ranges that hold instance metadata, in both address families. */
 const NEVER_REACHED = ['0.0.0.0/8', '127.0.0.0/8', '169.254.0.0/16', '::1', 'fe80::/10', 'fd00:ec2::/32'];
 
-export function squidConfig({ plan, ipv6Cidr }: Pick<Manifest, 'plan' | 'ipv6Cidr'>): string {
+export function squidConfig({
+  plan,
+  ipv6Cidr,
+}: Pick<StepManifest<SharedSetupPlan>, 'plan' | 'ipv6Cidr'>): string {
   const { port, connectPorts, servicePorts = {} } = proxyOf(plan);
   const paths = plan.paths.filter((path) => path.throughProxy);
   const { address, fqdn } = get(plan.hosts, PROXY);
@@ -79,7 +83,7 @@ export function squidConfig({ plan, ipv6Cidr }: Pick<Manifest, 'plan' | 'ipv6Cid
 }
 
 /** One port of one server or tenant. It asks for no password, which agents could only take on a command line. */
-function pathRules(plan: Plan, { from, to, port, purpose }: Path, acl: string): string[] {
+function pathRules(plan: SharedSetupPlan, { from, to, port, purpose }: Path, acl: string): string[] {
   // A private cluster's API may be in the lab's own VPC.
   const barred = purpose === 'cluster' ? 'never' : 'inside';
   const range = (party: Party): string =>
@@ -97,7 +101,7 @@ function pathRules(plan: Plan, { from, to, port, purpose }: Path, acl: string): 
 }
 
 /** The same path on squid's usual port, for a program that takes the proxy and its password from the environment. */
-function passwordRules(plan: Plan, { from }: Path, acl: string): string[] {
+function passwordRules(plan: SharedSetupPlan, { from }: Path, acl: string): string[] {
   const tenant = 'group' in from && get(plan.groups, from.group).tenant;
   if (!tenant) return [];
   return [
@@ -107,7 +111,7 @@ function passwordRules(plan: Plan, { from }: Path, acl: string): string[] {
 }
 
 /** Windows cannot give a password when it fetches a root certificate. A request that has one is judged as any other. */
-function windowsRootsRules(plan: Plan): string[] {
+function windowsRootsRules(plan: SharedSetupPlan): string[] {
   const tenants = Object.values(plan.tenants).filter(({ allow }) => allow.includes(WINDOWS_ROOTS));
   if (!proxyOf(plan).auth || tenants.length === 0) return [];
   const sources = layoutOf(plan).hasBalancer
@@ -122,7 +126,7 @@ function windowsRootsRules(plan: Plan): string[] {
 }
 
 /** A listed name leads into the company network only at an address that the file gives for a server. */
-function companyAcls({ company }: Plan): string[] {
+function companyAcls({ company }: SharedSetupPlan): string[] {
   if (!company) return [];
   const servers = uniq(Object.values(company.servers).flat());
   return [
@@ -132,7 +136,11 @@ function companyAcls({ company }: Plan): string[] {
   ];
 }
 
-function clientRules(plan: Plan, { name, acl, sources, allow }: ProxyClient, hasPassword: boolean): string[] {
+function clientRules(
+  plan: SharedSetupPlan,
+  { name, acl, sources, allow }: ProxyClient,
+  hasPassword: boolean,
+): string[] {
   const lists = [`${acl}_mirrors`, ...(allow.length > 0 ? [`${acl}_sites`] : [])];
   const byAddress = [
     ...sources.map((cidr) => `acl ${acl} src ${cidr}`),

@@ -1,10 +1,10 @@
-import type { Host } from '../../model/plan/types';
+import type { DialHost } from '../../model/plan/needs';
 import { linux } from './linux';
 import { coreOsBootFailure } from './linux/boot-status';
 import type { NodeSystem } from './types';
 import { windows } from './windows';
 
-export function systemOf({ os, coreOs }: Host): NodeSystem {
+export function systemOf({ os, coreOs }: DialHost): NodeSystem {
   if (coreOs) return { ...linux, bootFailure: coreOsBootFailure };
   return os === 'windows' ? windows : linux;
 }

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { HoplabError, messageOf } from '../../base/errors';
 import { privatePath, writePrivateFile } from '../../base/private-files';
 import { layoutOf } from '../../model/plan/layout';
-import type { DeployedLab } from '../../model/stored/manifest';
+import type { DialLab } from '../../model/steps/lab';
 import { runnerRange } from './runner-address';
 import { RunnerRule } from './runner-rules';
 
@@ -13,7 +13,7 @@ const RENEW_MS = 10_000;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export async function admitted<T>(
-  { manifest: { plan, runnersGroupId } }: DeployedLab,
+  { manifest: { plan, runnersGroupId } }: DialLab,
   work: () => Promise<T>,
 ): Promise<T> {
   if (!plan.admitRunner) return work();

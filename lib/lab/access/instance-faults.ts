@@ -2,7 +2,8 @@ import type { Instance } from '@aws-sdk/client-ec2';
 import { withEc2 } from '../../clients/aws/client';
 import { SshError } from '../../clients/ssh/errors';
 import { layoutOf } from '../../model/plan/layout';
-import type { Manifest } from '../../model/stored/manifest';
+import type { DialPlan } from '../../model/plan/needs';
+import type { StepManifest } from '../../model/steps/lab';
 import { deployCommand, explainFailure } from './remedies';
 
 /** A host that EC2 shows not to be where the last deploy left it. To SSH, all such hosts are just silent. */
@@ -17,7 +18,7 @@ export class InstanceError extends SshError {
 }
 
 /** By host id. It is empty if EC2 cannot be asked, which leaves the verdict to SSH. */
-export async function askEc2(manifest: Manifest): Promise<Map<string, InstanceError>> {
+export async function askEc2(manifest: StepManifest<DialPlan>): Promise<Map<string, InstanceError>> {
   const Filters = [{ Name: 'vpc-id', Values: [manifest.vpcId, manifest.egressVpcId].filter(Boolean) }];
   return withEc2(manifest.plan, (ec2) => ec2.describeInstances({ Filters })).then(
     ({ Reservations = [] }) =>
@@ -30,7 +31,7 @@ export async function askEc2(manifest: Manifest): Promise<Map<string, InstanceEr
 }
 
 export function instanceFaults(
-  { plan, instances }: Manifest,
+  { plan, instances }: StepManifest<DialPlan>,
   live: readonly Instance[],
 ): Map<string, InstanceError> {
   const faults = new Map<string, InstanceError>();
@@ -59,7 +60,7 @@ export function instanceFaults(
 }
 
 /** As `explainFailure`, but for a host that does not answer, EC2 is asked first. */
-export async function explainByInstance(manifest: Manifest, error: unknown): Promise<string> {
+export async function explainByInstance(manifest: StepManifest<DialPlan>, error: unknown): Promise<string> {
   const fault = error instanceof SshError ? (await askEc2(manifest)).get(error.host) : undefined;
   return fault ? `${fault.message}\n  Remedy: ${fault.remedy}` : explainFailure(manifest.plan, error);
 }

@@ -3,20 +3,21 @@ import { get } from '../../base/records';
 import { SshError, type SshFailure } from '../../clients/ssh/errors';
 import { layoutOf } from '../../model/plan/layout';
 import { cdktfCommand } from '../../model/plan/names';
+import type { DialHost, DialPlan } from '../../model/plan/needs';
 import { SSH_PORT } from '../../model/plan/ports';
-import type { ExistingHost, Host, Plan } from '../../model/plan/types';
+import type { ExistingHost } from '../../model/plan/types';
 import { sessionRemedy } from './ssm-remedies';
 
-export const deployCommand = (plan: Plan): string => cdktfCommand('deploy', plan.lab);
-export const configureCommand = (plan: Plan): string => `npx hoplab configure ${plan.lab}`;
+export const deployCommand = (plan: DialPlan): string => cdktfCommand('deploy', plan.lab);
+export const configureCommand = (plan: DialPlan): string => `npx hoplab configure ${plan.lab}`;
 
 /** Terraform sees no reason to rebuild a host that is only broken inside, so it has to be told. */
-export function replaceAdvice(plan: Plan, host: string): string {
+export function replaceAdvice(plan: DialPlan, host: string): string {
   return `to rebuild ${host}, terminate its instance and run ${deployCommand(plan)}`;
 }
 
 /** Any error's message, and for one in reaching a host of the lab, its remedy. */
-export function explainFailure(plan: Plan, error: unknown): string {
+export function explainFailure(plan: DialPlan, error: unknown): string {
   return error instanceof SshError &&
     (Object.hasOwn(plan.hosts, error.host) || Object.hasOwn(plan.existing, error.host))
     ? `${error.message}\n  Remedy: ${remedyFor(plan, error)}`
@@ -24,7 +25,7 @@ export function explainFailure(plan: Plan, error: unknown): string {
 }
 
 /** What to do about a failure to reach one of a lab's hosts. */
-export function remedyFor(plan: Plan, { host, failure }: SshError): string {
+export function remedyFor(plan: DialPlan, { host, failure }: SshError): string {
   if (Object.hasOwn(plan.existing, host)) return remedyForExisting(get(plan.existing, host), failure);
   const { via, os, tenant = '' } = get(plan.hosts, host);
   // A login with a key is a network logon. sshd refuses it, or hangs up, when Windows denies that.
@@ -59,13 +60,13 @@ export function remedyFor(plan: Plan, { host, failure }: SshError): string {
   }
 }
 
-function portAdvice({ os, sshPort }: Host): string {
+function portAdvice({ os, sshPort }: DialHost): string {
   return os === 'linux' && sshPort !== SSH_PORT
     ? `. If it never listened on ${sshPort}, the image may ignore sshd_config.d, or its SELinux or firewalld may bar that port: leave sshPort out`
     : '';
 }
 
-function entryRemedy(plan: Plan, failure: SshFailure): string {
+function entryRemedy(plan: DialPlan, failure: SshFailure): string {
   const deploy = deployCommand(plan);
   switch (layoutOf(plan).entryFamily) {
     case 4:

@@ -4,11 +4,13 @@ import { readKeyText, readSecret } from '../../base/sources';
 import { Chain, type Route } from '../../clients/ssh/chain';
 import { SshError } from '../../clients/ssh/errors';
 import { unlockKey } from '../../clients/ssh/private-key';
-import { type AnyHost, hostIn, isExisting } from '../../model/plan/hosts';
+import { hostIn, isExisting } from '../../model/plan/hosts';
 import { layoutOf } from '../../model/plan/layout';
 import { JUMP_USER, keyIds, OPERATOR_USER } from '../../model/plan/names';
-import type { Host, Plan, Tenant } from '../../model/plan/types';
-import type { DeployedLab, Instance, Secrets } from '../../model/stored/manifest';
+import type { DialHost, DialPlan } from '../../model/plan/needs';
+import type { Tenant } from '../../model/plan/types';
+import type { DialLab } from '../../model/steps/lab';
+import type { Instance, Secrets } from '../../model/stored/manifest';
 
 /** The operator administers every host. A tenant forwards through its hops and logs in to its nodes. */
 export type Persona = 'operator' | 'tenant';
@@ -16,7 +18,7 @@ export type Persona = 'operator' | 'tenant';
 /** Where the caller is. From inside the VPC, `entry` plays no part. */
 export type Origin = 'outside' | 'vpc';
 
-export function accountOn(plan: Plan, host: Host, persona: Persona): { user: string; keyId: string } {
+export function accountOn(plan: DialPlan, host: DialHost, persona: Persona): { user: string; keyId: string } {
   if (persona === 'operator' || host.tenant === undefined) {
     return { user: OPERATOR_USER, keyId: keyIds.operator };
   }
@@ -30,7 +32,7 @@ export type Place = Omit<Route, 'privateKeys' | 'agent'>;
 
 /** Where a host of a deployed lab is, pinned to its lasting host key. */
 export function placeOf(
-  { manifest }: DeployedLab,
+  { manifest }: DialLab,
   id: string,
   persona: Persona,
   origin: Origin = 'outside',
@@ -58,7 +60,7 @@ export function placeOf(
   };
 }
 
-function entryTo(plan: Plan, id: string, instance: Instance): Pick<Place, 'address' | 'session'> {
+function entryTo(plan: DialPlan, id: string, instance: Instance): Pick<Place, 'address' | 'session'> {
   const { region, role } = plan;
   const { usesSessionManager, entryFamily } = layoutOf(plan);
   if (usesSessionManager)
@@ -71,8 +73,8 @@ function entryTo(plan: Plan, id: string, instance: Instance): Pick<Place, 'addre
 
 /** The hops that lead to a tenant's nodes, from the outside in. */
 export function chainTo(
-  lab: DeployedLab,
-  { chain }: Tenant,
+  lab: DialLab,
+  { chain }: Pick<Tenant, 'chain'>,
   persona: Persona,
   origin: Origin = 'outside',
 ): Route[] {
@@ -83,7 +85,7 @@ export function chainTo(
 }
 
 /** How to reach a host and log in. An existing host's key is read now, from where the environment file said. */
-export function routeTo(lab: DeployedLab, id: string, persona: Persona, origin: Origin = 'outside'): Route {
+export function routeTo(lab: DialLab, id: string, persona: Persona, origin: Origin = 'outside'): Route {
   holdSecretsOf(lab);
   const host = hostIn(lab.manifest.plan, id);
   const place = placeOf(lab, id, persona, origin);
@@ -102,7 +104,7 @@ export function routeTo(lab: DeployedLab, id: string, persona: Persona, origin: 
 const heldSecrets = new WeakSet<Secrets>();
 
 /** Any of them may be sent to a host or a server, which may quote it back. */
-export function holdSecretsOf({ secrets }: DeployedLab): void {
+export function holdSecretsOf({ secrets }: DialLab): void {
   if (heldSecrets.has(secrets)) return;
   heldSecrets.add(secrets);
   const { privateKeys, registryKey = '', ...passwords } = secrets;
@@ -112,7 +114,7 @@ export function holdSecretsOf({ secrets }: DeployedLab): void {
     .forEach(holdSecret);
 }
 
-function hopBefore(plan: Plan, { id, tenant = '' }: AnyHost): string | undefined {
+function hopBefore(plan: DialPlan, { id, tenant = '' }: DialHost): string | undefined {
   const { chain } = get(plan.tenants, tenant);
   return chain[chain.indexOf(id) - 1];
 }
@@ -120,6 +122,6 @@ function hopBefore(plan: Plan, { id, tenant = '' }: AnyHost): string | undefined
 const RESTART_WAIT_MS = 60_000;
 
 /** For work on hosts that are already set up. */
-export function operatorChain(lab: DeployedLab): Chain {
+export function operatorChain(lab: DialLab): Chain {
   return new Chain((id) => routeTo(lab, id, 'operator'), { waitMs: RESTART_WAIT_MS });
 }

@@ -1,9 +1,10 @@
 /** Whom squid and the registry tell apart. */
 import { get } from '../../base/records';
 import { INSTALLER, MIRROR, OPENSHIFT_CLIENT, SHARED_CLIENT } from './names';
+import type { DialHost, SharedSetupPlan } from './needs';
 import { groupOf } from './paths';
 import { domainsOf } from './shared-settings';
-import type { Group, Host, Plan } from './types';
+import type { Group } from './types';
 
 export interface ProxyClient {
   /** Also its user name. */
@@ -14,11 +15,11 @@ export interface ProxyClient {
   readonly allow: readonly string[];
 }
 
-export function clientOf({ role, tenant }: Host): string {
+export function clientOf({ role, tenant }: DialHost): string {
   return tenant ?? (role === 'installer' ? OPENSHIFT_CLIENT : SHARED_CLIENT);
 }
 
-export function proxyClients(plan: Plan): ProxyClient[] {
+export function proxyClients(plan: SharedSetupPlan): ProxyClient[] {
   const { openshift, proxy } = plan;
   const groups = plan.paths
     .flatMap(({ from, purpose }) => (purpose === 'proxy' && groupOf(from)) || [])
@@ -56,7 +57,7 @@ export function proxyClients(plan: Plan): ProxyClient[] {
 }
 
 /** The clients that squid asks for a password. Behind a load balancer, that is all it knows them by. */
-export function proxyUsersOf({ proxy, egress, tenants, groups, openshift }: Plan): string[] {
+export function proxyUsersOf({ proxy, egress, tenants, groups, openshift }: SharedSetupPlan): string[] {
   if (!proxy) return [];
   return [
     ...(proxy.auth ? Object.keys(tenants) : []),
@@ -65,7 +66,7 @@ export function proxyUsersOf({ proxy, egress, tenants, groups, openshift }: Plan
   ];
 }
 
-export function registryUsersOf({ registry, tenants, openshift }: Plan): string[] {
+export function registryUsersOf({ registry, tenants, openshift }: SharedSetupPlan): string[] {
   if (!registry || 'user' in registry) return [];
   return [...Object.keys(tenants), ...(openshift ? [OPENSHIFT_CLIENT] : [])];
 }

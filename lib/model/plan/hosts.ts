@@ -1,15 +1,22 @@
 /** Looking at the lab's own hosts and existing ones alike. */
 import { get } from '../../base/records';
 import type { Source } from '../../base/sources';
+import type { DialHost } from './needs';
 import type { ExistingHost, Host, Plan, Tenant } from './types';
 
-export type AnyHost = Host | ExistingHost;
+export type AnyHost<Own = Host> = Own | ExistingHost;
 
-export function hostIn(plan: Plan, id: string): AnyHost {
+/** A Plan, or a step's part of one. */
+interface Hosts<Own> {
+  readonly hosts: Readonly<Record<string, Own>>;
+  readonly existing: Plan['existing'];
+}
+
+export function hostIn<Own>(plan: Hosts<Own>, id: string): AnyHost<Own> {
   return Object.hasOwn(plan.existing, id) ? get(plan.existing, id) : get(plan.hosts, id);
 }
 
-export function isExisting(host: AnyHost): host is ExistingHost {
+export function isExisting(host: AnyHost<DialHost>): host is ExistingHost {
   return 'hostKeys' in host;
 }
 
@@ -25,12 +32,15 @@ export function lockedHostsOf(plan: Plan, { name }: Tenant): (ExistingHost & { r
     .filter(({ tenant }) => tenant === name);
 }
 
-export function nodesOf(plan: Plan, { nodes, existingNodes }: Tenant): AnyHost[] {
+export function nodesOf<Own>(
+  plan: Hosts<Own>,
+  { nodes, existingNodes }: Pick<Tenant, 'nodes' | 'existingNodes'>,
+): AnyHost<Own>[] {
   return [...nodes, ...existingNodes].map((id) => hostIn(plan, id));
 }
 
 /** An existing Windows node is reached by WinRM alone. */
-export function hasSsh(host: AnyHost): boolean {
+export function hasSsh(host: AnyHost<DialHost>): boolean {
   return !isExisting(host) || host.os === 'linux';
 }
 

@@ -48,13 +48,16 @@ export function layoutOf({ egress, entry }: Pick<Plan, 'egress' | 'entry'>): Way
 export const hasProxy = ({ egress }: Pick<Plan, 'egress'>): boolean => WAYS_OUT[egress].hasProxy;
 
 /** For code that runs only in a lab with a proxy. */
-export function proxyOf({ proxy, lab }: Plan): ProxyPlan {
+export function proxyOf<Proxy>({ proxy, lab }: { lab: string; proxy?: Proxy }): Proxy {
   if (!proxy) throw new Error(`${lab} has no proxy`);
   return proxy;
 }
 
 /** The port of squid by which nodes call a server. */
-export function proxyPortFor({ port, servicePorts }: ProxyPlan, purpose: Path['purpose']): number {
+export function proxyPortFor(
+  { port, servicePorts }: Pick<ProxyPlan, 'port' | 'servicePorts'>,
+  purpose: Path['purpose'],
+): number {
   return servicePorts?.[purpose] ?? port;
 }
 

@@ -4,10 +4,10 @@ export function groupOf(party: Party): string | undefined {
   return 'group' in party ? party.group : undefined;
 }
 
-export function pathsFrom(plan: Plan, group: string): Path[] {
+export function pathsFrom(plan: Pick<Plan, 'paths'>, group: string): Path[] {
   return plan.paths.filter((path) => groupOf(path.from) === group);
 }
 
-export function pathsTo(plan: Plan, group: string): Path[] {
+export function pathsTo(plan: Pick<Plan, 'paths'>, group: string): Path[] {
   return plan.paths.filter((path) => groupOf(path.to) === group);
 }

@@ -1,7 +1,8 @@
 /** The Plan holds what nodes and tenants share once. These lay a node's or a tenant's own values over it. */
 import { uniq } from 'es-toolkit';
 import type { OctopusNode, PuppetNode } from '../settings/types';
-import type { OctopusPlan, Plan, PuppetPlan, Tenant } from './types';
+import type { SharedSetupPlan } from './needs';
+import type { OctopusPlan, PuppetPlan, Tenant } from './types';
 
 export function factsOf({ factsJson = '{}' }: PuppetPlan, node: PuppetNode): Record<string, string> {
   return { ...(JSON.parse(factsJson) as Record<string, string>), ...node.facts };
@@ -18,6 +19,9 @@ export function octopusSettingsOf(
   };
 }
 
-export function domainsOf({ proxy }: Plan, tenant: Tenant): string[] {
+export function domainsOf(
+  { proxy }: Pick<SharedSetupPlan, 'proxy'>,
+  tenant: Pick<Tenant, 'allow'>,
+): string[] {
   return uniq([...(proxy?.allow ?? []), ...tenant.allow]);
 }

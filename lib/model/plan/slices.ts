@@ -1,96 +1,72 @@
-import { keyBy, mapValues } from 'es-toolkit';
+/** Cuts each step's part out of the Plan: the fields that it needs, of the hosts and tenants that it touches. */
+import { keyBy, mapValues, pick, pickBy } from 'es-toolkit';
 import { get } from '../../base/records';
-import { INSTALLER, PROXY } from './names';
+import { INSTALLER, MIRROR, PROXY } from './names';
+import {
+  CHECK_SERVERS,
+  ENROL,
+  type EnrolPlan,
+  type Needs,
+  type PlanFor,
+  type ServersPlan,
+  SET_UP_HOST,
+  SET_UP_SHARED_HOST,
+  type SetupPlan,
+  type SharedSetupPlan,
+} from './needs';
 import { groupOf } from './paths';
 import type { Host, Plan } from './types';
 
-/** What setting up one tenant needs: its own part and the shared one, and nothing of the other tenants. */
-export function tenantSlice(plan: Plan, tenant: string): Plan {
+/** `part` replaces the Plan's collections with some of their members. Existing hosts are left out unless it names them. */
+function slice<N extends Needs>(needs: N, plan: Plan, part: Partial<Plan>): PlanFor<N> {
+  const narrowed = { ...plan, existing: {}, ...part };
+  return {
+    ...pick(narrowed, [...needs.plan, 'existing']),
+    hosts: mapValues(narrowed.hosts, (host) => pick(host, needs.host)),
+    tenants: mapValues(narrowed.tenants, (tenant) => pick(tenant, needs.tenant)),
+    proxy: plan.proxy && pick(plan.proxy, needs.proxy),
+  };
+}
+
+/** The tenant's own part and the shared one, and nothing of the other tenants. */
+export function tenantSlice(plan: Plan, tenant: string): SetupPlan {
+  return slice(SET_UP_HOST, plan, { ...visibleTo(plan, tenant), tenants: pick(plan.tenants, [tenant]) });
+}
+
+export function sharedHostSlice(plan: Plan, id: string): SharedSetupPlan {
+  if (id === MIRROR) return slice(SET_UP_SHARED_HOST, plan, { existing: plan.existing });
+  if (id === INSTALLER) return slice(SET_UP_SHARED_HOST, plan, { ...visibleTo(plan), tenants: {} });
+  return slice(SET_UP_SHARED_HOST, plan, { hosts: pick(plan.hosts, [id]) });
+}
+
+export function serversSlice(plan: Plan): ServersPlan {
+  return slice(CHECK_SERVERS, plan, { hosts: waysToServers(plan), tenants: {} });
+}
+
+export function nodeSlice(plan: Plan, { id, tenant = '' }: Host): EnrolPlan {
+  return slice(ENROL, plan, { hosts: waysToServers(plan, id), tenants: pick(plan.tenants, [tenant]) });
+}
+
+/** What is shared, and what is this tenant's. */
+function visibleTo(plan: Plan, tenant?: string): Pick<Plan, 'groups' | 'hosts' | 'paths'> {
   const own = <T extends { tenant?: string }>(record: Readonly<Record<string, T>>): Record<string, T> =>
-    Object.fromEntries(Object.entries(record).filter(([, item]) => (item.tenant ?? tenant) === tenant));
+    pickBy(record, (item) => (item.tenant ?? tenant) === tenant) as Record<string, T>;
   const groups = own(plan.groups);
   const isOutsideOrOwn = (group: string | undefined): boolean => group === undefined || group in groups;
-
   return {
-    ...forSetup(plan),
-    subnets: own(plan.subnets),
     groups,
     hosts: own(plan.hosts),
-    tenants: { [tenant]: get(plan.tenants, tenant) },
     paths: plan.paths.filter(({ from, to }) => isOutsideOrOwn(groupOf(from)) && isOutsideOrOwn(groupOf(to))),
   };
 }
 
-/** What setting up the proxy or the registry needs: every tenant's ranges and domains, but no host besides itself. */
-export function serviceSlice(plan: Plan, host: string): Plan {
-  return { ...forSetup(plan), subnets: {}, hosts: { [host]: get(plan.hosts, host) } };
-}
-
-/** What setting up the installer's host needs. */
-export function installerSlice(plan: Plan): Plan {
-  return serversSlice({ ...plan, puppet: undefined, octopus: undefined }, INSTALLER);
-}
-
-/** What setting up the mirror needs: the way to every node. */
-export function mirrorSlice(plan: Plan): Plan {
-  return { ...forSetup(plan), existing: plan.existing, subnets: {} };
-}
-
-/** What calling Puppet and Octopus needs: the way to the proxy, and to any server inside the lab. */
-export function serversSlice(plan: Plan, ...alsoTo: readonly string[]): Plan {
+/** The hosts on the way to the proxy, to any server inside the lab, and to `alsoTo`. */
+function waysToServers(plan: Plan, alsoTo?: string): Record<string, Host> {
   const wayTo = (id: string | undefined): Host[] => {
     const host = id === undefined ? undefined : get(plan.hosts, id);
     return host ? [...wayTo(host.via), host] : [];
   };
   const servers = [plan.puppet?.access.server, plan.puppet?.access.puppetdb, plan.octopus?.access.server];
-  const ends = [plan.proxy && PROXY, ...alsoTo, ...servers.map((server) => server?.via)];
-  return {
-    ...forSetup(plan),
-    subnets: {},
-    groups: {},
-    paths: [],
-    tenants: {},
-    hosts: keyBy(ends.flatMap(wayTo), (host) => host.id),
-  };
-}
-
-/** What enrolling one node needs. There is one for each node, so it leaves out the long lists that it does not read. */
-export function nodeSlice(plan: Plan, node: Host): Plan {
-  const tenant = get(plan.tenants, node.tenant ?? '');
-  const slice = serversSlice(plan, node.id);
-  return {
-    ...slice,
-    tags: {},
-    operatorKeys: [],
-    s3Buckets: [],
-    dnsFirewall: undefined,
-    registry: undefined,
-    openshift: undefined,
-    proxy: plan.proxy && { ...plan.proxy, allow: [], connectPorts: [] },
-    hosts: mapValues(slice.hosts, (host) => ({ ...host, packages: [], bootCommands: [] })),
-    tenants: {
-      [tenant.name]: {
-        ...tenant,
-        nodes: [node.id],
-        existingNodes: [],
-        allow: [],
-        authorizedKeys: [],
-        domainJoin: undefined,
-      },
-    },
-  };
-}
-
-/** No host is set up differently for these, so a change of them must not run the steps again. */
-function forSetup(plan: Plan): Plan {
-  return {
-    ...plan,
-    protected: false,
-    lifetime: undefined,
-    state: undefined,
-    cluster: undefined,
-    awx: undefined,
-    kerberos: undefined,
-    existing: {},
-  };
+  const ends = [plan.proxy && PROXY, alsoTo, ...servers.map((server) => server?.via)];
+  return keyBy(ends.flatMap(wayTo), (host) => host.id);
 }

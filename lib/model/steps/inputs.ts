@@ -1,6 +1,21 @@
 /** What Terraform hands to each step of a deploy. */
 import type { OctopusAccess, PuppetAccess } from '../plan/types';
 import type { AwxAccess, StackName } from '../stored/hook-inputs';
+import type { EnrolLab, SetupLab, SharedSetupLab } from './lab';
+
+export interface TenantSetupInput extends SetupLab {
+  readonly tenant: string;
+}
+
+export interface SharedSetupInput extends SharedSetupLab {
+  readonly host: string;
+}
+
+export interface EnrolInput extends EnrolLab {
+  readonly node: string;
+  readonly tenant: string;
+  readonly certificate?: SealedCertificate;
+}
 
 /** From the Secret of a tenant's service account. */
 export interface AccountToken {

@@ -4,15 +4,16 @@ import { HOST_KEY_FILE } from '../../hosts/systems/linux/cloud-config';
 import { IGNITION_KEYS_FILE } from '../../hosts/systems/linux/ignition';
 import { accountOn } from '../../lab/access/routes';
 import { JUMP_USER, keyIds, OPERATOR_USER } from '../../model/plan/names';
+import type { SetupHost, SetupPlan } from '../../model/plan/needs';
 import { groupOf, pathsFrom, pathsTo } from '../../model/plan/paths';
-import type { Host, Party } from '../../model/plan/types';
-import type { DeployedLab, Manifest } from '../../model/stored/manifest';
+import type { Party } from '../../model/plan/types';
+import type { SetupLab, StepManifest } from '../../model/steps/lab';
 
 /** Owned by root, so that no account can add keys to it, and taking a key out of the file revokes it. */
 const KEYS_FOLDER = '/etc/ssh/hoplab';
 
 /** Installs the lasting host key, the accounts with their keys, and sshd's limits. */
-export function accountCommands(lab: DeployedLab, host: Host): string[] {
+export function accountCommands(lab: SetupLab, host: SetupHost): string[] {
   const { plan, publicKeys } = lab.manifest;
   const hostKey = keyIds.host(host.id);
   const sources = pathsTo(plan, host.group)
@@ -36,7 +37,7 @@ export function accountCommands(lab: DeployedLab, host: Host): string[] {
   ];
 }
 
-export function sshdSettings(manifest: Manifest, host: Host): string[] {
+export function sshdSettings(manifest: StepManifest<SetupPlan>, host: SetupHost): string[] {
   const everywhere = [
     `AuthorizedKeysFile ${host.coreOs ? IGNITION_KEYS_FILE : '.ssh/authorized_keys'} ${KEYS_FOLDER}/%u.keys`,
     'PasswordAuthentication no',
@@ -62,7 +63,7 @@ export function sshdSettings(manifest: Manifest, host: Host): string[] {
 }
 
 /** PermitOpen takes no ranges and resolves no names, so each host is listed both ways. */
-function forwardTargets({ plan, instances }: Manifest, hop: Host): string[] {
+function forwardTargets({ plan, instances }: StepManifest<SetupPlan>, hop: SetupHost): string[] {
   const namesOf = (to: Party): string[] => {
     if ('domain' in to && to.domain) return [to.domain];
     if ('cidr' in to) return [to.cidr.replace('/32', '')];
@@ -75,7 +76,7 @@ function forwardTargets({ plan, instances }: Manifest, hop: Host): string[] {
     .flatMap(({ to, port }) => namesOf(to).map((name) => `${name}:${port}`));
 }
 
-function tenantAccountCommands({ manifest: { plan, publicKeys } }: DeployedLab, host: Host): string[] {
+function tenantAccountCommands({ manifest: { plan, publicKeys } }: SetupLab, host: SetupHost): string[] {
   if (host.tenant === undefined) return [];
   const { user, keyId } = accountOn(plan, host, 'tenant');
   const keys = [get(publicKeys, keyId).trim(), ...get(plan.tenants, host.tenant).authorizedKeys];

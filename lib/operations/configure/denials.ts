@@ -10,8 +10,8 @@ import { clientOf } from '../../model/plan/clients';
 import { hostNamesIn } from '../../model/plan/domains';
 import { layoutOf } from '../../model/plan/layout';
 import { PROXY } from '../../model/plan/names';
-import type { Host } from '../../model/plan/types';
-import type { DeployedLab } from '../../model/stored/manifest';
+import type { DialHost } from '../../model/plan/needs';
+import type { DialLab } from '../../model/steps/lab';
 
 const WITHOUT_PROXY = {
   ipv6: "check the packages' names, and that their servers have IPv6 addresses",
@@ -21,8 +21,8 @@ const WITHOUT_PROXY = {
 /** When work that downloads on `host` fails, adds the domains that squid denied to it meanwhile. */
 export async function explainingDenials<T>(
   chain: Pick<Chain, 'connect'>,
-  lab: DeployedLab,
-  host: Host,
+  lab: DialLab,
+  host: DialHost,
   work: () => Promise<T>,
 ): Promise<T> {
   const started = Date.now();

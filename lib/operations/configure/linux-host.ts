@@ -8,13 +8,12 @@ import { proxyClientCommands } from '../../hosts/systems/linux/proxy-settings';
 import { clientOf } from '../../model/plan/clients';
 import { layoutOf } from '../../model/plan/layout';
 import { PROXY } from '../../model/plan/names';
-import type { Host } from '../../model/plan/types';
-import { accountCommands } from './accounts';
+import type { SetupHost } from '../../model/plan/needs';
+import { basicCommands } from './basics';
 import { explainingDenials } from './denials';
 import { permitLookups } from './package-lookups';
 import { packageServersOf, permitPackageServers, readPackageServers } from './package-servers';
 import type { SetupSession } from './session';
-import { systemCommands } from './system-settings';
 
 /** A new load balancer takes some minutes to put a target to use. */
 const BALANCER_WAIT_MS = 6 * 60_000;
@@ -25,13 +24,16 @@ export class LinuxSetup {
 
   constructor(private readonly session: SetupSession) {}
 
-  async configure(host: Host, connection: SshConnection, ownCommands: readonly string[] = []): Promise<void> {
+  async configure(
+    host: SetupHost,
+    connection: SshConnection,
+    ownCommands: readonly string[] = [],
+  ): Promise<void> {
     const { lab } = this.session;
     const client = clientOf(host);
     if (lab.manifest.plan.proxy) await this.learnPackageServersOnce(host, connection);
     await runScript(connection, 'set up its accounts', [
-      ...accountCommands(lab, host),
-      ...systemCommands(lab.manifest.plan, host),
+      ...basicCommands(lab, host),
       ...proxyClientCommands(lab, host),
       ...(host.role === 'node' || host.role === 'installer' ? registryClientCommands(lab, client) : []),
       ...ownCommands,
@@ -45,7 +47,7 @@ export class LinuxSetup {
     );
   }
 
-  private learnPackageServersOnce(host: Host, connection: SshConnection): Promise<void> {
+  private learnPackageServersOnce(host: SetupHost, connection: SshConnection): Promise<void> {
     const { imageId } = get(this.session.lab.manifest.instances, host.id);
     const learnt = this.images.get(imageId) ?? this.learnPackageServers(clientOf(host), imageId, connection);
     this.images.set(imageId, learnt);

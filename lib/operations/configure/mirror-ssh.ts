@@ -6,8 +6,8 @@ import { call, put } from '../../hosts/shell/script';
 import { placeOf, routeTo } from '../../lab/access/routes';
 import { type AnyHost, hasSsh, hostIn, isExisting, nodesOf } from '../../model/plan/hosts';
 import { hostNames, OPERATOR_USER } from '../../model/plan/names';
-import type { Plan, Tenant } from '../../model/plan/types';
-import type { DeployedLab } from '../../model/stored/manifest';
+import type { DialHost, SharedSetupPlan } from '../../model/plan/needs';
+import type { SharedSetupLab } from '../../model/steps/lab';
 
 const KEYS_FOLDER = '/etc/hoplab/keys';
 
@@ -18,23 +18,26 @@ const STRICT_SSH = '#!/bin/sh\nexec /usr/bin/ssh -o StrictHostKeyChecking=yes "$
  * The hops and nodes of a tenant that the mirror reaches. Like the operator, it skips existing hops in
  * front of the lab's own. It has no ssh-agent.
  */
-export function hostsBehindMirror(plan: Plan, tenant: Tenant): AnyHost[] {
+export function hostsBehindMirror(
+  plan: SharedSetupPlan,
+  tenant: SharedSetupPlan['tenants'][string],
+): AnyHost<DialHost>[] {
   const { chain, hops } = tenant;
   const way = chain.slice(hops[0] ? chain.indexOf(hops[0]) : 0).map((id) => hostIn(plan, id));
-  const hasKey = (host: AnyHost): boolean => !isExisting(host) || host.key !== undefined;
+  const hasKey = (host: AnyHost<DialHost>): boolean => !isExisting(host) || host.key !== undefined;
   return way.every(hasKey)
     ? [...way, ...nodesOf(plan, tenant).filter((node) => hasSsh(node) && hasKey(node))]
     : [];
 }
 
-export function mirrorSshCommands(lab: DeployedLab): string[] {
+export function mirrorSshCommands(lab: SharedSetupLab): string[] {
   const { plan, instances } = lab.manifest;
   const hosts = Object.values(plan.tenants).flatMap((tenant) => hostsBehindMirror(plan, tenant));
-  const keyOf = ({ id }: AnyHost): string => routeTo(lab, id, 'tenant').privateKeys.join('');
-  const keyFile = (host: AnyHost): string =>
+  const keyOf = ({ id }: AnyHost<DialHost>): string => routeTo(lab, id, 'tenant').privateKeys.join('');
+  const keyFile = (host: AnyHost<DialHost>): string =>
     `${KEYS_FOLDER}/${isExisting(host) ? host.fqdn : `${host.role}s.${host.tenant}`}`;
 
-  const block = (host: AnyHost): string => {
+  const block = (host: AnyHost<DialHost>): string => {
     const { port, user } = placeOf(lab, host.id, 'tenant');
     const address = isExisting(host) ? host.address : get(instances, host.id).address;
     // Existing hosts of two tenants may have one address, so only the lab's own are known by theirs.

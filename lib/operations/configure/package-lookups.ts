@@ -6,13 +6,14 @@ import type { SshConnection } from '../../clients/ssh/connection';
 import { call, runScript } from '../../hosts/shell/script';
 import { STOCK_PACKAGE_SERVERS } from '../../model/plan/dns-names';
 import { covers } from '../../model/plan/domains';
-import type { Manifest } from '../../model/stored/manifest';
+import type { DialPlan } from '../../model/plan/needs';
+import type { StepManifest } from '../../model/steps/lab';
 
 const BUSY_MS = 2 * 60_000;
 
 /** Lets an image's own package servers through the DNS firewall. `host` is the one that will look them up. */
 export async function permitLookups(
-  { plan, packageServerListId: FirewallDomainListId }: Manifest,
+  { plan, packageServerListId: FirewallDomainListId }: StepManifest<DialPlan>,
   host: SshConnection,
   packageServers: readonly string[],
 ): Promise<void> {

@@ -6,27 +6,23 @@ import { call, put, runScript } from '../../hosts/shell/script';
 import { CONFIG_FILE, PASSWORD_FILE, squidConfig } from '../../hosts/squid/config';
 import { proxyClients } from '../../model/plan/clients';
 import { PROXY } from '../../model/plan/names';
-import type { DeployedLab } from '../../model/stored/manifest';
-import { accountCommands } from './accounts';
+import type { SharedSetupLab } from '../../model/steps/lab';
+import { basicCommands } from './basics';
 import { permitLookups } from './package-lookups';
 import { packageServersOf, seedPackageServerCommands } from './package-servers';
 import { SetupSession } from './session';
 import { parseCommand, pullCommands, serviceCommands } from './squid-container';
-import { systemCommands } from './system-settings';
 
 const NEW_CONFIG = `${CONFIG_FILE}.new`;
 
 /** Sets up the proxy. It comes first, because every other host gets its packages through it. */
-export function configureProxy(lab: DeployedLab, log: Log): Promise<void> {
+export function configureProxy(lab: SharedSetupLab, log: Log): Promise<void> {
   const host = get(lab.manifest.plan.hosts, PROXY);
   const session = new SetupSession(lab, log);
 
   return session.forEach([PROXY], async () => {
     const proxy = await session.booted(PROXY);
-    await runScript(proxy, 'set up its accounts', [
-      ...accountCommands(lab, host),
-      ...systemCommands(lab.manifest.plan, host),
-    ]);
+    await runScript(proxy, 'set up its accounts', basicCommands(lab, host));
     const packageServers = await packageServersOf(proxy);
     await permitLookups(lab.manifest, proxy, packageServers);
     await runScript(proxy, 'set up squid', squidCommands(lab, packageServers));
@@ -35,7 +31,7 @@ export function configureProxy(lab: DeployedLab, log: Log): Promise<void> {
 }
 
 /** `packageServers` are those of the proxy's own image. */
-export function squidCommands(lab: DeployedLab, packageServers: readonly string[]): string[] {
+export function squidCommands(lab: SharedSetupLab, packageServers: readonly string[]): string[] {
   const { plan, instances } = lab.manifest;
   if (!plan.proxy) throw new HoplabError(`${plan.lab} has no proxy.`);
   const { container } = plan.proxy;
@@ -61,7 +57,7 @@ export function squidCommands(lab: DeployedLab, packageServers: readonly string[
 }
 
 /** Hashed on the proxy. printf is built into bash, so no password becomes an argument of a process. */
-function passwordCommands({ secrets }: DeployedLab): string[] {
+function passwordCommands({ secrets }: SharedSetupLab): string[] {
   return [
     'hashes=',
     ...Object.entries(secrets.proxyPasswords).map(

@@ -7,15 +7,14 @@ import { mergePullSecrets } from '../../hosts/registry/pull-secret';
 import { PUSH_ADDRESS, serverCommands } from '../../hosts/registry/server';
 import { call, encoded, runScript } from '../../hosts/shell/script';
 import { REGISTRY } from '../../model/plan/names';
-import type { DeployedLab } from '../../model/stored/manifest';
-import { accountCommands } from './accounts';
+import type { SharedSetupLab } from '../../model/steps/lab';
+import { basicCommands } from './basics';
 import { permitLookups } from './package-lookups';
 import { packageServersOf } from './package-servers';
 import { SetupSession } from './session';
-import { systemCommands } from './system-settings';
 
 /** Sets up the lab's own registry and copies the listed images into it. It is safe to repeat. */
-export async function configureRegistry(lab: DeployedLab, log: Log): Promise<void> {
+export async function configureRegistry(lab: SharedSetupLab, log: Log): Promise<void> {
   const { plan, registry: tls } = lab.manifest;
   const { registryKey: key, registryPasswords: passwords } = lab.secrets;
   if (!plan.registry || 'user' in plan.registry || !tls || key === undefined) {
@@ -28,10 +27,7 @@ export async function configureRegistry(lab: DeployedLab, log: Log): Promise<voi
 
   await session.forEach([REGISTRY], async () => {
     const host = await session.booted(REGISTRY);
-    await runScript(host, 'set up its accounts', [
-      ...accountCommands(lab, machine),
-      ...systemCommands(plan, machine),
-    ]);
+    await runScript(host, 'set up its accounts', basicCommands(lab, machine));
     await permitLookups(lab.manifest, host, await packageServersOf(host));
     const settings = { port: server.port, certificate: tls.certificate, key, passwords };
     await runScript(host, 'set up the registry', serverCommands(settings));

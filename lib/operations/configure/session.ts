@@ -10,7 +10,7 @@ import { explainByInstance } from '../../lab/access/instance-faults';
 import { explainFailure, replaceAdvice } from '../../lab/access/remedies';
 import { routeTo } from '../../lab/access/routes';
 import { keyIds } from '../../model/plan/names';
-import type { DeployedLab } from '../../model/stored/manifest';
+import type { SetupLab } from '../../model/steps/lab';
 
 const DEFAULT_BOOT_SECONDS = 600;
 const WAIT_NOTICE_MS = 30_000;
@@ -22,7 +22,7 @@ export class SetupSession {
   private lastNotice = Date.now();
 
   constructor(
-    readonly lab: DeployedLab,
+    readonly lab: SetupLab,
     readonly log: Log,
   ) {
     this.chain = new Chain((id) => this.route(id), {

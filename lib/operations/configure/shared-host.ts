@@ -1,7 +1,7 @@
 import type { Log } from '../../base/log';
 import { get } from '../../base/records';
 import { MIRROR, PROXY, REGISTRY } from '../../model/plan/names';
-import type { DeployedLab } from '../../model/stored/manifest';
+import type { SharedSetupLab } from '../../model/steps/lab';
 import { LinuxSetup } from './linux-host';
 import { mirrorSshCommands } from './mirror-ssh';
 import { configureProxy } from './proxy';
@@ -9,7 +9,7 @@ import { configureRegistry } from './registry';
 import { SetupSession } from './session';
 
 /** Sets up a host that is no tenant's. It is safe to repeat. */
-export function configureSharedHost(lab: DeployedLab, id: string, log: Log): Promise<void> {
+export function configureSharedHost(lab: SharedSetupLab, id: string, log: Log): Promise<void> {
   if (id === PROXY) return configureProxy(lab, log);
   if (id === REGISTRY) return configureRegistry(lab, log);
   const session = new SetupSession(lab, log);

@@ -1,12 +1,12 @@
 import type { Log } from '../../base/log';
 import { get } from '../../base/records';
-import type { DeployedLab } from '../../model/stored/manifest';
+import type { SetupLab } from '../../model/steps/lab';
 import { LinuxSetup } from './linux-host';
 import { SetupSession } from './session';
 import { configureWindowsNode } from './windows-node';
 
 /** Sets up a tenant's hops and nodes side by side. It is safe to repeat. */
-export function configureTenant(lab: DeployedLab, tenant: string, log: Log): Promise<void> {
+export function configureTenant(lab: SetupLab, tenant: string, log: Log): Promise<void> {
   const { plan } = lab.manifest;
   const { hops, nodes } = get(plan.tenants, tenant);
   const session = new SetupSession(lab, log);

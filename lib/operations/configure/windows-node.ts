@@ -5,8 +5,8 @@ import type { SshConnection } from '../../clients/ssh/connection';
 import { noProxy, proxyUrl } from '../../hosts/systems/linux/proxy-settings';
 import { configureWindows, type WindowsSpec } from '../../hosts/systems/windows';
 import { keyIds } from '../../model/plan/names';
-import type { Host } from '../../model/plan/types';
-import type { DeployedLab } from '../../model/stored/manifest';
+import type { SetupHost } from '../../model/plan/needs';
+import type { SetupLab } from '../../model/steps/lab';
 import type { SetupSession } from './session';
 
 /** Long enough for Windows to have stopped sshd. */
@@ -14,7 +14,7 @@ const SHUTDOWN_MS = 60_000;
 
 export async function configureWindowsNode(
   session: SetupSession,
-  host: Host,
+  host: SetupHost,
   tenant: string,
   connection: SshConnection,
 ): Promise<void> {
@@ -25,7 +25,7 @@ export async function configureWindowsNode(
   await session.reconnect(host.id);
 }
 
-export function windowsSpec(lab: DeployedLab, host: Host, tenant: string): WindowsSpec {
+export function windowsSpec(lab: SetupLab, host: SetupHost, tenant: string): WindowsSpec {
   const { plan, publicKeys } = lab.manifest;
   const { user, authorizedKeys, domainJoin } = get(plan.tenants, tenant);
   const hostKey = keyIds.host(host.id);

@@ -9,8 +9,8 @@ import { operatorChain } from '../../lab/access/routes';
 import { PROXY, qualifiedName } from '../../model/plan/names';
 import type { OctopusAccess, PuppetAccess, Server } from '../../model/plan/types';
 import type { OutsideServers } from '../../model/steps/inputs';
+import type { ServersLab } from '../../model/steps/lab';
 import { skipsServers } from '../../model/steps/switches';
-import type { DeployedLab } from '../../model/stored/manifest';
 
 /** Runs before anything is built. Of a server that is reached through the lab, only the credentials are read. */
 export async function checkOutsideServers({ dnsZone, puppet, octopus, awx }: OutsideServers): Promise<void> {
@@ -38,7 +38,7 @@ export async function checkOutsideServers({ dnsZone, puppet, octopus, awx }: Out
  * Calls the servers by way of the lab, before any destroy hook is made. A hook that named a wrong server or
  * space could never succeed, and so would block the deploy that mends the name.
  */
-export async function checkServers(lab: DeployedLab): Promise<void> {
+export async function checkServers(lab: ServersLab): Promise<void> {
   const { puppet, octopus, dnsZone } = lab.manifest.plan;
   const chain = operatorChain(lab);
   const dialTo: DialTo = (server) => dialThrough(chain, server);

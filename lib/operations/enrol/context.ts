@@ -2,14 +2,16 @@ import type { Log } from '../../base/log';
 import type { Dial } from '../../clients/http/client';
 import type { SshConnection } from '../../clients/ssh/connection';
 import type { NodeSystem } from '../../hosts/systems/types';
-import type { Host, Plan, Server } from '../../model/plan/types';
-import type { DeployedLab, Instance } from '../../model/stored/manifest';
+import type { EnrolHost, EnrolPlan } from '../../model/plan/needs';
+import type { Server } from '../../model/plan/types';
+import type { EnrolLab } from '../../model/steps/lab';
+import type { Instance } from '../../model/stored/manifest';
 
 /** A node that is being enrolled. */
 export interface NodeContext {
-  readonly lab: DeployedLab;
-  readonly plan: Plan;
-  readonly host: Host;
+  readonly lab: EnrolLab;
+  readonly plan: EnrolPlan;
+  readonly host: EnrolHost;
   readonly instance: Instance;
   readonly system: NodeSystem;
   /** The latest login. */

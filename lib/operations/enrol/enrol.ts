@@ -8,19 +8,12 @@ import { dialThrough } from '../../lab/access/dial';
 import { explainByInstance } from '../../lab/access/instance-faults';
 import { operatorChain } from '../../lab/access/routes';
 import { labMark } from '../../model/plan/names';
-import type { SealedCertificate } from '../../model/steps/inputs';
-import type { DeployedLab } from '../../model/stored/manifest';
+import type { EnrolInput } from '../../model/steps/inputs';
 import { explainingDenials } from '../configure/denials';
 import type { NodeContext } from './context';
 import { OctopusEnrolment } from './octopus';
 import { enrolInPuppet } from './puppet';
 import { loginAfterRestart } from './restart';
-
-export interface EnrolInput extends DeployedLab {
-  readonly node: string;
-  readonly tenant: string;
-  readonly certificate?: SealedCertificate;
-}
 
 /** Delivers a node's certificate, makes its first Puppet run, and registers its Tentacle. Safe to repeat. */
 export async function enrol(input: EnrolInput, log: Log): Promise<void> {

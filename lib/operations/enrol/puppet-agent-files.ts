@@ -1,10 +1,11 @@
 import { proxyPortFor } from '../../model/plan/layout';
+import type { EnrolPlan } from '../../model/plan/needs';
 import { isBehindSquid } from '../../model/plan/services';
-import type { Plan, Server } from '../../model/plan/types';
+import type { Server } from '../../model/plan/types';
 import type { PuppetNode } from '../../model/settings/types';
 
 export function agentSettings(
-  plan: Plan,
+  plan: EnrolPlan,
   server: Server,
   certname: string,
   { environment }: PuppetNode,

@@ -1,7 +1,7 @@
 import { put, runScript } from '../../../../lib/hosts/shell/script';
 import { accountCommands } from '../../../../lib/operations/configure/accounts';
+import { systemCommands } from '../../../../lib/operations/configure/basics';
 import { squidCommands } from '../../../../lib/operations/configure/proxy';
-import { systemCommands } from '../../../../lib/operations/configure/system-settings';
 import { METADATA_ADDRESS } from '../../../../sandbox/addresses';
 import { useMetadataService } from '../../../../sandbox/daemon/guest-files';
 import { bootGuestWithApt } from '../../../support/guest';

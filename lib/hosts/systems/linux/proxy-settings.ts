@@ -4,10 +4,10 @@ import { get } from '../../../base/records';
 import { clientOf } from '../../../model/plan/clients';
 import { clusterDomain } from '../../../model/plan/cluster';
 import { PROXY } from '../../../model/plan/names';
+import type { SetupHost, SetupPlan } from '../../../model/plan/needs';
 import { serviceHost } from '../../../model/plan/partition';
 import { pathsFrom } from '../../../model/plan/paths';
-import type { Host, Plan } from '../../../model/plan/types';
-import type { DeployedLab, Manifest } from '../../../model/stored/manifest';
+import type { DialLab, SetupLab, StepManifest } from '../../../model/steps/lab';
 import { call, encoded, lines, put } from '../../shell/script';
 import { credentialsOf } from '../../squid/client';
 
@@ -15,14 +15,14 @@ export const PROXY_PROFILE = '/etc/profile.d/hoplab-proxy.sh';
 const AGENTS_MARK = '/var/lib/hoplab/agents.proxy';
 
 /** Empty in a lab with no proxy. */
-export function proxyUrl(lab: DeployedLab, client: string): string {
+export function proxyUrl(lab: DialLab, client: string): string {
   const { proxy } = lab.manifest.plan;
   const credentials = credentialsOf(lab, client);
   return proxy ? `http://${credentials ? `${credentials}@` : ''}${proxy.address}:${proxy.port}` : '';
 }
 
 /** What a host reaches without the proxy: itself, its metadata, the lab, endpoints, and servers that it calls directly. */
-export function noProxy(plan: Plan): string[] {
+export function noProxy(plan: SetupPlan): string[] {
   const buckets = plan.s3Buckets.flatMap((bucket) => [
     `${bucket}.s3.amazonaws.com`,
     `${bucket}.s3.${plan.region}.amazonaws.com`,
@@ -44,7 +44,7 @@ export function noProxy(plan: Plan): string[] {
 }
 
 /** Python and Ruby ignore the ranges in no_proxy, so a Linux host's list also names each address that it calls directly. */
-function neighboursOf({ plan, instances }: Manifest, host: Host): string[] {
+function neighboursOf({ plan, instances }: StepManifest<SetupPlan>, host: SetupHost): string[] {
   if (host.role === 'installer' && plan.openshift) return [`.${clusterDomain(plan.openshift)}`];
   if (host.role !== 'node') return [];
   const [shortName = ''] = host.fqdn.split('.');
@@ -68,7 +68,7 @@ fi`;
 }
 
 /** Points a host's package manager, its logins and sudo at the proxy, and on a node its services too. */
-export function proxyClientCommands(lab: DeployedLab, host: Host): string[] {
+export function proxyClientCommands(lab: SetupLab, host: SetupHost): string[] {
   const url = proxyUrl(lab, clientOf(host));
   if (url === '') return [];
   const direct = uniq([...noProxy(lab.manifest.plan), ...neighboursOf(lab.manifest, host)]).join(',');
