@@ -2,7 +2,7 @@ import { HoplabError } from '../../lib/base/errors';
 import { AWS_ENDPOINT } from '../addresses';
 import { OWN_CREDENTIALS } from './client-settings';
 
-// Two services that the daemon reads with a few calls each. moto checks no signature, so they need no SDK.
+// A few calls that the daemon makes by hand. moto checks no signature, so they need no SDK.
 
 async function post(service: string, region: string, headers: object, body: string): Promise<unknown> {
   const scope = `${OWN_CREDENTIALS.accessKeyId}/20000101/${region}/${service}/aws4_request`;

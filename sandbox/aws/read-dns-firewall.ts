@@ -1,39 +1,34 @@
-import type { FirewallRule, FirewallRuleGroupAssociation } from '@aws-sdk/client-route53resolver';
-import { allPages } from '../../lib/clients/aws/pages';
+import { Route53Resolver } from '@aws-sdk/client-route53resolver';
+import { using } from '../../lib/clients/aws/client';
+import { itemsOf } from '../../lib/clients/aws/listing';
+import { CLIENT_SETTINGS } from './client-settings';
 import type { NameRule } from './cloud';
-import { askResolver } from './plain-calls';
-
-interface Page {
-  readonly $metadata: unknown;
-  readonly NextToken?: string;
-  readonly [key: string]: unknown;
-}
 
 const byPriority = (a: { Priority?: number }, b: { Priority?: number }): number =>
   (a.Priority ?? 0) - (b.Priority ?? 0);
 
 /** The rules of Route 53 Resolver DNS Firewall for one VPC, in the order in which they are tried. */
-export async function readNameRules(region: string, VpcId: string): Promise<NameRule[]> {
-  const list = <T>(action: string, key: string, input: object): Promise<T[]> =>
-    allPages(
-      (NextToken) =>
-        askResolver<Page>(region, action, {
-          ...input,
-          NextToken,
-        }),
-      (page) => page[key] as T[],
-    );
-  const associations = await list<FirewallRuleGroupAssociation>(
-    'ListFirewallRuleGroupAssociations',
-    'FirewallRuleGroupAssociations',
-    { VpcId },
+export function readNameRules(region: string, VpcId: string): Promise<NameRule[]> {
+  return using(new Route53Resolver({ ...CLIENT_SETTINGS, region }), (resolver) => rulesOf(resolver, VpcId));
+}
+
+async function rulesOf(resolver: Route53Resolver, VpcId: string): Promise<NameRule[]> {
+  const associations = await itemsOf(
+    resolver.paginateListFirewallRuleGroupAssociations({ VpcId }),
+    (page) => page.FirewallRuleGroupAssociations,
   );
   const found: NameRule[] = [];
   for (const { FirewallRuleGroupId, Status } of associations.sort(byPriority)) {
     if (Status === 'DELETING') continue;
-    const rules = await list<FirewallRule>('ListFirewallRules', 'FirewallRules', { FirewallRuleGroupId });
+    const rules = await itemsOf(
+      resolver.paginateListFirewallRules({ FirewallRuleGroupId }),
+      (page) => page.FirewallRules,
+    );
     for (const { FirewallDomainListId, ...rule } of rules.sort(byPriority)) {
-      const domains = await list<string>('ListFirewallDomains', 'Domains', { FirewallDomainListId });
+      const domains = await itemsOf(
+        resolver.paginateListFirewallDomains({ FirewallDomainListId }),
+        (page) => page.Domains,
+      );
       found.push({
         domains: domains.map((domain) => domain.replace(/\.$/, '')),
         ...(rule.Action === 'BLOCK' && {

@@ -1,7 +1,7 @@
 import pRetry from 'p-retry';
 import { HoplabError, messageOf } from '../../base/errors';
 import { withResolver } from '../../clients/aws/client';
-import { allPages } from '../../clients/aws/pages';
+import { itemsOf } from '../../clients/aws/listing';
 import type { SshConnection } from '../../clients/ssh/connection';
 import { call, runScript } from '../../hosts/shell/script';
 import { STOCK_PACKAGE_SERVERS } from '../../model/plan/dns-names';
@@ -21,8 +21,8 @@ export async function permitLookups(
   if (FirewallDomainListId === undefined || wanted.length === 0) return;
   const addMissing = (): Promise<void> =>
     withResolver(plan, async (resolver) => {
-      const listed = await allPages(
-        (NextToken) => resolver.listFirewallDomains({ FirewallDomainListId, NextToken }),
+      const listed = await itemsOf(
+        resolver.paginateListFirewallDomains({ FirewallDomainListId }),
         (page) => page.Domains,
       );
       const Domains = wanted.filter((name) => !listed.includes(`${name}.`));

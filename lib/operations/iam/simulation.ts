@@ -3,7 +3,7 @@ import type { ContextEntry, EvaluationResult, IAM } from '@aws-sdk/client-iam';
 import { uniq } from 'es-toolkit';
 import { clientSettings, using } from '../../clients/aws/client';
 import type { Caller } from '../../clients/aws/identity';
-import { allPages } from '../../clients/aws/pages';
+import { itemsOf } from '../../clients/aws/listing';
 import { within } from '../../lab/findings/readiness';
 import { splitLabName } from '../../model/plan/names';
 import type { Plan } from '../../model/plan/types';
@@ -45,10 +45,7 @@ export async function simulate(
     for (const grant of grants.filter(isSimulated)) {
       const input = { PolicySourceArn, ...exampleOf(grant, access, caller) };
       results.push(
-        ...(await allPages(
-          (Marker) => iam.simulatePrincipalPolicy({ ...input, Marker }),
-          (page) => page.EvaluationResults,
-        )),
+        ...(await itemsOf(iam.paginateSimulatePrincipalPolicy(input), (page) => page.EvaluationResults)),
       );
     }
     return results;

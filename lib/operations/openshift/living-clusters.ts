@@ -2,7 +2,7 @@ import type { EC2, Tag } from '@aws-sdk/client-ec2';
 import { uniq } from 'es-toolkit';
 import { HoplabError, messageOf } from '../../base/errors';
 import { withEc2 } from '../../clients/aws/client';
-import { allPages } from '../../clients/aws/pages';
+import { itemsOf, liveInstances } from '../../clients/aws/listing';
 import type { LabVpc } from '../../model/stored/lab-vpc';
 
 /** What a cluster has left in a VPC. */
@@ -58,24 +58,17 @@ export async function findClusters(vpc: LabVpc): Promise<ClusterTrace[]> {
 async function resourcesIn(ec2: EC2, vpcId: string): Promise<Tagged[]> {
   const Filters = [{ Name: 'vpc-id', Values: [vpcId] }];
   const lists = await Promise.all([
-    allPages(
-      (NextToken) => ec2.describeInstances({ Filters, NextToken }),
-      ({ Reservations }) =>
-        Reservations?.flatMap(({ Instances = [] }) => Instances)
-          .filter(({ State }) => State?.Name !== 'terminated')
-          .map(({ InstanceId, Tags }) => ({ id: InstanceId, tags: Tags })),
+    liveInstances(ec2, { Filters }).then((found) =>
+      found.map((item) => ({ id: item.InstanceId, tags: item.Tags })),
     ),
-    allPages(
-      (NextToken) => ec2.describeSecurityGroups({ Filters, NextToken }),
-      (page) => page.SecurityGroups?.map(({ GroupId, Tags }) => ({ id: GroupId, tags: Tags })),
+    itemsOf(ec2.paginateDescribeSecurityGroups({ Filters }), (page) =>
+      page.SecurityGroups?.map(({ GroupId, Tags }) => ({ id: GroupId, tags: Tags })),
     ),
-    allPages(
-      (NextToken) => ec2.describeNetworkInterfaces({ Filters, NextToken }),
-      (page) => page.NetworkInterfaces?.map((item) => ({ id: item.NetworkInterfaceId, tags: item.TagSet })),
+    itemsOf(ec2.paginateDescribeNetworkInterfaces({ Filters }), (page) =>
+      page.NetworkInterfaces?.map((item) => ({ id: item.NetworkInterfaceId, tags: item.TagSet })),
     ),
-    allPages(
-      (NextToken) => ec2.describeSubnets({ Filters, NextToken }),
-      (page) => page.Subnets?.map(({ SubnetId, Tags }) => ({ id: SubnetId, tags: Tags })),
+    itemsOf(ec2.paginateDescribeSubnets({ Filters }), (page) =>
+      page.Subnets?.map(({ SubnetId, Tags }) => ({ id: SubnetId, tags: Tags })),
     ),
   ]);
   return lists.flat();

@@ -1,7 +1,7 @@
 /** Whether DNS is a way out: what AWS says of the firewall, and what a host's lookups get. */
 import { messageOf } from '../../base/errors';
 import { withResolver } from '../../clients/aws/client';
-import { allPages } from '../../clients/aws/pages';
+import { itemsOf } from '../../clients/aws/listing';
 import type { SshConnection } from '../../clients/ssh/connection';
 import { deployCommand } from '../../lab/access/remedies';
 import { type Checks, failed, passed, type Verdict } from '../../lab/findings';
@@ -52,8 +52,8 @@ function askerIn({ hosts }: Plan, isInEgressVpc: boolean): string | undefined {
 export async function firewallVerdict({ plan, vpcId, egressVpcId }: Manifest): Promise<Verdict> {
   const check = (VpcId: string): Promise<Verdict | undefined> =>
     withResolver(plan, async (resolver) => {
-      const associations = await allPages(
-        (NextToken) => resolver.listFirewallRuleGroupAssociations({ VpcId, NextToken }),
+      const associations = await itemsOf(
+        resolver.paginateListFirewallRuleGroupAssociations({ VpcId }),
         (page) => page.FirewallRuleGroupAssociations,
       );
       if (

@@ -1,7 +1,7 @@
 import type { Instance, IpPermission, SecurityGroup } from '@aws-sdk/client-ec2';
 import { uniq } from 'es-toolkit';
 import { withEc2 } from '../../clients/aws/client';
-import { allPages } from '../../clients/aws/pages';
+import { itemsOf, liveInstances } from '../../clients/aws/listing';
 import type { Manifest } from '../../model/stored/manifest';
 
 export interface LiveGroup {
@@ -31,15 +31,11 @@ export function ruleText(direction: Direction, ports: string, peer: string): str
 export function readLiveGroups({ plan, vpcId, egressVpcId }: Manifest): Promise<LiveGroups> {
   const Filters = [{ Name: 'vpc-id', Values: [vpcId, egressVpcId].filter(Boolean) }];
   return withEc2(plan, async (ec2) => {
-    const groups = await allPages(
-      (NextToken) => ec2.describeSecurityGroups({ Filters, NextToken }),
+    const groups = await itemsOf(
+      ec2.paginateDescribeSecurityGroups({ Filters }),
       (page) => page.SecurityGroups,
     );
-    const instances = await allPages(
-      (NextToken) => ec2.describeInstances({ Filters, NextToken }),
-      (page) => page.Reservations?.flatMap(({ Instances = [] }) => Instances),
-    );
-    const existing = instances.filter(({ State }) => State?.Name !== 'terminated');
+    const existing = await liveInstances(ec2, { Filters });
     return {
       groups: Object.fromEntries(groups.map((group) => [group.GroupId ?? '', liveGroup(group)])),
       attached: Object.fromEntries(existing.map((each) => [each.InstanceId ?? '', groupIdsOn(each)])),

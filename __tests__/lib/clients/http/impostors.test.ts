@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { allPages } from '../../../../lib/clients/aws/pages';
+import { EC2 } from '@aws-sdk/client-ec2';
+import { itemsOf } from '../../../../lib/clients/aws/listing';
 import { Awx } from '../../../../lib/clients/awx/api';
 import { openKubernetes } from '../../../../lib/clients/kubernetes/api';
 import { deregisterOctopus } from '../../../../lib/clients/octopus/machines';
@@ -105,17 +106,13 @@ test("only PuppetDB's own 404 means that a node is unknown", async () => {
   await expect(new PuppetDb(options()).deactivate('web1')).resolves.toBeUndefined();
 });
 
+const endlessEc2 = () =>
+  Object.assign(new EC2({ region: 'us-east-1' }), { send: async () => ({ NextToken: 'more' }) });
+
 test.each([
   ['Octopus', () => OctopusSpace.open(access())],
   ['AWX', async () => (await Awx.open(access())).list('hosts/')],
-  [
-    'AWS',
-    () =>
-      allPages(
-        () => new Promise((done) => setImmediate(done, { NextToken: 'more' })),
-        () => [],
-      ),
-  ],
+  ['AWS', () => itemsOf(endlessEc2().paginateDescribeVpcs(), (page) => page.Vpcs)],
 ])('a listing from %s that never ends is given up', async (_server, list) => {
   isEndless = true;
   await expect(list()).rejects.toThrow(/did not end after 1000 pages/);

@@ -1,14 +1,12 @@
-import type { FirewallRuleGroupAssociation } from '@aws-sdk/client-route53resolver';
-import { allPages } from '../../../clients/aws/pages';
+import { itemsOf } from '../../../clients/aws/listing';
 import { DNS_FIREWALL_PREFIX } from '../../../model/stored/resource-names';
 import { type Clients, untilGone } from './calls';
 import { tagsAt } from './resolver';
 import type { Resource, Surroundings, UntaggedPart } from './resource';
 
 export async function firewallAssociations(aws: Clients): Promise<Resource[]> {
-  const found: FirewallRuleGroupAssociation[] = await allPages(
-    (NextToken) => aws.resolver.listFirewallRuleGroupAssociations({ NextToken }),
-    (page) => page.FirewallRuleGroupAssociations?.filter(isHoplabs),
+  const found = await itemsOf(aws.resolver.paginateListFirewallRuleGroupAssociations(), (page) =>
+    page.FirewallRuleGroupAssociations?.filter(isHoplabs),
   );
   return Promise.all(
     found.map(async ({ Id: id = '', Arn, Status }): Promise<Resource> => {
@@ -27,10 +25,8 @@ export async function firewallAssociations(aws: Clients): Promise<Resource[]> {
 }
 
 export async function firewallGroups(aws: Clients): Promise<Resource[]> {
-  const found = await allPages(
-    (NextToken) => aws.resolver.listFirewallRuleGroups({ NextToken }),
-    (page) =>
-      page.FirewallRuleGroups?.filter((each) => isHoplabs(each) && each.ShareStatus !== 'SHARED_WITH_ME'),
+  const found = await itemsOf(aws.resolver.paginateListFirewallRuleGroups(), (page) =>
+    page.FirewallRuleGroups?.filter((each) => isHoplabs(each) && each.ShareStatus !== 'SHARED_WITH_ME'),
   );
   return Promise.all(
     found.map(async ({ Id: id = '', Arn }): Promise<Resource> => {
@@ -50,9 +46,8 @@ export async function firewallGroups(aws: Clients): Promise<Resource[]> {
 }
 
 export async function domainLists(aws: Clients): Promise<Resource[]> {
-  const found = await allPages(
-    (NextToken) => aws.resolver.listFirewallDomainLists({ NextToken }),
-    (page) => page.FirewallDomainLists?.filter(isHoplabs),
+  const found = await itemsOf(aws.resolver.paginateListFirewallDomainLists(), (page) =>
+    page.FirewallDomainLists?.filter(isHoplabs),
   );
   return Promise.all(
     found.map(async ({ Id: id = '', Arn }): Promise<Resource> => {
@@ -81,9 +76,8 @@ async function rulesOf(
   FirewallRuleGroupId: string,
   { ids }: Surroundings,
 ): Promise<UntaggedPart[]> {
-  const rules = await allPages(
-    (NextToken) => resolver.listFirewallRules({ FirewallRuleGroupId, NextToken }),
-    (page) => page.FirewallRules?.filter(({ FirewallDomainListId = '' }) => ids.has(FirewallDomainListId)),
+  const rules = await itemsOf(resolver.paginateListFirewallRules({ FirewallRuleGroupId }), (page) =>
+    page.FirewallRules?.filter(({ FirewallDomainListId = '' }) => ids.has(FirewallDomainListId)),
   );
   return rules.map(({ FirewallDomainListId }) => ({
     kind: 'DNS firewall rule',

@@ -1,14 +1,11 @@
 import type { Filter } from '@aws-sdk/client-ec2';
-import { allPages } from '../../../clients/aws/pages';
+import { itemsOf } from '../../../clients/aws/listing';
 import type { Clients } from './calls';
 import { ruleAssociations } from './resolver';
 import { type Resource, tagsFromList } from './resource';
 
 export async function vpcs(aws: Clients, Filters: Filter[]): Promise<Resource[]> {
-  const found = await allPages(
-    (NextToken) => aws.ec2.describeVpcs({ Filters, NextToken }),
-    (page) => page.Vpcs,
-  );
+  const found = await itemsOf(aws.ec2.paginateDescribeVpcs({ Filters }), (page) => page.Vpcs);
   return found.map(({ VpcId: id = '', Tags }) => ({
     kind: 'VPC',
     id,
@@ -19,10 +16,7 @@ export async function vpcs(aws: Clients, Filters: Filter[]): Promise<Resource[]>
 }
 
 export async function subnets({ ec2 }: Clients, Filters: Filter[]): Promise<Resource[]> {
-  const found = await allPages(
-    (NextToken) => ec2.describeSubnets({ Filters, NextToken }),
-    (page) => page.Subnets,
-  );
+  const found = await itemsOf(ec2.paginateDescribeSubnets({ Filters }), (page) => page.Subnets);
   return found.map(({ SubnetId: id = '', Tags }) => ({
     kind: 'subnet',
     id,
@@ -32,10 +26,7 @@ export async function subnets({ ec2 }: Clients, Filters: Filter[]): Promise<Reso
 }
 
 export async function groups({ ec2 }: Clients, Filters: Filter[]): Promise<Resource[]> {
-  const found = await allPages(
-    (NextToken) => ec2.describeSecurityGroups({ Filters, NextToken }),
-    (page) => page.SecurityGroups,
-  );
+  const found = await itemsOf(ec2.paginateDescribeSecurityGroups({ Filters }), (page) => page.SecurityGroups);
   return found.map(({ GroupId: id = '', GroupName, Tags }) => ({
     kind: 'security group',
     id,
@@ -46,8 +37,8 @@ export async function groups({ ec2 }: Clients, Filters: Filter[]): Promise<Resou
 }
 
 export async function gateways({ ec2 }: Clients, Filters: Filter[]): Promise<Resource[]> {
-  const found = await allPages(
-    (NextToken) => ec2.describeInternetGateways({ Filters, NextToken }),
+  const found = await itemsOf(
+    ec2.paginateDescribeInternetGateways({ Filters }),
     (page) => page.InternetGateways,
   );
   return found.map(({ InternetGatewayId: id = '', Attachments = [], Tags }) => ({
@@ -66,8 +57,8 @@ export async function gateways({ ec2 }: Clients, Filters: Filter[]): Promise<Res
 }
 
 export async function egressGateways({ ec2 }: Clients): Promise<Resource[]> {
-  const found = await allPages(
-    (NextToken) => ec2.describeEgressOnlyInternetGateways({ NextToken }),
+  const found = await itemsOf(
+    ec2.paginateDescribeEgressOnlyInternetGateways(),
     (page) => page.EgressOnlyInternetGateways,
   );
   return found.map(({ EgressOnlyInternetGatewayId: id = '', Tags }) => ({

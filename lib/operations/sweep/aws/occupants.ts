@@ -1,10 +1,9 @@
 import type { EC2, NetworkInterface, Tag } from '@aws-sdk/client-ec2';
-import { allPages } from '../../../clients/aws/pages';
+import { itemsOf, liveInstances } from '../../../clients/aws/listing';
 import { LAB_TAG } from '../../../model/plan/names';
 import { BALANCER_PREFIX } from '../../../model/stored/resource-names';
 import { isLive } from './calls';
 import { tagsFromList } from './resource';
-import { readVpc } from './vpc-contents';
 
 /** Something that keeps a VPC from being deleted. */
 export interface Occupant {
@@ -27,19 +26,26 @@ export async function occupantsOf(
   vpcId: string,
   isRecorded: (id: string) => boolean,
 ): Promise<Occupant[]> {
-  const {
-    instances,
-    interfaces,
-    subnets,
-    groups,
-    tables,
-    acls,
-    endpoints,
-    transits,
-    gateways,
-    outbound,
-    vpns,
-  } = await readVpc(ec2, vpcId);
+  const Filters = [{ Name: 'vpc-id', Values: [vpcId] }];
+  const attached = [{ Name: 'attachment.vpc-id', Values: [vpcId] }];
+  const [live, interfaces, subnets, groups, tables, acls, endpoints, transits, gateways, outbound, vpns] =
+    await Promise.all([
+      liveInstances(ec2, { Filters }),
+      itemsOf(ec2.paginateDescribeNetworkInterfaces({ Filters }), (page) => page.NetworkInterfaces),
+      itemsOf(ec2.paginateDescribeSubnets({ Filters }), (page) => page.Subnets),
+      itemsOf(ec2.paginateDescribeSecurityGroups({ Filters }), (page) => page.SecurityGroups),
+      itemsOf(ec2.paginateDescribeRouteTables({ Filters }), (page) => page.RouteTables),
+      itemsOf(ec2.paginateDescribeNetworkAcls({ Filters }), (page) => page.NetworkAcls),
+      itemsOf(ec2.paginateDescribeVpcEndpoints({ Filters }), (page) => page.VpcEndpoints),
+      itemsOf(
+        ec2.paginateDescribeTransitGatewayVpcAttachments({ Filters }),
+        (page) => page.TransitGatewayVpcAttachments,
+      ),
+      itemsOf(ec2.paginateDescribeInternetGateways({ Filters: attached }), (page) => page.InternetGateways),
+      // EC2 cannot filter these by VPC.
+      itemsOf(ec2.paginateDescribeEgressOnlyInternetGateways(), (page) => page.EgressOnlyInternetGateways),
+      ec2.describeVpnGateways({ Filters: attached }).then(({ VpnGateways = [] }) => VpnGateways),
+    ]);
   const isMarked = (tags?: Tag[]): boolean => tagsFromList(tags)[LAB_TAG] === lab;
   const occupant = (
     kind: string,
@@ -56,7 +62,6 @@ export async function occupantsOf(
   const isHere = (links: readonly { VpcId?: string; State?: string }[] = []): boolean =>
     links.some(({ VpcId, State }) => VpcId === vpcId && State !== 'detached');
 
-  const live = instances.filter(({ State }) => isLive(State?.Name));
   const liveEndpoints = endpoints.filter(({ State }) => State?.toLowerCase() !== 'deleted');
   // The interface of an instance or an endpoint goes with it, and is not named a second time.
   const explained = new Set([
@@ -116,9 +121,8 @@ function interfaceOccupant(item: NetworkInterface): Occupant {
 /** Groups in other VPCs with a rule that admits one of the lab's. */
 async function referrers(ec2: EC2, vpcId: string, Values: string[]): Promise<Occupant[]> {
   if (Values.length === 0) return [];
-  const groups = await allPages(
-    (NextToken) =>
-      ec2.describeSecurityGroups({ Filters: [{ Name: 'ip-permission.group-id', Values }], NextToken }),
+  const groups = await itemsOf(
+    ec2.paginateDescribeSecurityGroups({ Filters: [{ Name: 'ip-permission.group-id', Values }] }),
     (page) => page.SecurityGroups?.filter(({ VpcId }) => VpcId !== vpcId),
   );
   return groups.map(({ GroupId, VpcId }) => ({

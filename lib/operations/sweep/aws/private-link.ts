@@ -1,5 +1,5 @@
 import type { VpcEndpoint } from '@aws-sdk/client-ec2';
-import { allPages } from '../../../clients/aws/pages';
+import { itemsOf } from '../../../clients/aws/listing';
 import { PROXY_PORT, SERVICE_PROXY_PORTS } from '../../../model/plan/ports';
 import { BALANCER_PREFIX } from '../../../model/stored/resource-names';
 import { type Clients, isLive, throwUnsuccessful, unlessGone, untilGone } from './calls';
@@ -7,9 +7,8 @@ import { type Resource, type Tags, tagsFromList, type UntaggedPart } from './res
 
 export async function endpoints({ ec2 }: Clients): Promise<Resource[]> {
   const list = (VpcEndpointIds?: string[]): Promise<VpcEndpoint[]> =>
-    allPages(
-      (NextToken) => ec2.describeVpcEndpoints({ VpcEndpointIds, NextToken }),
-      (page) => page.VpcEndpoints?.filter(({ State }) => State?.toLowerCase() !== 'deleted'),
+    itemsOf(ec2.paginateDescribeVpcEndpoints({ VpcEndpointIds }), (page) =>
+      page.VpcEndpoints?.filter(({ State }) => State?.toLowerCase() !== 'deleted'),
     );
   return (await list()).map(({ VpcEndpointId: id = '', CreationTimestamp, Tags }) => ({
     kind: 'endpoint',
@@ -24,9 +23,8 @@ export async function endpoints({ ec2 }: Clients): Promise<Resource[]> {
 }
 
 export async function endpointServices({ ec2 }: Clients): Promise<Resource[]> {
-  const found = await allPages(
-    (NextToken) => ec2.describeVpcEndpointServiceConfigurations({ NextToken }),
-    (page) => page.ServiceConfigurations?.filter(({ ServiceState }) => isLive(ServiceState)),
+  const found = await itemsOf(ec2.paginateDescribeVpcEndpointServiceConfigurations(), (page) =>
+    page.ServiceConfigurations?.filter(({ ServiceState }) => isLive(ServiceState)),
   );
   return found.map(({ ServiceId: id = '', Tags }) => ({
     kind: 'endpoint service',
@@ -38,10 +36,8 @@ export async function endpointServices({ ec2 }: Clients): Promise<Resource[]> {
 }
 
 export async function balancers(aws: Clients): Promise<Resource[]> {
-  const found = await allPages(
-    (Marker) => aws.elb.describeLoadBalancers({ Marker }),
-    (page) =>
-      page.LoadBalancers?.filter(({ LoadBalancerName }) => LoadBalancerName?.startsWith(BALANCER_PREFIX)),
+  const found = await itemsOf(aws.elb.paginateDescribeLoadBalancers(), (page) =>
+    page.LoadBalancers?.filter(({ LoadBalancerName }) => LoadBalancerName?.startsWith(BALANCER_PREFIX)),
   );
   return Promise.all(
     found.map(async ({ LoadBalancerArn: id = '' }): Promise<Resource> => ({
@@ -55,10 +51,8 @@ export async function balancers(aws: Clients): Promise<Resource[]> {
 }
 
 export async function targetGroups(aws: Clients): Promise<Resource[]> {
-  const found = await allPages(
-    (Marker) => aws.elb.describeTargetGroups({ Marker }),
-    (page) =>
-      page.TargetGroups?.filter(({ TargetGroupName }) => TargetGroupName?.startsWith(BALANCER_PREFIX)),
+  const found = await itemsOf(aws.elb.paginateDescribeTargetGroups(), (page) =>
+    page.TargetGroups?.filter(({ TargetGroupName }) => TargetGroupName?.startsWith(BALANCER_PREFIX)),
   );
   return Promise.all(
     found.map(async ({ TargetGroupArn: id = '' }): Promise<Resource> => ({
@@ -71,12 +65,10 @@ export async function targetGroups(aws: Clients): Promise<Resource[]> {
 }
 
 async function listeners({ elb }: Clients, LoadBalancerArn: string): Promise<UntaggedPart[]> {
-  const found = await allPages(
-    (Marker) => elb.describeListeners({ LoadBalancerArn, Marker }),
-    (page) =>
-      page.Listeners?.filter(({ Port = 0 }) =>
-        [PROXY_PORT, ...Object.values(SERVICE_PROXY_PORTS)].includes(Port),
-      ),
+  const found = await itemsOf(elb.paginateDescribeListeners({ LoadBalancerArn }), (page) =>
+    page.Listeners?.filter(({ Port = 0 }) =>
+      [PROXY_PORT, ...Object.values(SERVICE_PROXY_PORTS)].includes(Port),
+    ),
   );
   return found.map(({ ListenerArn: id = '' }) => ({
     kind: 'listener',

@@ -3,16 +3,13 @@ import type {
   ResolverRule,
   ResolverRuleAssociation,
 } from '@aws-sdk/client-route53resolver';
-import { allPages } from '../../../clients/aws/pages';
+import { itemsOf } from '../../../clients/aws/listing';
 import { type Clients, unlessGone, untilGone } from './calls';
 import { type Resource, type Surroundings, type Tags, tagsFromList, type UntaggedPart } from './resource';
 
 export async function resolverEndpoints(aws: Clients): Promise<Resource[]> {
   const list = (): Promise<ResolverEndpoint[]> =>
-    allPages(
-      (NextToken) => aws.resolver.listResolverEndpoints({ NextToken }),
-      (page) => page.ResolverEndpoints,
-    );
+    itemsOf(aws.resolver.paginateListResolverEndpoints(), (page) => page.ResolverEndpoints);
   return Promise.all(
     (await list()).map(async ({ Id: id = '', Arn, Status }): Promise<Resource> => ({
       kind: 'Resolver endpoint',
@@ -29,12 +26,10 @@ export async function resolverEndpoints(aws: Clients): Promise<Resource[]> {
 export async function resolverRules(aws: Clients): Promise<Resource[]> {
   // The tags of AWS's own rules, and of other accounts', cannot be read.
   const list = (): Promise<ResolverRule[]> =>
-    allPages(
-      (NextToken) => aws.resolver.listResolverRules({ NextToken }),
-      (page) =>
-        page.ResolverRules?.filter(
-          (rule) => rule.RuleType === 'FORWARD' && rule.ShareStatus !== 'SHARED_WITH_ME',
-        ),
+    itemsOf(aws.resolver.paginateListResolverRules(), (page) =>
+      page.ResolverRules?.filter(
+        (rule) => rule.RuleType === 'FORWARD' && rule.ShareStatus !== 'SHARED_WITH_ME',
+      ),
     );
   return Promise.all(
     (await list()).map(async ({ Id: id = '', Arn, Status }): Promise<Resource> => ({
@@ -56,9 +51,8 @@ export async function ruleAssociations(
   { ids, plan }: Surroundings,
 ): Promise<UntaggedPart[]> {
   const list = (): Promise<ResolverRuleAssociation[]> =>
-    allPages(
-      (NextToken) => resolver.listResolverRuleAssociations({ NextToken }),
-      (page) => page.ResolverRuleAssociations?.filter((association) => association.VPCId === VPCId),
+    itemsOf(resolver.paginateListResolverRuleAssociations(), (page) =>
+      page.ResolverRuleAssociations?.filter((association) => association.VPCId === VPCId),
     );
   return (await list())
     .filter(
@@ -76,9 +70,6 @@ export async function ruleAssociations(
 }
 
 export async function tagsAt({ resolver }: Clients, ResourceArn: string | undefined): Promise<Tags> {
-  const tags = allPages(
-    (NextToken) => resolver.listTagsForResource({ ResourceArn, NextToken }),
-    (page) => page.Tags,
-  );
+  const tags = itemsOf(resolver.paginateListTagsForResource({ ResourceArn }), (page) => page.Tags);
   return tagsFromList(await unlessGone(tags));
 }

@@ -1,4 +1,4 @@
-import { allPages } from '../../../clients/aws/pages';
+import { itemsOf } from '../../../clients/aws/listing';
 import { REGION_TAG, SESSION_ROLE } from '../../../model/stored/resource-names';
 import { type Clients, unlessGone } from './calls';
 import { type Resource, tagsFromList, type UntaggedPart } from './resource';
@@ -9,13 +9,11 @@ const { path: PathPrefix, policyName: PolicyName } = SESSION_ROLE;
 export async function rolesAndProfiles(aws: Clients): Promise<Resource[]> {
   const { iam, region } = aws;
   const [listed, profiles] = await Promise.all([
-    allPages(
-      (Marker) => iam.listRoles({ PathPrefix, Marker }),
-      (page) => page.Roles?.filter(({ Path }) => Path === PathPrefix),
+    itemsOf(iam.paginateListRoles({ PathPrefix }), (page) =>
+      page.Roles?.filter(({ Path }) => Path === PathPrefix),
     ),
-    allPages(
-      (Marker) => iam.listInstanceProfiles({ PathPrefix, Marker }),
-      (page) => page.InstanceProfiles?.filter(({ Path }) => Path === PathPrefix),
+    itemsOf(iam.paginateListInstanceProfiles({ PathPrefix }), (page) =>
+      page.InstanceProfiles?.filter(({ Path }) => Path === PathPrefix),
     ),
   ]);
   // A listing has no tags.

@@ -1,5 +1,5 @@
 import type { Filter, Route, RouteTable, TransitGatewayVpcAttachment } from '@aws-sdk/client-ec2';
-import { allPages } from '../../../clients/aws/pages';
+import { itemsOf } from '../../../clients/aws/listing';
 import { type Clients, isLive, untilGone } from './calls';
 import { type Resource, routeKey, type Surroundings, tagsFromList, type UntaggedPart } from './resource';
 
@@ -23,8 +23,8 @@ export async function routeTables(aws: Clients, Filters: Filter[]): Promise<Reso
 }
 
 export async function peerings(aws: Clients): Promise<Resource[]> {
-  const found = await allPages(
-    (NextToken) => aws.ec2.describeVpcPeeringConnections({ NextToken }),
+  const found = await itemsOf(
+    aws.ec2.paginateDescribeVpcPeeringConnections(),
     (page) => page.VpcPeeringConnections,
   );
   return found.map(({ VpcPeeringConnectionId: id = '', AccepterVpcInfo, Status, Tags }) => ({
@@ -47,9 +47,8 @@ export async function peerings(aws: Clients): Promise<Resource[]> {
 
 export async function attachments({ ec2 }: Clients): Promise<Resource[]> {
   const list = (TransitGatewayAttachmentIds?: string[]): Promise<TransitGatewayVpcAttachment[]> =>
-    allPages(
-      (NextToken) => ec2.describeTransitGatewayVpcAttachments({ TransitGatewayAttachmentIds, NextToken }),
-      (page) => page.TransitGatewayVpcAttachments?.filter(({ State }) => isLive(State)),
+    itemsOf(ec2.paginateDescribeTransitGatewayVpcAttachments({ TransitGatewayAttachmentIds }), (page) =>
+      page.TransitGatewayVpcAttachments?.filter(({ State }) => isLive(State)),
     );
   return (await list()).map(({ TransitGatewayAttachmentId: id = '', State, Tags }) => ({
     kind: 'transit gateway attachment',
@@ -64,10 +63,7 @@ export async function attachments({ ec2 }: Clients): Promise<Resource[]> {
 }
 
 function listTables({ ec2 }: Clients, Filters: Filter[]): Promise<RouteTable[]> {
-  return allPages(
-    (NextToken) => ec2.describeRouteTables({ Filters, NextToken }),
-    (page) => page.RouteTables,
-  );
+  return itemsOf(ec2.paginateDescribeRouteTables({ Filters }), (page) => page.RouteTables);
 }
 
 /** To the internet or the company, by the lab's own way there. A gateway endpoint's routes go with it. */

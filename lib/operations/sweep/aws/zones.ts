@@ -1,4 +1,4 @@
-import { allPages } from '../../../clients/aws/pages';
+import { itemsOf } from '../../../clients/aws/listing';
 import { LAB_TAG } from '../../../model/plan/names';
 import { zoneComment } from '../../../model/stored/resource-names';
 import { type Clients, unlessGone } from './calls';
@@ -12,12 +12,10 @@ export async function zones(
   vpcs: Promise<Resource[]>,
 ): Promise<Resource[]> {
   const { dns, region } = aws;
-  const candidates = await allPages(
-    (Marker) => dns.listHostedZones({ Marker }),
-    (page) =>
-      page.HostedZones?.filter(
-        ({ Name = '', Config }) => Config?.PrivateZone && isWanted(Name.split('.')[0] ?? ''),
-      ),
+  const candidates = await itemsOf(dns.paginateListHostedZones(), (page) =>
+    page.HostedZones?.filter(
+      ({ Name = '', Config }) => Config?.PrivateZone && isWanted(Name.split('.')[0] ?? ''),
+    ),
   );
   const found: Resource[] = [];
   for (const { Id = '', Name } of candidates) {

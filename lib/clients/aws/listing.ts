@@ -1,0 +1,19 @@
+import type { DescribeInstancesRequest, EC2, Instance } from '@aws-sdk/client-ec2';
+import { limitPages } from '../http/pages';
+
+/** Collects the items from one of the SDK's paginators. */
+export async function itemsOf<Page, T>(
+  pages: AsyncIterable<Page>,
+  items: (page: Page) => readonly T[] | undefined,
+): Promise<T[]> {
+  const lists: (readonly T[])[] = [];
+  for await (const page of pages) limitPages(lists.push(items(page) ?? []), 'A listing from AWS');
+  return lists.flat();
+}
+
+/** EC2 goes on listing a terminated instance for about an hour. */
+export async function liveInstances(ec2: EC2, input: DescribeInstancesRequest): Promise<Instance[]> {
+  // A paginator writes its token into the input.
+  const found = await itemsOf(ec2.paginateDescribeInstances({ ...input }), (page) => page.Reservations);
+  return found.flatMap(({ Instances = [] }) => Instances).filter(({ State }) => State?.Name !== 'terminated');
+}
