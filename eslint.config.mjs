@@ -17,7 +17,7 @@ const forbidTests = (names, message) =>
 const LAYOUT_TESTS = forbidTests('/^(egress|entry)$/', 'Ask layoutOf(plan) what the layout means.');
 
 export default defineConfig(
-  { ignores: ['.cache/', 'cdktf.out/', 'coverage/', 'dist/', '.hoplab/'] },
+  { ignores: ['cdktf.out/', 'coverage/', 'dist/', '.hoplab/'] },
   js.configs.recommended,
   tseslint.configs.recommended,
   {

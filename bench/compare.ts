@@ -6,7 +6,7 @@ import { join } from 'node:path';
 export const ROOT = join(__dirname, '..');
 export const HOPLAB = join(ROOT, 'scripts', 'hoplab.js');
 /** What cdktf.json starts. */
-export const APP = [join(ROOT, 'scripts', 'start.js'), join(ROOT, 'main.ts')];
+export const APP = ['--require', require.resolve('tsx/cjs'), join(ROOT, 'main.ts')];
 export const NODES = 40;
 /** For timed processes. Node would parse every certificate that NODE_EXTRA_CA_CERTS names before it starts. */
 export const BARE_ENV = { PATH: process.env.PATH };

@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { App, TerraformStack } from 'cdktf';
 import type { Construct } from 'constructs';
+import { HOPLAB_PROGRAM } from '../lib/base/package-files';
 import { literal } from './hcl';
 
 /** The folder in which Terraform runs, as the app names it. */
@@ -22,5 +23,5 @@ export function pathFromStack(scope: Construct, path: string): string {
 
 /** The arguments with which Terraform starts this hoplab. */
 export function hoplabCommand(scope: Construct, ...args: readonly string[]): string[] {
-  return ['node', literal(pathFromStack(scope, join(__dirname, '..', 'scripts', 'hoplab.js'))), ...args];
+  return ['node', literal(pathFromStack(scope, HOPLAB_PROGRAM)), ...args];
 }

@@ -1,9 +1,10 @@
-import { join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { packagePath } from '../lib/base/package-files';
 import { DEFAULT_OPERATOR } from './addresses';
 import { recordedCalls, resetCalls } from './calls';
 import { requireNode, requireSandbox, sync, waitForServices } from './control';
-import { execAsOperator, execAtInstance, execFrom, execOnConsole, runAsOperator } from './enter';
+import { execAsOperator, execAtInstance, execFrom, execOnConsole } from './enter';
+import { addInnerCommands, innerCommand } from './inner-commands';
 import { STOCK_IMAGE } from './jobs/images';
 import { checkJobOptions, type JobOptions } from './jobs/options';
 import { down, up, type UpOptions } from './lifecycle';
@@ -18,7 +19,7 @@ function wholeNumber(typed: string): number {
 }
 
 function underPolicies(files: readonly string[], command: readonly string[]): string[] {
-  return [toolPath('python'), '-B', join(__dirname, 'aws/under-policies.py'), ...files, '--', ...command];
+  return [toolPath('python'), '-B', packagePath('sandbox/aws/under-policies.py'), ...files, '--', ...command];
 }
 
 export function addCommand(program: Command): void {
@@ -99,7 +100,7 @@ export function addCommand(program: Command): void {
       checkJobOptions(options);
       await requireNode();
       await sync();
-      process.exitCode = await runAsOperator(join(__dirname, 'jobs/main.ts'), [JSON.stringify(options)]);
+      process.exitCode = await execAsOperator(innerCommand('job', options));
     });
 
   sandbox
@@ -124,7 +125,7 @@ export function addCommand(program: Command): void {
     .description('list the nodes that the Puppet CA, PuppetDB and Octopus hold')
     .option('--json', 'print JSON')
     .action(async ({ json }: { json?: boolean }) => {
-      process.exitCode = await runAsOperator(join(__dirname, 'records.ts'), json ? ['--json'] : []);
+      process.exitCode = await execAsOperator(innerCommand('records', { json }));
     });
 
   sandbox
@@ -138,7 +139,7 @@ export function addCommand(program: Command): void {
     .option('--stale-reads', 'after a write to EC2 or to a bucket, answer one read with what was true before')
     .option('--no-stale-reads', 'turn that off')
     .action(async (changes: object) => {
-      process.exitCode = await runAsOperator(join(__dirname, 'aws/account.ts'), [JSON.stringify(changes)]);
+      process.exitCode = await execAsOperator(innerCommand('account', changes));
     });
 
   sandbox
@@ -158,4 +159,6 @@ export function addCommand(program: Command): void {
       await down();
       console.log('The sandbox is down.');
     });
+
+  addInnerCommands(sandbox);
 }

@@ -101,11 +101,6 @@ export async function execFrom(address: string, command: readonly string[]): Pro
   return execInNetwork(operatorNamespace(address), statePath('resolv.conf'), command);
 }
 
-/** Runs one of the sandbox's own TypeScript programs as the operator. */
-export function runAsOperator(program: string, args: readonly string[]): Promise<number> {
-  return execAsOperator([process.execPath, '--require', require.resolve('tsx/cjs'), program, ...args]);
-}
-
 async function findInstance(name: string): Promise<InstanceStatus> {
   const { instances } = await sync();
   const [instance, ...others] = instances.filter((each) => each.id === name || each.name === name);

@@ -1,12 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { HoplabError, InputError, messageOf } from '../lib/base/errors';
+import { packagePath } from '../lib/base/package-files';
 import { checkOperatorAddress } from './addresses';
 import { removeCgroup, sandboxCgroup } from './cgroups';
 import { registryPackage } from './company/registry-package';
 import { runningSandbox, waitForServices } from './control';
+import { innerCommand } from './inner-commands';
 import { killRecordedProcess, recordedProcess, recordProcess } from './process-record';
 import { requireCapableMachine } from './requirements';
 import { lastLines, START_MS, waitFor, withLock } from './run';
@@ -38,16 +40,10 @@ async function exclusively<T>(work: () => Promise<T>): Promise<T> {
 async function launch(settings: DaemonSettings): Promise<void> {
   mkdirSync(statePath('logs'), { recursive: true, mode: 0o700 });
   const log = openSync(logPath('daemon'), 'a');
-  const daemon = [
-    process.execPath,
-    '--require',
-    require.resolve('tsx/cjs'),
-    join(__dirname, 'daemon/main.ts'),
-  ];
-  const init = ['sh', join(__dirname, 'daemon/init.sh'), sandboxCgroup()];
+  const init = ['sh', packagePath('sandbox/daemon/init.sh'), sandboxCgroup()];
   const launcher = spawn(
     'unshare',
-    ['--pid', '--mount', '--net', '--kill-child', ...init, ...daemon, JSON.stringify(settings)],
+    ['--pid', '--mount', '--net', '--kill-child', ...init, ...innerCommand('daemon', settings)],
     {
       cwd: stateDir(),
       // None of the user's variables: no profile, no proxy.

@@ -1,5 +1,4 @@
 // `hoplab sandbox records`. It runs as the operator, whose network and credentials reach the servers.
-import { reportError } from '../lib/base/errors';
 import { readPem } from '../lib/base/sources';
 import { ApiClient } from '../lib/clients/http/client';
 
@@ -80,8 +79,7 @@ function format({ puppet, puppetdb, octopus }: Records): string {
   ].join('\n');
 }
 
-readRecords().then(
-  (records) =>
-    console.log(process.argv.includes('--json') ? JSON.stringify(records, null, 2) : format(records)),
-  (error: unknown) => (process.exitCode = reportError(error)),
-);
+export async function main({ json }: { json?: boolean }): Promise<void> {
+  const records = await readRecords();
+  console.log(json ? JSON.stringify(records, null, 2) : format(records));
+}

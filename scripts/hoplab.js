@@ -1,12 +1,4 @@
 #!/usr/bin/env node
-const { existsSync } = require('node:fs');
-const { join } = require('node:path');
-const { start } = require('./start');
-
-// A checkout runs its TypeScript, whatever dist/ may hold. The package has only dist/.
-const source = join(__dirname, 'cli.ts');
-const [, , command = ''] = process.argv;
-start(
-  existsSync(source) ? source : join(__dirname, '..', 'dist', 'scripts', 'cli.js'),
-  /^[a-z][a-z-]{1,19}$/.test(command) ? command : 'help',
-);
+// npm has one `bin` for the checkout and for the package. The package has no TypeScript, and the checkout needs no build.
+if (require('node:fs').existsSync(`${__dirname}/cli.ts`)) import('tsx').then(() => require('./cli.ts'));
+else require('../dist/scripts/hoplab.js');

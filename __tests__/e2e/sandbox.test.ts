@@ -1,5 +1,5 @@
 import { spawn, spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, readlinkSync, rmSync, readdirSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -244,7 +244,7 @@ test('down leaves nothing after the daemon was killed', () => {
   const commandOf = (pid: number) => read((path) => readFileSync(path, 'utf8'), `/proc/${pid}/cmdline`);
   const namespaceOf = (pid: number | string) => read(readlinkSync, `/proc/${pid}/ns/pid`);
   const daemon = processesOf(join(sandboxCgroup(), 'services')).find(
-    (pid) => commandOf(pid).startsWith(process.execPath) && commandOf(pid).includes('daemon/main.ts'),
+    (pid) => commandOf(pid).startsWith(process.execPath) && commandOf(pid).includes('inner-daemon'),
   )!;
   const namespace = namespaceOf(daemon);
   expect(namespace).toMatch(/^pid:/);

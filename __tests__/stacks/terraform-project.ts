@@ -57,7 +57,7 @@ export function project(binary, { isLinked = false } = {}) {
         join(folder, 'environments', 'dev.yaml'),
         yamlOf({ cluster: undefined, tenants: tenants('org1'), ...settings }),
       );
-      succeeds(run(folder, 'node', [join(ROOT, 'scripts', 'start.js'), join(ROOT, 'main.ts')]));
+      succeeds(run(folder, 'node', ['--require', require.resolve('tsx/cjs'), join(ROOT, 'main.ts')]));
       if (init) succeeds(terraform(['init', '-reconfigure']));
     },
     move() {

@@ -12,7 +12,7 @@ const RUNNERS = scratchFolder();
 export const BUCKET = 'lab-state';
 const HOPLAB = join(ROOT, 'scripts', 'hoplab.js');
 const CDKTF = join(ROOT, 'node_modules', '.bin', 'cdktf');
-const NOT_IN_A_CLONE = /\/(node_modules|\.git|\.cache|\.hoplab|cdktf\.out|dist|environments)$/;
+const NOT_IN_A_CLONE = /\/(node_modules|\.git|\.hoplab|cdktf\.out|dist|environments)$/;
 
 /** The example's servers and one node, as a pipeline would have them. */
 export const pipelineLab = (more = {}) => ({

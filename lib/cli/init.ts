@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { PACKAGE_ROOT } from '../base/package-files';
 import { quote } from '../clients/ssh/shell';
-import { ownFolder } from '../operations/init/own-package';
 import { planProject } from '../operations/init/project';
 import { writeFiles } from '../operations/init/write';
 
@@ -23,7 +23,7 @@ export function addCommand(program: Command): void {
     )
     .action((dir: string, options: { package?: string }) => {
       const folder = resolve(dir);
-      const { spec, files } = planProject(folder, ownFolder(), options.package);
+      const { spec, files } = planProject(folder, PACKAGE_ROOT, options.package);
       for (const line of writeFiles(folder, files)) console.error(line);
       const source = /^[^:/]*$/.test(spec)
         ? `version ${spec} in your npm registry`

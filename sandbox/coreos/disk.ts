@@ -1,5 +1,6 @@
 import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { packagePath } from '../../lib/base/package-files';
 import { artifactDir } from '../setup/cache';
 import { coreOsParts, SQUID_LAYER, VALIDATOR } from '../setup/coreos';
 import { applyIgnition } from './ignition';
@@ -27,7 +28,7 @@ export async function makeCoreOs(root: string, userData: string, guestRoot: stri
   }
   writeFileSync(at('etc/cloud/cloud-init.disabled'), '');
   writeFileSync(at('etc/ssh/sshd_config.d/40-authorized-keys.conf'), SSHD_SETTINGS);
-  copyFileSync(join(__dirname, 'podman'), at('usr/bin/podman'));
+  copyFileSync(packagePath('sandbox/coreos/podman'), at('usr/bin/podman'));
   await applyIgnition(root, userData, join(partsBeside(guestRoot), VALIDATOR));
 }
 

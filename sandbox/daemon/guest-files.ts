@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { packagePath } from '../../lib/base/package-files';
 import { METADATA_ADDRESS, MIRROR_HOST } from '../addresses';
 import type { Instance } from '../aws/cloud';
 import { SUITE } from '../setup/debian';
@@ -78,7 +79,7 @@ export function useMetadataService(root: string): void {
     '/etc/facter/facter.conf': FACTER_SETTINGS,
     '/etc/puppetlabs/facter/facter.conf': FACTER_SETTINGS,
     [`/usr/lib/python3/dist-packages/cloudinit/sources/${DATA_SOURCE}`]: readFileSync(
-      join(__dirname, DATA_SOURCE),
+      packagePath(`sandbox/daemon/${DATA_SOURCE}`),
     ),
   });
 }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { HoplabError, messageOf, reportError } from '../../lib/base/errors';
+import { packagePath } from '../../lib/base/package-files';
 import {
   AWS_ENDPOINT,
   INTERNET,
@@ -31,7 +32,7 @@ import { startWebSites } from './web-sites';
 
 async function startAws(tools: string, reconciler: Reconciler): Promise<Service[]> {
   const { hostname, port } = new URL(AWS_ENDPOINT);
-  const args = ['-B', join(__dirname, '../aws/moto-launcher.py'), hostname, port, statePath('calls')];
+  const args = ['-B', packagePath('sandbox/aws/moto-launcher.py'), hostname, port, statePath('calls')];
   const moto = await new Service('aws', AWS_ENDPOINT, join(tools, 'bin/python'), args).ready(
     '/sandbox/changes',
   );
@@ -41,7 +42,7 @@ async function startAws(tools: string, reconciler: Reconciler): Promise<Service[
   return [moto];
 }
 
-async function main(settings: DaemonSettings): Promise<void> {
+async function serve(settings: DaemonSettings): Promise<void> {
   process.umask(0o022);
   const reconciler = new Reconciler(settings);
   await Promise.all([buildInternet(), createAuthority()]);
@@ -92,6 +93,6 @@ async function main(settings: DaemonSettings): Promise<void> {
   await reconciler.poll();
 }
 
-main(JSON.parse(process.argv[2] ?? '') as DaemonSettings).catch((error: unknown) =>
-  process.exit(reportError(error)),
-);
+/** A failure ends the process, which the servers that have started would keep alive. */
+export const main = (settings: DaemonSettings): Promise<void> =>
+  serve(settings).catch((error: unknown) => process.exit(reportError(error)));

@@ -1,11 +1,12 @@
 import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { packagePath } from '../../lib/base/package-files';
 import { PUPPET_ENDPOINT, PUPPETDB_ENDPOINT, SERVERS } from '../addresses';
 import { run } from '../run';
 import { PUPPET_FILES, type PuppetSettings, statePath } from '../state';
 import { Service } from './service';
 
-const MOUNT_SCRIPT = join(__dirname, '../puppet/mount.sh');
+const MOUNT_SCRIPT = packagePath('sandbox/puppet/mount.sh');
 const DIR = '/run/puppet';
 const ROOT = join(DIR, 'root');
 

@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { HoplabError } from '../../lib/base/errors';
+import { packagePath } from '../../lib/base/package-files';
 import { lastLines } from '../run';
 import { SYSTEM_PATH } from '../setup/host';
 import { toolPath } from '../toolchain';
@@ -31,7 +32,7 @@ export async function driveJob(
   const kubeconfig = kubeconfigOf(launch.cluster, pod.metadata.namespace);
   const request = JSON.stringify({ ...runnerInput(launch, options), pod, kubeconfig });
 
-  const driver = spawn(toolPath('in-job-image'), ['python3', join(__dirname, 'driver.py')], {
+  const driver = spawn(toolPath('in-job-image'), ['python3', packagePath('sandbox/jobs/driver.py')], {
     cwd: options.playbook ? dirname(options.playbook) : '/',
     env: { PATH: SYSTEM_PATH, LANG: 'C.UTF-8', HOME: '/root' },
   });

@@ -1,13 +1,11 @@
 // `hoplab sandbox job`. It runs as the operator, whose network reaches AWX and the cluster.
 import { stripVTControlCharacters } from 'node:util';
-import { reportError } from '../../lib/base/errors';
-import { guardOutput } from '../../lib/base/output';
 import { driveJob } from './drive';
 import { withLaunch } from './launch-source';
 import type { JobOptions } from './options';
 import { randomUid } from './pod';
 
-async function main(options: JobOptions): Promise<number> {
+export async function main(options: JobOptions): Promise<void> {
   const started = Date.now();
   const uid = randomUid();
   let output = '';
@@ -23,11 +21,5 @@ async function main(options: JobOptions): Promise<number> {
   console.log(
     options.json ? JSON.stringify({ ...outcome, output, uid, seconds }) : summary.filter(Boolean).join('\n'),
   );
-  return status === 'successful' ? 0 : 1;
+  process.exitCode = status === 'successful' ? 0 : 1;
 }
-
-guardOutput();
-main(JSON.parse(process.argv[2] ?? '') as JobOptions).then(
-  (code) => (process.exitCode = code),
-  (error: unknown) => (process.exitCode = reportError(error)),
-);

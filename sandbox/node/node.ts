@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../lib/base/errors';
+import { packagePath } from '../../lib/base/package-files';
 import { NODE_ADDRESS } from '../addresses';
 import { issueCertificate } from '../daemon/certificates';
 import { readFromCluster, startScheduler } from '../daemon/cluster';
@@ -89,7 +90,12 @@ export class ClusterNode {
   }
 
   private serve(name: string, endpoint: string, command: readonly string[]): void {
-    const confined = ['sh', join(__dirname, 'confine.sh'), join(NODE_DIR, 'scratch', name), ...command];
+    const confined = [
+      'sh',
+      packagePath('sandbox/node/confine.sh'),
+      join(NODE_DIR, 'scratch', name),
+      ...command,
+    ];
     const args = [`--net=${namespacePath(NAME)}`, 'unshare', '--mount', '--propagation=unchanged'];
     this.services.push(new Service(name, endpoint, 'nsenter', [...args, ...confined]));
   }

@@ -1,6 +1,7 @@
-import { chmodSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { packageText } from '../../lib/base/package-files';
 import { run } from '../run';
 
 const VERSION = '8.3.0';
@@ -15,7 +16,7 @@ Depends: python3, openssl
 Description: stand-in for the Octopus Deploy Tentacle
 `;
 
-const source = (name: string): string => readFileSync(join(__dirname, 'tentacle', name), 'utf8');
+const source = (name: string): string => packageText(`sandbox/octopus/tentacle/${name}`);
 
 /** Every file of the package, by its path. */
 export const TENTACLE_RECIPE: Readonly<Record<string, string>> = {

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { packagePath } from '../../lib/base/package-files';
 import { sampleImage } from '../setup/sample-registry';
 
 /** The one question that `oc` answers about a cluster, in the folder where commands.py keeps its state. */
@@ -12,7 +13,7 @@ export function buildStandIns(folder: string, version: string): { installer: str
   const source = join(folder, 'source');
   const [installer, oc] = [join(folder, 'openshift-install'), join(folder, 'oc')];
   mkdirSync(source, { recursive: true });
-  cpSync(__dirname, source, { recursive: true });
+  cpSync(packagePath('sandbox/openshift'), source, { recursive: true });
   // The sandbox's one image stands in for the release too.
   const digest = sampleImage().get('manifests/latest')?.digest;
   writeFileSync(join(source, 'release.py'), `VERSION = "${version}"\nRELEASE_DIGEST = "${digest}"\n`);

@@ -1,9 +1,10 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { packagePath } from '../../lib/base/package-files';
 import { type Artifact, artifactDir } from './cache';
 import { bootstrapDebian, SUITE } from './debian';
 
-const SOURCES = join(__dirname, '../jobs/image');
+const SOURCES = packagePath('sandbox/jobs/image');
 
 const PACKAGES = [
   ...['ansible-core', 'python3-ansible-runner', 'receptor', 'python3-receptorctl', 'dumb-init'],

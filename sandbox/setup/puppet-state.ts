@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, rmdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { packagePath } from '../../lib/base/package-files';
 import { PUPPET_HOST, PUPPETDB_ADDRESS, PUPPETDB_HOST, SERVERS } from '../addresses';
 import { run } from '../run';
 import { type Artifact, artifactDir } from './cache';
@@ -7,7 +8,7 @@ import { ISOLATION } from './debian';
 import { SYSTEM_PATH } from './host';
 import { puppetRoot } from './puppet-root';
 
-const SOURCES = join(__dirname, '../puppet');
+const SOURCES = packagePath('sandbox/puppet');
 
 const HOSTS = [PUPPET_HOST, PUPPETDB_HOST].map((host) => `${SERVERS[host]} ${host}\n`).join('');
 

@@ -1,6 +1,7 @@
 /** What a job pod mounts, as file contents by name. */
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { packagePath } from '../../base/package-files';
 import { hostBlock, knownHostLines } from '../../clients/ssh/openssh-files';
 import type { SshTarget } from '../../clients/ssh/target';
 import type { Endpoint } from '../../model/settings/types';
@@ -24,7 +25,7 @@ export interface PodContents {
   readonly kerberos?: { readonly realm: string; readonly kdc: Endpoint; readonly port: number };
 }
 
-const SCRIPTS = join(__dirname, 'pod');
+const SCRIPTS = packagePath('lib/hosts/job-pod/pod');
 
 export function podScripts(): Files {
   const names = readdirSync(SCRIPTS).filter((name) => name.endsWith('.py'));

@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { HoplabError } from '../../base/errors';
+import { packageText } from '../../base/package-files';
 import type { SshConnection } from '../../clients/ssh/connection';
 import { quote, runAsRoot } from '../../clients/ssh/shell';
 
@@ -32,7 +31,7 @@ export async function runScript(
   task: string,
   commands: readonly string[],
 ): Promise<string> {
-  const script = readFileSync(join(__dirname, 'functions.sh'), 'utf8') + lines(commands);
+  const script = packageText('lib/hosts/shell/functions.sh') + lines(commands);
   const { code, stdout, stderr } = await runAsRoot(connection, script, { timeoutMs: SCRIPT_TIMEOUT_MS });
   if (code === 0) return stdout;
   const tail = (stderr || stdout).trim().split('\n').slice(-LINES_SHOWN);

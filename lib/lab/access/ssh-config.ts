@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { HoplabError, InputError } from '../../base/errors';
+import { HOPLAB_PROGRAM, packageText } from '../../base/package-files';
 import { writePrivateFile } from '../../base/private-files';
 import { hostBlock, knownHostLines } from '../../clients/ssh/openssh-files';
 import { quote } from '../../clients/ssh/shell';
@@ -96,7 +97,7 @@ function writeFolder(folder: string, hosts: readonly SshHost[], block: (host: Ss
   const pins = hosts.map(({ host, place }) => knownHostLines([host.fqdn], place.hostKeys));
   const content = hosts.map(block).join('\n');
   writePrivateFile(join(folder, 'known_hosts'), pins.join(''));
-  writePrivateFile(join(folder, 'jump.sh'), readFileSync(join(__dirname, 'jump.sh'), 'utf8'));
+  writePrivateFile(join(folder, 'jump.sh'), packageText('lib/lab/access/jump.sh'));
   writePrivateFile(join(folder, 'ssh_config'), content);
   return content;
 }
@@ -143,7 +144,7 @@ function blockOf(
 function sessionCommand({ region, role, instanceId }: ManagedInstance): string {
   const words = [
     process.execPath,
-    join(__dirname, '../../../scripts/hoplab.js'),
+    HOPLAB_PROGRAM,
     'ssm-proxy',
     ...(role ? ['--role', role] : []),
     region,

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { InputError, messageOf } from '../../base/errors';
 
 type Versions = Readonly<Record<string, string>>;
@@ -15,12 +15,6 @@ export interface PackageJson {
 const SECTIONS = ['dependencies', 'devDependencies', 'peerDependencies', 'allowScripts'] as const;
 const isObject = (value: unknown): boolean =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
-
-/** The folder of the hoplab that is running: a checkout, or an installed package. */
-export function ownFolder(folder = __dirname): string {
-  const isFound = existsSync(join(folder, 'package.json')) || folder === dirname(folder);
-  return isFound ? folder : ownFolder(dirname(folder));
-}
 
 export function readPackageJson(folder: string): PackageJson | undefined {
   const file = join(folder, 'package.json');

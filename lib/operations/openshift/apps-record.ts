@@ -1,5 +1,4 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { packageText } from '../../base/package-files';
 import { call, lines } from '../../hosts/shell/script';
 import { clusterDomain } from '../../model/plan/cluster';
 import { layoutOf } from '../../model/plan/layout';
@@ -14,5 +13,5 @@ export function appsRecordFiles(lab: DeployedLab): RunFiles {
   if (layoutOf(plan).hasInternet) return {};
   const { url, region } = route53Endpoint(plan.region);
   const settings = call('set', '--', clusterDomain(openshiftOf(lab)), vpcId, url, region);
-  return { 'apps-record.sh': lines([settings, readFileSync(join(__dirname, 'apps-record.sh'), 'utf8')]) };
+  return { 'apps-record.sh': lines([settings, packageText('lib/operations/openshift/apps-record.sh')]) };
 }

@@ -1,8 +1,7 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HoplabError } from '../../base/errors';
 import type { Log } from '../../base/log';
+import { packageText } from '../../base/package-files';
 import type { Chain } from '../../clients/ssh/chain';
 import type { SshConnection } from '../../clients/ssh/connection';
 import { SshError } from '../../clients/ssh/errors';
@@ -28,7 +27,7 @@ export class InstallerHost {
 
   /** Calls a function of host.sh. `task` ends the sentence "could not ...". */
   call(task: string, name: string, ...words: readonly string[]): Promise<string> {
-    const functions = readFileSync(join(__dirname, 'host.sh'), 'utf8');
+    const functions = packageText('lib/operations/openshift/host.sh');
     return this.retrying((connection) => runScript(connection, task, [functions, call(name, ...words)]));
   }
 

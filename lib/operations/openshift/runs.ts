@@ -1,7 +1,6 @@
 /** Starting and following the unit that runs the installer. */
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { packageText } from '../../base/package-files';
 import type { Credentials } from '../../clients/aws/client';
 import { quote } from '../../clients/ssh/shell';
 import { lines } from '../../hosts/shell/script';
@@ -42,7 +41,7 @@ export async function startRun(
     ...installerProxyVariables(host.lab),
   }).map(([name, value]) => `export ${name}=${quote(value)}`);
   const base64 = (content: string | Buffer): string => Buffer.from(content).toString('base64');
-  const script = base64(readFileSync(join(__dirname, 'run.sh')));
+  const script = base64(packageText('lib/operations/openshift/run.sh'));
   const pairs = Object.entries({ ...files, variables: lines(variables) }).flatMap(([name, content]) => [
     name,
     base64(content),

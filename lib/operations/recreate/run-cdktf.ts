@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { HoplabError } from '../../base/errors';
+import { PACKAGE_ROOT } from '../../base/package-files';
 import { splitLabName } from '../../model/plan/names';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
@@ -16,7 +17,7 @@ export interface CdktfRun {
 /** Runs cdktf as a user would, with its output on stderr. */
 export async function runCdktf(lab: string, { action, stack, variables }: CdktfRun): Promise<void> {
   const { environment, instance = '' } = splitLabName(lab);
-  const program = require.resolve('cdktf-cli/bundle/bin/cdktf', { paths: [process.cwd(), __dirname] });
+  const program = require.resolve('cdktf-cli/bundle/bin/cdktf', { paths: [process.cwd(), PACKAGE_ROOT] });
   const child = spawn(process.execPath, [program, action, stack ?? `${environment}_*`, '--auto-approve'], {
     env: { ...process.env, ...variables, HOPLAB_ENV: environment, HOPLAB_INSTANCE: instance },
     stdio: ['ignore', process.stderr, process.stderr],

@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { messageOf } from '../../base/errors';
+import { packageText } from '../../base/package-files';
 import { get } from '../../base/records';
 import type { SshConnection } from '../../clients/ssh/connection';
 import { quote, runAsRoot } from '../../clients/ssh/shell';
@@ -83,7 +82,7 @@ export async function probeRegistry(
     repository: image?.repository,
     reference: image?.reference,
   });
-  const program = readFileSync(join(__dirname, 'registry-probe.py'), 'utf8');
+  const program = packageText('lib/operations/verify/registry-probe.py');
   const script = `python3 - ${action} ${quote(settings)} <<'PROBE'\n${program}PROBE`;
   const { code, stdout, stderr } = await runAsRoot(connection, script, { timeoutMs: PROBE_TIMEOUT_MS });
   return { code, detail: (stdout || stderr).trim().split('\n').at(-1) ?? '' };

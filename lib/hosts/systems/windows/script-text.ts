@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { packageText } from '../../../base/package-files';
 
 /** A checkout's line ends must not show: they would change user data, and so replace hosts. */
 export function scriptText(name: string): string {
-  return readFileSync(join(__dirname, 'scripts', `${name}.ps1`), 'utf8').replaceAll('\r\n', '\n');
+  return packageText(`lib/hosts/systems/windows/scripts/${name}.ps1`).replaceAll('\r\n', '\n');
 }
