@@ -3,10 +3,10 @@
  * later still have a whole file to look at and one fault hides no other.
  */
 import { closest, suggest } from '../base/suggest';
+import { type EnvironmentFile, environmentSchema } from '../model/settings/schema/environment';
+import { knownKeys } from '../model/settings/schema/fields';
 import { placeholderFor, placeholderNode } from './placeholders';
 import { EnvironmentError, invitesSecret, locate, type LocatedProblem, MAX_FAULTS } from './problems';
-import { type EnvironmentFile, environmentSchema } from './schema/environment';
-import { knownKeys } from './schema/fields';
 import { expectedValue, explain, flattenIssues, type Issue } from './shape-issues';
 import {
   childOf,

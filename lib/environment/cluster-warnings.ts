@@ -3,8 +3,8 @@ import { registryName } from '../hosts/registry/client';
 import { parseImage, pathOf } from '../hosts/registry/images';
 import { isInCluster, jobsRunInLab } from '../model/plan/cluster';
 import { registryPlan } from '../model/plan/shared-hosts';
+import { namesServer } from '../model/settings/schema/openshift';
 import type { Environment } from '../model/settings/types';
-import { namesServer } from './schema/openshift';
 
 export function* clusterWarnings(environment: Environment): Iterable<string> {
   const { awx, cluster, openshift, egress } = environment;

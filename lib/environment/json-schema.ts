@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { environmentSchema } from './schema/environment';
+import { environmentSchema } from '../model/settings/schema/environment';
 
 /** The JSON Schema that gives editors completion and catches misspelt keys. `hoplab check` is stricter. */
 export function environmentJsonSchema(): object {

@@ -1,5 +1,7 @@
 import { noteChecked } from '../model/plan/checked';
 import { dnsZoneOf } from '../model/plan/names';
+import { toEnvironment } from '../model/settings/schema/environment';
+import { plainName } from '../model/settings/schema/names';
 import type { Environment } from '../model/settings/types';
 import { checkShape } from './check-shape';
 import { checkAccount } from './checks/account';
@@ -15,8 +17,6 @@ import { checkNetwork } from './checks/network';
 import { refuseOversize } from './checks/size';
 import { checkWindows } from './checks/windows';
 import { EnvironmentError, fileProblem, locate, type LocatedProblem, MAX_FAULTS } from './problems';
-import { toEnvironment } from './schema/environment';
-import { plainName } from './schema/names';
 import { readYaml } from './source/read-yaml';
 
 /** Checks the text of one file. Throws an EnvironmentError with everything that is wrong with it. */

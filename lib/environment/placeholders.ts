@@ -1,5 +1,5 @@
 /** What to assume for a required key that is missing, so that the rest of its section is still checked. */
-import { freeSlots, slotMend } from './schema/tenant';
+import { freeSlots, slotMend } from '../model/settings/schema/tenant';
 import { childOf, type KeyPath, type SourceNode } from './source-tree';
 
 export interface Placeholder {

@@ -1,6 +1,6 @@
 /** Puts zod's issues into our words. */
 import type { z } from 'zod';
-import type { Fault } from './problems';
+import type { Fault } from '../model/settings/schema/faults';
 import type { KeyPath, Match } from './source-tree';
 
 export type Issue = z.core.$ZodIssue & { readonly path: KeyPath };

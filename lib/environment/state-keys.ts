@@ -1,7 +1,7 @@
+import { toStateBucket } from '../model/settings/schema/account';
 import type { StateBucket } from '../model/settings/types';
 import { checkShape } from './check-shape';
 import { EnvironmentError } from './problems';
-import { toStateBucket } from './schema/account';
 import { readYaml } from './source/read-yaml';
 
 /** The keys that lead to a lab's state. A fault in any other must not keep a deployed lab out of reach. */

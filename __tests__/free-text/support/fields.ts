@@ -1,5 +1,5 @@
 import { environmentJsonSchema } from '../../../lib/environment/json-schema';
-import { environmentSchema } from '../../../lib/environment/schema/environment';
+import { environmentSchema } from '../../../lib/model/settings/schema/environment';
 
 const ITEM = '[]';
 const ANY = '*';

@@ -1,8 +1,8 @@
 /** Checks across the `cluster` and `awx` sections and the rest of the lab. */
 import { EVERYWHERE, overlap } from '../../base/ip-ranges';
+import type { EnvironmentFile } from '../../model/settings/schema/environment';
 import type { IsIntact } from '../check-shape';
 import type { Problem } from '../problems';
-import type { EnvironmentFile } from '../schema/environment';
 
 export function* checkCluster(file: EnvironmentFile, isIntact: IsIntact): Iterable<Problem> {
   const { cluster, awx, cidr, allowFrom, tenants } = file;

@@ -1,9 +1,9 @@
 /** Checks that look at more than one value. */
 import { isEverywhere, overlap } from '../../base/ip-ranges';
 import { HTTPS_PORT, SSH_PORT } from '../../model/plan/ports';
+import type { EnvironmentFile } from '../../model/settings/schema/environment';
+import { freeSlots, slotMend } from '../../model/settings/schema/tenant';
 import type { Problem } from '../problems';
-import type { EnvironmentFile } from '../schema/environment';
-import { freeSlots, slotMend } from '../schema/tenant';
 
 /** Whether a top-level key holds what its author meant, rather than a placeholder for a faulty value. */
 export type IsSound = (key: keyof EnvironmentFile) => boolean;

@@ -3,12 +3,12 @@ import { overlap } from '../../base/ip-ranges';
 import { closest } from '../../base/suggest';
 import { companyRanges } from '../../model/plan/layout';
 import { nodeId, qualifiedName } from '../../model/plan/names';
+import { toCompany } from '../../model/settings/schema/company';
+import type { EnvironmentFile } from '../../model/settings/schema/environment';
+import { hostOf } from '../../model/settings/schema/octopus';
 import type { Environment, NodeSettings } from '../../model/settings/types';
 import type { IsIntact } from '../check-shape';
 import type { Problem } from '../problems';
-import { toCompany } from '../schema/company';
-import type { EnvironmentFile } from '../schema/environment';
-import { hostOf } from '../schema/octopus';
 
 interface UnderCheck {
   readonly file: EnvironmentFile;

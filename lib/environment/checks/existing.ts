@@ -1,31 +1,35 @@
 /** Checks that existing hosts are described in full, and that each can be reached from the hop before it. */
 import { isIP, isIPv4, isIPv6 } from 'node:net';
+import { isEqual } from 'es-toolkit';
 import { overlap } from '../../base/ip-ranges';
-import { SSH_PORT, WINRM_HTTPS_PORT } from '../../model/plan/ports';
+import { WINRM_HTTPS_PORT } from '../../model/plan/ports';
+import { toCompany } from '../../model/settings/schema/company';
+import type { EnvironmentFile } from '../../model/settings/schema/environment';
+import {
+  existingHopKeys,
+  type HopSection,
+  isPrivate,
+  toExistingHop,
+} from '../../model/settings/schema/existing';
+import { machineKeys } from '../../model/settings/schema/machine';
+import {
+  BUILT_KEYS,
+  existingNodeKeys,
+  nodeSection,
+  type NodeSection,
+} from '../../model/settings/schema/node';
+import { hopsOf, type TenantSection } from '../../model/settings/schema/tenant';
 import type { IsIntact } from '../check-shape';
 import type { Problem } from '../problems';
-import { toCompany } from '../schema/company';
-import type { EnvironmentFile } from '../schema/environment';
-import { type HopSection, isPrivate, toExistingHop } from '../schema/existing';
-import type { NodeSection } from '../schema/node';
 import type { KeyPath } from '../source-tree';
 
 type Entry = Partial<HopSection & NodeSection>;
 /** `zone` holds the names of the lab's own hosts. */
 type UnderCheck = EnvironmentFile & { readonly zone: string; readonly companyServers: ReadonlySet<string> };
-type Tenant = EnvironmentFile['tenants'][string];
 
-const ONLY_EXISTING = [
-  'user',
-  'hostKey',
-  'key',
-  'passphrase',
-  'port',
-  'winrmPort',
-  'ca',
-  'connectsFrom',
-] as const;
-const ONLY_BUILT = ['size', 'image', 'diskGb', 'packages', 'bootCommands', 'puppet', 'octopus'] as const;
+const ONLY_EXISTING = Object.keys({ ...existingHopKeys, ...existingNodeKeys }) as (keyof Entry)[];
+const ONLY_BUILT = [...Object.keys(machineKeys), ...BUILT_KEYS] as (keyof Entry)[];
+const DEFAULTS: Entry = nodeSection.parse({}, { jitless: true });
 const ONLY_SSH = ['hostKey', 'key', 'passphrase'] as const;
 const ONLY_WINDOWS = ['winrmPort', 'ca', 'kerberosName'] as const;
 
@@ -47,15 +51,11 @@ export function* checkExisting(file: EnvironmentFile, zone: string, isIntact: Is
   }
 }
 
-function hopsOf({ jumphosts }: Tenant): HopSection[] {
-  return typeof jumphosts === 'number' ? Array.from({ length: jumphosts }, () => ({})) : jumphosts;
-}
-
 function* checkKeys(entry: Entry, path: KeyPath): Iterable<Problem> {
   const refuse = (keys: readonly (keyof Entry)[], message: string, mend: string): Problem[] =>
     keys
-      // An empty list and `true` are defaults, and `false` asks for nothing.
-      .filter((key) => [entry[key] ?? []].flat().some((value) => typeof value !== 'boolean'))
+      // A default asks for nothing, and neither does an empty list or `false`.
+      .filter((key) => ![undefined, DEFAULTS[key], [], false].some((idle) => isEqual(entry[key], idle)))
       .map((key) => ({ path: [...path, key], message, mend }));
   const lacks = (key: string, mend: string): Problem => ({
     path,
@@ -76,9 +76,9 @@ function* checkKeys(entry: Entry, path: KeyPath): Iterable<Problem> {
     'Remove this key.',
   );
   if (entry.os === 'windows') {
-    yield* refuse(ONLY_SSH, 'An existing Windows node is reached by WinRM alone.', 'Remove this key.');
-    if (entry.sshPort !== SSH_PORT)
-      yield* refuse(['sshPort'], 'An existing Windows node is reached by WinRM alone.', 'Write winrmPort.');
+    const message = 'An existing Windows node is reached by WinRM alone.';
+    yield* refuse(ONLY_SSH, message, 'Remove this key.');
+    yield* refuse(['sshPort'], message, 'Write winrmPort.');
     if (entry.winrmPort !== WINRM_HTTPS_PORT)
       yield* refuse(
         ['ca'],
@@ -137,7 +137,7 @@ function* checkChain(lab: UnderCheck, hops: readonly HopSection[], path: KeyPath
 
 function* checkBehindChain(
   lab: UnderCheck,
-  tenant: Tenant,
+  tenant: TenantSection,
   path: KeyPath,
   isIntact: IsIntact,
 ): Iterable<Problem> {

@@ -1,9 +1,9 @@
 /** Refuses preset images on hosts that they cannot serve. An image of the user's own is taken on trust. */
 import { partitionOf } from '../../model/plan/partition';
-import type { Image } from '../../model/settings/machine';
+import type { EnvironmentFile } from '../../model/settings/schema/environment';
+import { COREOS_PRESET, presetOf } from '../../model/settings/schema/machine';
+import type { Image } from '../../model/settings/types';
 import type { Problem } from '../problems';
-import type { EnvironmentFile } from '../schema/environment';
-import { COREOS_PRESET, presetOf } from '../schema/machine';
 import type { KeyPath } from '../source-tree';
 
 const WITHOUT_AGENT = ['debian-13', 'debian-12', COREOS_PRESET];

@@ -5,11 +5,11 @@ import { dnsZoneOf, hostIdOf } from '../../model/plan/names';
 import { endpointsPart } from '../../model/plan/network';
 import { serviceHost } from '../../model/plan/partition';
 import { endpointOf } from '../../model/plan/services';
+import type { EnvironmentFile } from '../../model/settings/schema/environment';
+import { presetOf } from '../../model/settings/schema/machine';
 import type { Environment, NodeSettings } from '../../model/settings/types';
 import type { IsIntact } from '../check-shape';
 import type { Problem } from '../problems';
-import type { EnvironmentFile } from '../schema/environment';
-import { presetOf } from '../schema/machine';
 import type { KeyPath } from '../source-tree';
 
 interface UnderCheck {
@@ -139,7 +139,7 @@ function* checkTakenNames({ file: { proxy, tenants, region }, environment }: Und
   const taken = (endpointsPart(environment).endpoints ?? []).map(({ id }) => serviceHost(id, region));
   const lists: [KeyPath, readonly string[]][] = [
     [['proxy', 'allow'], proxy.allow],
-    ...Object.entries(tenants).map(([name, { allow }]): [KeyPath, string[]] => [
+    ...Object.entries(tenants).map(([name, { allow }]): [KeyPath, readonly string[]] => [
       ['tenants', name, 'allow'],
       allow,
     ]),

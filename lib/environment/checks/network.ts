@@ -2,10 +2,10 @@
 import { contains, overlap } from '../../base/ip-ranges';
 import { companyRanges } from '../../model/plan/layout';
 import { dnsZoneOf } from '../../model/plan/names';
+import type { EnvironmentFile } from '../../model/settings/schema/environment';
 import type { Environment } from '../../model/settings/types';
 import type { IsIntact } from '../check-shape';
 import type { Problem } from '../problems';
-import type { EnvironmentFile } from '../schema/environment';
 import type { KeyPath } from '../source-tree';
 import { checkClusterRoom, checkOpenShift } from './openshift';
 

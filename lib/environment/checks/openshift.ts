@@ -1,10 +1,10 @@
 import { contains, overlap } from '../../base/ip-ranges';
 import { prefixOf } from '../../model/plan/addresses';
 import { dnsZoneOf } from '../../model/plan/names';
+import type { EnvironmentFile } from '../../model/settings/schema/environment';
+import { namesServer } from '../../model/settings/schema/openshift';
 import type { Environment } from '../../model/settings/types';
 import type { Problem } from '../problems';
-import type { EnvironmentFile } from '../schema/environment';
-import { namesServer } from '../schema/openshift';
 
 /** OVN-Kubernetes keeps these for itself. */
 const OVN_RANGES = ['100.64.0.0/16', '100.88.0.0/16'];

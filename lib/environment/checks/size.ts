@@ -1,7 +1,7 @@
 import { LIMITS } from '../../model/plan/limits';
+import { MAX_ENTRIES } from '../../model/settings/schema/fields';
+import { MAX_SLOT } from '../../model/settings/schema/tenant';
 import { EnvironmentError, locate } from '../problems';
-import { MAX_ENTRIES } from '../schema/fields';
-import { MAX_SLOT } from '../schema/tenant';
 import { entriesOf, type SourceNode } from '../source-tree';
 
 /** Comes before the other checks, which would be slow, and would find a fault in each tenant too many. */

@@ -1,11 +1,11 @@
 /** Checks that a host's settings suit its operating system. */
 import { imageOf } from '../../model/plan/images';
-import type { Image } from '../../model/settings/machine';
+import type { EnvironmentFile } from '../../model/settings/schema/environment';
+import { DEFAULT_IMAGE, WINDOWS_MACHINE, WINDOWS_PRESET } from '../../model/settings/schema/machine';
+import type { NodeSection } from '../../model/settings/schema/node';
+import type { Image } from '../../model/settings/types';
 import type { IsIntact } from '../check-shape';
 import type { Problem } from '../problems';
-import type { EnvironmentFile } from '../schema/environment';
-import { DEFAULT_IMAGE, WINDOWS_MACHINE, WINDOWS_PRESET } from '../schema/machine';
-import type { NodeSection } from '../schema/node';
 import type { KeyPath } from '../source-tree';
 
 /** The size of the snapshot behind Amazon's images. */

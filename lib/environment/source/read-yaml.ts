@@ -12,14 +12,8 @@ import {
   type YAMLMap,
 } from 'yaml';
 import { plainText } from '../../base/text-file';
-import {
-  EnvironmentError,
-  type Fault,
-  formatPath,
-  invitesSecret,
-  type LocatedProblem,
-  MAX_FAULTS,
-} from '../problems';
+import type { Fault } from '../../model/settings/schema/faults';
+import { EnvironmentError, formatPath, invitesSecret, type LocatedProblem, MAX_FAULTS } from '../problems';
 import type { KeyPath, Position, SourceNode } from '../source-tree';
 import { MAX_DEPTH, MAX_VALUES, type Parsed, TooLargeError } from './parse-yaml';
 import { syntaxFaults } from './syntax-faults';

@@ -1,6 +1,6 @@
 import type { ErrorCode, YAMLError } from 'yaml';
-import { MAX_FAULTS, PRIVATE_KEY, PRIVATE_KEY_FAULT } from '../problems';
-import type { Fault } from '../problems';
+import { type Fault, PRIVATE_KEY, PRIVATE_KEY_FAULT } from '../../model/settings/schema/faults';
+import { MAX_FAULTS } from '../problems';
 
 export interface SyntaxFault extends Fault {
   readonly offset: number;

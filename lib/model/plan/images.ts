@@ -1,4 +1,4 @@
-import type { Machine } from '../settings/machine';
+import type { Machine } from '../settings/types';
 import type { Host, ImageFilter } from './types';
 
 const DEBIAN = '136693071363';

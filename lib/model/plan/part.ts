@@ -1,6 +1,5 @@
 import { uniq } from 'es-toolkit';
-import type { Machine } from '../settings/machine';
-import type { Environment } from '../settings/types';
+import type { Environment, Machine } from '../settings/types';
 import { imageOf } from './images';
 import { dnsZoneOf, qualifiedName } from './names';
 import { SSH_PORT } from './ports';

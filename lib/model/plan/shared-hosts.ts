@@ -1,7 +1,6 @@
 /** The hosts that belong to no tenant. The operator dials each of them directly. */
 import { uniq } from 'es-toolkit';
-import type { Machine } from '../settings/machine';
-import type { Environment } from '../settings/types';
+import type { Environment, Machine } from '../settings/types';
 import {
   addressAt,
   EGRESS_VPC,

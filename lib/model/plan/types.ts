@@ -9,12 +9,12 @@ import type {
   Entry,
   ExistingSettings,
   KerberosSettings,
+  NodeSettings,
   OctopusNode,
   OctopusSettings,
   OpenShiftSettings,
   OutsideRegistry,
   OwnRegistry,
-  PuppetNode,
   PuppetSettings,
   StateBucket,
 } from '../settings/types';
@@ -167,11 +167,12 @@ export interface ImageFilter {
   readonly architecture: 'x86_64' | 'arm64';
 }
 
-export interface Host {
+/** A node's settings come from its schema. They are optional here, since shared hosts and older manifests lack them. */
+export interface Host extends Partial<Omit<NodeSettings, 'machine'>> {
   /** A shared host's role, `<tenant>/hop<n>` or `<tenant>/<node>`. */
   readonly id: string;
   readonly role: 'proxy' | 'mirror' | 'registry' | 'installer' | 'hop' | 'node';
-  readonly os: 'linux' | 'windows';
+  readonly os: NodeSettings['os'];
   /** Fedora CoreOS, which boots by Ignition and not by cloud-init. */
   readonly coreOs?: true;
   readonly tenant?: string;
@@ -189,8 +190,6 @@ export interface Host {
   readonly image: ImageFilter | { readonly id: string };
   readonly packages: readonly string[];
   readonly bootCommands: readonly string[];
-  readonly puppet?: PuppetNode;
-  readonly octopus?: OctopusNode;
   /** Set if, and only if, Ansible logs in to it with Kerberos. */
   readonly kerberosName?: string;
 }

@@ -3,11 +3,11 @@ import { mapValues, uniq } from 'es-toolkit';
 import { InputError } from '../../base/errors';
 import { get } from '../../base/records';
 import { describeSource, readCertificates, readSecret, type Source } from '../../base/sources';
-import { namesServer } from '../../environment/schema/openshift';
 import { registryName } from '../../hosts/registry/client';
 import { parseImage } from '../../hosts/registry/images';
 import { type Login, readLogins } from '../../hosts/registry/pull-secret';
 import { OPENSHIFT_CLIENT } from '../../model/plan/names';
+import { namesServer } from '../../model/settings/schema/openshift';
 import type { DeployedLab } from '../../model/stored/manifest';
 import { openshiftOf } from './settings';
 

@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors';
 import { describeSource, readContent, type Source } from '../../base/sources';
-import { publicKey } from '../../environment/schema/public-key';
+import { publicKey } from '../../model/settings/schema/public-key';
 
 const WHAT = "The cluster's SSH key";
 

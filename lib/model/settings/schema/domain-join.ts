@@ -1,0 +1,32 @@
+import { isIPv4 } from 'node:net';
+import { uniq } from 'es-toolkit';
+import type { z } from 'zod';
+import { domainName } from './domains';
+import { list, section, text, type TextRule } from './fields';
+import { oneLine } from './free-text';
+import { secretSource } from './source';
+
+const address: TextRule = (typed) =>
+  isIPv4(typed.trim())
+    ? typed.trim()
+    : {
+        message: 'Not an IPv4 address.',
+        mend: "Give the controller's address: it becomes the nodes' DNS server.",
+      };
+
+const distinguishedName: TextRule = (typed) =>
+  /^\s*(OU|CN)=/i.test(typed)
+    ? oneLine(1024)(typed)
+    : { message: 'Not a distinguished name.', mend: 'Write one like "OU=Lab,DC=corp,DC=example".' };
+
+export const domainJoinSection = section({
+  domain: text(domainName).describe('The Active Directory domain.'),
+  controllers: list(text(address), { min: 1, max: 3 })
+    .transform((addresses): readonly string[] => uniq(addresses))
+    .describe("The domain controllers' IPv4 addresses, which also become the nodes' DNS servers."),
+  user: text(oneLine(256)).describe('An account that may join computers to the domain.'),
+  password: secretSource.describe("Where that account's password is kept."),
+  ou: text(distinguishedName).optional().describe("The distinguished name of the computers' container."),
+});
+
+export type DomainJoin = z.output<typeof domainJoinSection>;

@@ -1,0 +1,94 @@
+import { omit, pick, uniq } from 'es-toolkit';
+import type { z } from 'zod';
+import { domainName } from './domains';
+import { existingKeys, type ExistingSettings, toExisting } from './existing';
+import { list, matching, oneOf, port, section, text } from './fields';
+import { freeText } from './free-text';
+import { type HostDefaults, type Machine, machineKeys, toMachine, toWindowsMachine } from './machine';
+import { nodeOctopus, type OctopusNode, type OctopusSection, toOctopusNode } from './octopus';
+import { nodePuppet, type PuppetNode, type PuppetSection, toPuppetNode } from './puppet';
+import { source } from './source';
+
+// A trailing hyphen would tell apt to remove the package.
+const packageName = matching(
+  /^[A-Za-z0-9][\w.+-]*(?<!-)$/,
+  'Not the name of a package.',
+  'Give one name in each entry, with no options or version: [git, python3-venv].',
+);
+
+export const packageList = list(text(packageName))
+  .prefault([])
+  .describe('Packages to install through the proxy.');
+
+/** Declare a new setting here. It reaches the node's Host in the Plan under its name, and an existing node refuses it. */
+const builtKeys = {
+  packages: packageList,
+  bootCommands: list(text(freeText))
+    .prefault([])
+    .describe(
+      'Shell commands, or PowerShell on Windows, that run once as root at first boot. They are user data: no secrets, no network.',
+    ),
+  puppet: nodePuppet.prefault(true).describe("false, or settings to lay over the lab's puppet section."),
+  octopus: nodeOctopus.prefault(true).describe("false, or settings to lay over the lab's octopus section."),
+};
+
+export const existingNodeKeys = {
+  ...existingKeys,
+  winrmPort: port
+    .optional()
+    .describe("An existing Windows node's WinRM port; 5985 if left out. 5986 means HTTPS."),
+  ca: source.optional().describe("A private CA bundle for an existing Windows node's HTTPS listener."),
+};
+
+export const nodeSection = section({
+  os: oneOf(['linux', 'windows']).prefault('linux').describe('The operating system.'),
+  sshPort: port.prefault(22).describe('The port on which sshd listens.'),
+  ...builtKeys,
+  kerberosName: text(domainName).optional().describe("The name in a Windows node's service principal."),
+  ...machineKeys,
+  ...existingNodeKeys,
+});
+
+type BuiltKey = keyof typeof builtKeys;
+export const BUILT_KEYS = Object.keys(builtKeys) as BuiltKey[];
+
+export type NodeSection = z.output<typeof nodeSection>;
+export type ExistingNode = ExistingSettings & Pick<NodeSection, 'os' | 'kerberosName'>;
+
+export interface NodeSettings extends Pick<
+  NodeSection,
+  'os' | 'sshPort' | 'kerberosName' | Exclude<BuiltKey, 'puppet' | 'octopus'>
+> {
+  readonly machine: Machine;
+  /** Each is left out if the lab has no such section, or the node says `false`. */
+  readonly puppet?: PuppetNode;
+  readonly octopus?: OctopusNode;
+}
+
+/** What a node takes from its lab. */
+export interface Inherited extends HostDefaults {
+  readonly puppet?: PuppetSection;
+  readonly octopus?: OctopusSection;
+}
+
+export function toNode(node: NodeSection, fqdn: string, lab: Inherited): NodeSettings {
+  const puppet = toPuppetNode(node.puppet, fqdn, lab.puppet);
+  const octopus = toOctopusNode(node.octopus, fqdn, lab.octopus);
+  return {
+    ...omit(pick(node, ['os', 'sshPort', 'kerberosName', ...BUILT_KEYS]), ['puppet', 'octopus']),
+    machine: (node.os === 'windows' ? toWindowsMachine : toMachine)(node, lab.defaults),
+    packages: uniq(node.packages),
+    ...(puppet && { puppet }),
+    ...(octopus && { octopus }),
+  };
+}
+
+export function toExistingNode(node: NodeSection, tenantUser: string): ExistingNode {
+  const { os, kerberosName, ca, user = tenantUser, sshPort, winrmPort = 5985 } = node;
+  return {
+    ...toExisting(node, user, os === 'windows' ? winrmPort : sshPort),
+    os,
+    ...(kerberosName && { kerberosName }),
+    ...(ca && { ca }),
+  };
+}

@@ -1,0 +1,64 @@
+import { uniq } from 'es-toolkit';
+import type { z } from 'zod';
+import { elasticIp } from './account';
+import { imageName } from './cluster';
+import { allowedDomain } from './domains';
+import { flag, list, oneOf, port, section, text } from './fields';
+import type { Egress } from './layout';
+import {
+  COREOS_PRESET,
+  type HostDefaults,
+  machineKeys,
+  presetOf,
+  toServiceMachine,
+  type WithMachine,
+} from './machine';
+
+/** Canonical's build. */
+const SQUID_IMAGE = 'docker.io/ubuntu/squid:6.6-24.04_edge';
+/** The size of Fedora CoreOS's own disk, below which EC2 refuses the instance. */
+const COREOS_DISK_GB = 10;
+
+export const allowlist = list(text(allowedDomain)).prefault([]);
+
+export const proxySection = section({
+  allow: allowlist.describe('Domains that every tenant may reach. A leading dot takes in the subdomains.'),
+  presets: list(oneOf(['openshift']))
+    .prefault([])
+    .describe('Named lists of domains that every tenant may reach.'),
+  auth: flag
+    .optional()
+    .describe(
+      'Whether each tenant must also present its own generated password. Always so with privatelink.',
+    ),
+  connectPorts: list(port, { min: 1 })
+    .prefault([443])
+    .describe('Ports to which CONNECT, and so HTTPS, may go.'),
+  exit: oneOf(['ipv4', 'ipv6']).prefault('ipv4').describe('The address family over which squid leaves.'),
+  container: text(imageName).optional().describe('On Fedora CoreOS, the image that squid runs from.'),
+  elasticIp: elasticIp.describe('An Elastic IP of yours for the proxy, which outlives the lab.'),
+  ...machineKeys,
+});
+
+type ProxySection = z.output<typeof proxySection>;
+
+/** `container` is set if, and only if, the proxy is Fedora CoreOS. */
+export type ProxySettings = WithMachine<ProxySection> & { readonly auth: boolean };
+
+export function toProxy(
+  proxy: ProxySection,
+  { defaults, egress, entry }: HostDefaults & { egress: Egress },
+): ProxySettings {
+  const isCoreOs = presetOf(proxy.image) === COREOS_PRESET;
+  const diskGb = Math.max(defaults.diskGb, isCoreOs ? COREOS_DISK_GB : 0);
+  return {
+    machine: toServiceMachine(proxy, { ...defaults, diskGb }, entry),
+    allow: uniq(proxy.allow),
+    presets: uniq(proxy.presets),
+    exit: proxy.exit,
+    ...(proxy.elasticIp && { elasticIp: proxy.elasticIp }),
+    ...(isCoreOs && { container: proxy.container ?? SQUID_IMAGE }),
+    auth: proxy.auth ?? egress === 'privatelink',
+    connectPorts: uniq(proxy.connectPorts),
+  };
+}

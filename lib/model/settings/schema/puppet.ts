@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { byName, flag, matching, section, text, type TextRule } from './fields';
+import { freeText } from './free-text';
+import { agentSection } from './packages';
+import { endpoint } from './servers';
+import { source } from './source';
+
+const environmentName = matching(
+  /^[a-z0-9_]+$/,
+  'Not the name of a Puppet environment.',
+  'Use lower-case letters, digits and "_".',
+);
+
+const roleName = matching(
+  /^[A-Za-z0-9][\w:./-]{0,254}$/,
+  'Not the name of a role.',
+  'Use up to 255 letters, digits and "_:./-", such as role::web.',
+);
+
+const factName: TextRule = (typed) => {
+  if (typed.startsWith('hoplab')) {
+    return { message: 'Facts that start with "hoplab" are reserved.', mend: 'Use another name.' };
+  }
+  if (/^[a-z][a-z0-9_]*$/.test(typed)) return typed;
+  return {
+    message: 'Not the name of a fact.',
+    mend: 'Use lower-case letters, digits and "_", starting with a letter.',
+  };
+};
+
+const environment = text(environmentName).describe('The Puppet environment.');
+const role = text(roleName).optional().describe("The pp_role in the node's certificate.");
+const facts = byName(factName, text(freeText)).prefault({}).describe('External facts, by name.');
+
+export const puppetSection = section({
+  server: endpoint(8140).describe('The Puppet server and CA: host or host:port.'),
+  puppetdb: endpoint(8081).optional().describe('PuppetDB, where nodes are deactivated: host or host:port.'),
+  viaProxy: flag.prefault(false).describe("Whether hoplab calls the servers from the proxy's address."),
+  ca: source.prefault({ variable: 'PUPPET_CA' }).describe("The CA's certificates."),
+  cert: source
+    .prefault({ variable: 'PUPPET_CERT' })
+    .describe('The certificate with which hoplab calls the CA.'),
+  key: source.prefault({ variable: 'PUPPET_KEY' }).describe("That certificate's private key."),
+  environment: environment.prefault('production'),
+  role,
+  facts,
+  agent: agentSection.prefault({}).describe('Where the agent comes from.'),
+  clearStale: flag
+    .prefault(true)
+    .describe(
+      'Whether enrolment removes a record that an earlier host of this lab left under the same name.',
+    ),
+});
+
+export const nodePuppet = z.union([flag, section({ environment: environment.optional(), role, facts })]);
+
+export type PuppetSection = z.output<typeof puppetSection>;
+export type PuppetSettings = Omit<PuppetSection, 'environment' | 'role'>;
+/** The lab's values with the node's own laid over them. `facts` are only the node's, and `factsOf` adds the lab's. */
+export type PuppetNode = Pick<PuppetSection, 'environment' | 'role' | 'facts'>;
+
+export function toPuppetNode(
+  node: z.output<typeof nodePuppet>,
+  fqdn: string,
+  lab: PuppetSection | undefined,
+): PuppetNode | undefined {
+  // A server cannot wait for itself to come up.
+  if (!lab || !node || fqdn === lab.server.host || fqdn === lab.puppetdb?.host) return undefined;
+  const own = node === true ? undefined : node;
+  const role = own?.role ?? lab.role;
+  return {
+    environment: own?.environment ?? lab.environment,
+    ...(role !== undefined && { role }),
+    facts: own?.facts ?? {},
+  };
+}
