@@ -67,19 +67,11 @@ export async function withResolver<T>(
 
 /** The SDK calls this again when they run out. */
 async function assume(RoleArn: string, region: string): Promise<Credentials> {
-  const { STS } = await import('@aws-sdk/client-sts');
-  const sts = new STS(clientSettings({ region }));
-  try {
-    const { Credentials: given } = await sts.assumeRole({ RoleArn, RoleSessionName: SESSION_NAME });
-    return {
-      accessKeyId: given?.AccessKeyId ?? '',
-      secretAccessKey: given?.SecretAccessKey ?? '',
-      sessionToken: given?.SessionToken,
-      expiration: given?.Expiration,
-    };
-  } catch (error) {
-    throw new HoplabError(`Cannot assume ${RoleArn}: ${messageOf(error)}`);
-  } finally {
-    sts.destroy();
-  }
+  const { fromTemporaryCredentials } = await import('@aws-sdk/credential-providers');
+  const params = { RoleArn, RoleSessionName: SESSION_NAME };
+  return fromTemporaryCredentials({ params, clientConfig: clientSettings({ region }) })().catch(
+    (error: unknown) => {
+      throw new HoplabError(`Cannot assume ${RoleArn}: ${messageOf(error)}`);
+    },
+  );
 }

@@ -1,6 +1,6 @@
 import { HoplabError, InputError, messageOf } from '../../base/errors';
 import type { AwsAccess } from '../../model/stored/aws-access';
-import { clientSettings } from './client';
+import { clientSettings, using } from './client';
 
 export interface Caller {
   readonly account: string;
@@ -11,15 +11,13 @@ export interface Caller {
 export async function signIn(access: AwsAccess & { lab: string }, account?: string): Promise<Caller> {
   const settings = clientSettings(access);
   const { STS } = await import('@aws-sdk/client-sts');
-  const sts = new STS(settings);
-  const { Account = '', Arn = '' } = await sts
-    .getCallerIdentity({})
-    .catch((error: unknown) => {
+  const { Account = '', Arn = '' } = await using(new STS(settings), (sts) => sts.getCallerIdentity({})).catch(
+    (error: unknown) => {
       throw new HoplabError(
         `Cannot sign in to AWS: ${messageOf(error)}\nSet credentials as for the AWS CLI, then run this again.`,
       );
-    })
-    .finally(() => sts.destroy());
+    },
+  );
   if (account === undefined || Account === account) return { account: Account, arn: Arn };
   throw new InputError(
     `Your AWS credentials are for the account ${Account}, and ${access.lab} is in ${account}. Switch to that one.`,
