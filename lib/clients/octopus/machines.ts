@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { HoplabError } from '../../base/errors';
+import { NotYet, poll } from '../../base/polling';
 import type { Endpoint } from '../../model/settings/types';
 import { type Named, type OctopusSpace, sameName } from './space';
 
@@ -22,9 +22,14 @@ export interface MachineSpec {
   readonly proxyId?: string;
 }
 
+interface Task {
+  readonly Id: string;
+  readonly IsCompleted: boolean;
+  readonly FinishedSuccessfully: boolean;
+}
+
 const LAB_MARK = /^hoplab:\d+:/;
 const HEALTH_DEADLINE_MS = 10 * 60_000;
-const HEALTH_POLL_MS = 1000;
 
 export function hasThumbprint(machine: DeploymentTarget, thumbprint: string): boolean {
   return (machine.Endpoint?.Thumbprint ?? machine.Thumbprint)?.toUpperCase() === thumbprint.toUpperCase();
@@ -134,30 +139,25 @@ export async function registerMachine(space: OctopusSpace, spec: MachineSpec): P
 
 /** Asks for a health check now, rather than waiting for the server's schedule. */
 export async function awaitHealth(space: OctopusSpace, machine: DeploymentTarget): Promise<void> {
-  const deadline = Date.now() + HEALTH_DEADLINE_MS;
-  let task = await space.api.json<{ Id: string; IsCompleted: boolean; FinishedSuccessfully: boolean }>(
-    'POST',
-    space.path('tasks'),
-    {
-      Name: 'Health',
-      SpaceId: space.id,
-      Description: `Check ${machine.Name} for hoplab`,
-      Arguments: { MachineIds: [machine.Id], Timeout: '00:05:00', MachineTimeout: '00:03:00' },
-    },
-  );
-  while (!task.IsCompleted && Date.now() < deadline) {
-    await sleep(HEALTH_POLL_MS);
-    task = await space.api.json('GET', `/api/tasks/${encodeURIComponent(task.Id)}`);
-  }
+  const { Id } = await space.api.json<Task>('POST', space.path('tasks'), {
+    Name: 'Health',
+    SpaceId: space.id,
+    Description: `Check ${machine.Name} for hoplab`,
+    Arguments: { MachineIds: [machine.Id], Timeout: '00:05:00', MachineTimeout: '00:03:00' },
+  });
+  const remedy = `  Remedy: read the log of ${Id} in Octopus, then deploy again`;
+  const completed = async (): Promise<Task> => {
+    const task = await space.api.json<Task>('GET', `/api/tasks/${encodeURIComponent(Id)}`);
+    if (!task.IsCompleted) throw new NotYet(`Octopus finds ${machine.Name} still unchecked.\n${remedy}`);
+    return task;
+  };
+  const { FinishedSuccessfully } = await poll(HEALTH_DEADLINE_MS, completed, { minTimeout: 1000 });
   const { HealthStatus, StatusSummary = '' } = await space.api.json<DeploymentTarget>(
     'GET',
     space.path('machines', machine.Id),
   );
-  if (task.FinishedSuccessfully && (HealthStatus === 'Healthy' || HealthStatus === 'HasWarnings')) return;
-  throw new HoplabError(
-    `Octopus finds ${machine.Name} ${task.IsCompleted ? HealthStatus : 'still unchecked'}. ${StatusSummary}\n` +
-      `  Remedy: read the log of ${task.Id} in Octopus, then deploy again`,
-  );
+  if (FinishedSuccessfully && (HealthStatus === 'Healthy' || HealthStatus === 'HasWarnings')) return;
+  throw new HoplabError(`Octopus finds ${machine.Name} ${HealthStatus}. ${StatusSummary}\n${remedy}`);
 }
 
 export async function saveProxy(

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HoplabError } from '../../base/errors';
+import { NotYet, poll } from '../../base/polling';
 import { ApiClient, apiDeadlineMs, type ApiOptions } from '../http/client';
 
 interface Node {
@@ -22,9 +22,8 @@ export class PuppetDb {
 
   /** PuppetDB only queues the command, and drops one that is older than the node's data. So this checks. */
   async deactivate(certname: string): Promise<void> {
-    const deadline = Date.now() + apiDeadlineMs();
     const query = new URLSearchParams({ command: 'deactivate_node', version: '3', certname });
-    do {
+    const attempt = async (): Promise<void> => {
       const command = { certname, producer_timestamp: new Date().toISOString() };
       await this.api.json<{ uuid: string }>(
         'POST',
@@ -34,10 +33,11 @@ export class PuppetDb {
       );
       await sleep(RECHECK_MS);
       if (!(await this.isActive(certname))) return;
-    } while (Date.now() < deadline);
-    throw new HoplabError(
-      `PuppetDB still lists ${certname} as active.\n  Remedy: check its command queue, and that this machine's clock is not behind`,
-    );
+      throw new NotYet(
+        `PuppetDB still lists ${certname} as active.\n  Remedy: check its command queue, and that this machine's clock is not behind`,
+      );
+    };
+    await poll(apiDeadlineMs(), attempt, { minTimeout: 0 });
   }
 
   /** The active nodes whose certificate had this mark when they last sent facts. */

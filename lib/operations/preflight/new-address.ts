@@ -1,6 +1,5 @@
 /** The `external` program that finds the address which AWS gives a host in place of its Elastic IP. */
-import pRetry from 'p-retry';
-import { HoplabError } from '../../base/errors';
+import { NotYet, poll } from '../../base/polling';
 import { withEc2 } from '../../clients/aws/client';
 import type { AddressQuery } from '../../model/stored/queries';
 
@@ -8,16 +7,14 @@ const WAIT_MS = 5 * 60_000;
 
 /** Terraform takes the Elastic IP away meanwhile. A stopped host has no address. */
 export function newAddress(query: AddressQuery, waitMs = WAIT_MS): Promise<{ address: string }> {
-  return withEc2(query, (ec2) => {
-    const ask = async (): Promise<{ address: string }> => {
+  return withEc2(query, (ec2) =>
+    poll(waitMs, async () => {
       const { Reservations = [] } = await ec2.describeInstances({ InstanceIds: [query.instanceId] });
       const { PublicIpAddress: address = '', State } = Reservations[0]?.Instances?.[0] ?? {};
       if (address !== query.elasticIp && (address || State?.Name === 'stopped')) return { address };
-      throw new HoplabError(
+      throw new NotYet(
         `${query.host} has got no public address in place of ${query.elasticIp}. Stop and start it, then deploy again.`,
       );
-    };
-    const shouldRetry = ({ error }: { error: Error }): boolean => error instanceof HoplabError;
-    return pRetry(ask, { retries: Infinity, factor: 1, minTimeout: 2000, maxRetryTime: waitMs, shouldRetry });
-  });
+    }),
+  );
 }

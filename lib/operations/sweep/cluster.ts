@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { HoplabError } from '../../base/errors';
+import { NotYet, poll } from '../../base/polling';
 import { apiDeadlineMs } from '../../clients/http/client';
 import { type KubernetesCall, openKubernetes } from '../../clients/kubernetes/api';
 import { kubeconfigPaths } from '../../clients/kubernetes/kubeconfig';
@@ -19,7 +19,6 @@ interface List {
     | null;
 }
 
-const POLL_MS = 500;
 const RBAC = 'apis/rbac.authorization.k8s.io/v1';
 const { account, token, chain, nodeKeys, pullSecret, files, limits } = OBJECT_NAMES;
 /** The name of the token's Secret in release 0.1.0. */
@@ -92,14 +91,12 @@ async function strayObjects(
 
 /** A name is free only once the cluster has finished. */
 async function removeAt(call: KubernetesCall, path: string): Promise<void> {
-  const deadline = Date.now() + apiDeadlineMs();
+  const check = async (): Promise<void> => {
+    if (!(await call('GET', path))) return;
+    throw new NotYet(
+      `it is still terminating after ${apiDeadlineMs() / 1000} s\n  Remedy: see what holds it with kubectl describe`,
+    );
+  };
   await call('DELETE', path);
-  while (await call('GET', path)) {
-    if (Date.now() > deadline) {
-      throw new HoplabError(
-        `it is still terminating after ${apiDeadlineMs() / 1000} s\n  Remedy: see what holds it with kubectl describe`,
-      );
-    }
-    await sleep(POLL_MS);
-  }
+  await poll(apiDeadlineMs(), check, { minTimeout: 500 });
 }

@@ -1,9 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { messageOf } from '../../base/errors';
 import type { Log } from '../../base/log';
+import { poll } from '../../base/polling';
 import { apiDeadlineMs } from '../../clients/http/client';
-import { isNotFound, POLL_MS } from './aws/calls';
+import { unlessGone } from './aws/calls';
 import { type ResourceKind, STAGES } from './aws/resource';
 import { describeThing, type Failure, type Thing } from './types';
 
@@ -75,16 +75,12 @@ export async function removeThings(
   return removed;
 }
 
-async function removeFromAws(thing: Thing, patienceMs: number, log: Log): Promise<void> {
-  const deadline = Date.now() + patienceMs;
-  for (let tries = 0; ; tries++) {
-    try {
-      return void (await thing.remove());
-    } catch (error) {
-      if (isNotFound(error)) return;
-      if (!BUSY.test((error as Error).name) || Date.now() + POLL_MS > deadline) throw error;
-      if (tries === 0) log(`AWS: waiting for the ${describeThing(thing)} to be free`);
-      await sleep(POLL_MS);
-    }
-  }
+function removeFromAws(thing: Thing, patienceMs: number, log: Log): Promise<unknown> {
+  return poll(patienceMs, () => unlessGone(thing.remove()), {
+    shouldRetry: ({ error, attemptNumber }) => {
+      const isBusy = BUSY.test(error.name);
+      if (isBusy && attemptNumber === 1) log(`AWS: waiting for the ${describeThing(thing)} to be free`);
+      return isBusy;
+    },
+  });
 }

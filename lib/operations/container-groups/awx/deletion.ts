@@ -1,7 +1,7 @@
 // AWX refuses to delete what a job uses, and deletes inventories in the background.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { HoplabError } from '../../../base/errors';
 import type { Log } from '../../../base/log';
+import { NotYet, poll } from '../../../base/polling';
 import type { Awx, AwxObject } from '../../../clients/awx/api';
 import { type Answer, apiDeadlineMs, jsonIn } from '../../../clients/http/client';
 import { describe, type ObjectKind } from './objects';
@@ -12,8 +12,7 @@ interface Objection {
   readonly active_jobs: readonly { readonly id: number; readonly type: string }[];
 }
 
-const FIRST_PAUSE_MS = 100;
-const LONGEST_PAUSE_MS = 2000;
+const BACK_OFF = { minTimeout: 100, factor: 2, maxTimeout: 2000 };
 
 /** Deletes an object once no job uses it, and returns when it is gone. It may be gone already. */
 export async function deleteObject(awx: Awx, kind: ObjectKind, object: AwxObject, log: Log): Promise<void> {
@@ -61,23 +60,20 @@ function obstacleIn(awx: Awx, answer: Answer, what: string): string | undefined 
 }
 
 /** Repeats `attempt` until it names no obstacle. */
-async function waitOut(
+function waitOut(
   task: string,
   remedy: string,
   log: Log,
   attempt: () => Promise<string | undefined>,
 ): Promise<void> {
-  const deadline = Date.now() + apiDeadlineMs();
-  for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
+  const ask = async (count: number): Promise<void> => {
     const obstacle = await attempt();
     if (!obstacle) return;
-    if (Date.now() >= deadline) {
-      throw new HoplabError(
-        `AWX did not ${task} within ${apiDeadlineMs() / 1000} s: ${obstacle}.\n` +
-          `  Remedy: ${remedy}. HOPLAB_API_TIMEOUT sets the wait, in seconds`,
-      );
-    }
-    if (pause === FIRST_PAUSE_MS) log(`Waiting for AWX to ${task}: ${obstacle}`);
-    await sleep(Math.min(pause, deadline - Date.now()));
-  }
+    if (count === 1) log(`Waiting for AWX to ${task}: ${obstacle}`);
+    throw new NotYet(
+      `AWX did not ${task} within ${apiDeadlineMs() / 1000} s: ${obstacle}.\n` +
+        `  Remedy: ${remedy}. HOPLAB_API_TIMEOUT sets the wait, in seconds`,
+    );
+  };
+  return poll(apiDeadlineMs(), ask, BACK_OFF);
 }

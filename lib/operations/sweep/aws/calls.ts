@@ -1,10 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { EC2 } from '@aws-sdk/client-ec2';
 import type { ElasticLoadBalancingV2 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import type { IAM } from '@aws-sdk/client-iam';
 import type { Route53 } from '@aws-sdk/client-route-53';
 import type { Route53Resolver } from '@aws-sdk/client-route53resolver';
-import { HoplabError } from '../../../base/errors';
+import { NotYet, poll } from '../../../base/polling';
 import { clientSettings } from '../../../clients/aws/client';
 import { apiDeadlineMs } from '../../../clients/http/client';
 import type { AwsAccess } from '../../../model/stored/aws-access';
@@ -18,7 +17,6 @@ export interface Clients {
   readonly resolver: Route53Resolver;
 }
 
-export const POLL_MS = 2000;
 /** Route 53 takes five calls a second from a whole account. */
 const ATTEMPTS = 6;
 
@@ -38,12 +36,10 @@ export async function withClients<T>(access: AwsAccess, work: (aws: Clients) => 
   }
 }
 
-export const isNotFound = (error: unknown): boolean => /NotFound|^NoSuch/.test((error as Error).name);
-
 /** For what may go between two calls. */
 export function unlessGone<T>(call: Promise<T>): Promise<T | undefined> {
   return call.catch((error: unknown) => {
-    if (isNotFound(error)) return undefined;
+    if (/NotFound|^NoSuch/.test((error as Error).name)) return undefined;
     throw error;
   });
 }
@@ -53,13 +49,11 @@ export const isLive = (state: string | undefined): boolean =>
   !/^(terminated|deleted|failed|rejected|expired)$/i.test(state ?? '');
 
 /** An instance or an attachment can take several minutes. */
-export async function untilGone(remains: () => Promise<boolean | undefined>): Promise<void> {
+export function untilGone(remains: () => Promise<boolean | undefined>): Promise<void> {
   const waitMs = 5 * apiDeadlineMs();
-  const deadline = Date.now() + waitMs;
-  while (await unlessGone(remains())) {
-    if (Date.now() > deadline) throw new HoplabError(`AWS is still deleting it after ${waitMs / 1000} s`);
-    await sleep(POLL_MS);
-  }
+  return poll(waitMs, async () => {
+    if (await unlessGone(remains())) throw new NotYet(`AWS is still deleting it after ${waitMs / 1000} s`);
+  });
 }
 
 /** Some of EC2's deletions report a failure in a successful answer. */
