@@ -3,7 +3,7 @@ import type { Awx } from '../../clients/awx/api';
 import { withoutId } from '../../model/plan/names';
 import { deleteObject } from '../container-groups/awx/deletion';
 import { hasMark } from '../container-groups/awx/objects';
-import type { Owner, Thing } from './types';
+import type { Candidate, Owner } from './types';
 
 /** In the order of removal. An inventory's hosts and groups go with it. */
 const KINDS = [
@@ -13,16 +13,16 @@ const KINDS = [
 ];
 
 /** `recorded` has the names that the destroy hooks hold. */
-export async function awxThings(
+export async function awxCandidates(
   awx: Awx,
   { lab, mark }: Owner,
   { recorded, keep }: { recorded: readonly string[]; keep: boolean },
   log: Log,
-): Promise<Thing[]> {
+): Promise<Candidate[]> {
   // AWX hides from a user what they may not see, which would pass for "nothing left".
   awx.requireSuperuser();
   const lists = KINDS.map(async (kind) =>
-    (await awx.list(`${kind.collection}/`)).flatMap((object): Thing[] => {
+    (await awx.list(`${kind.collection}/`)).flatMap((object): Candidate[] => {
       const { id, name, description, pod_spec_override: override } = object;
       if (object.pending_deletion) return [];
       const remove = (): Promise<void> => deleteObject(awx, kind, object, log);

@@ -9,7 +9,7 @@ import { apiProxyUrl } from '../../lab/access/api-proxy';
 import { MARK_ANNOTATION, marksLike, withoutId } from '../../model/plan/names';
 import type { Plan } from '../../model/plan/types';
 import type { DeployedLab } from '../../model/stored/manifest';
-import type { Thing } from './types';
+import type { Candidate } from './types';
 
 interface List {
   readonly items:
@@ -35,13 +35,13 @@ const OBJECTS = [
   ['network_policy', 'apis/networking.k8s.io/v1', 'networkpolicies', [limits]],
 ] as const;
 
-export async function clusterThings(
+export async function clusterCandidates(
   plan: Plan,
   mark: string,
   recorded: ReadonlySet<string>,
   lab?: DeployedLab,
   chain?: Chain,
-): Promise<Thing[]> {
+): Promise<Candidate[]> {
   if (!plan.cluster) return [];
   const proxy = lab && (await apiProxyUrl({ ...lab, manifest: { ...lab.manifest, plan } }, chain));
   const call = await openKubernetes(plan.cluster.context, proxy, kubeconfigPaths(plan));
@@ -50,7 +50,7 @@ export async function clusterThings(
   if (!namespaces)
     throw new HoplabError('The server in KUBECONFIG has no Kubernetes API.\n  Remedy: check its address');
   const found = (namespaces.items ?? []).map(
-    async ({ metadata: { name, annotations } }): Promise<Thing[]> => {
+    async ({ metadata: { name, annotations } }): Promise<Candidate[]> => {
       const remove = (): Promise<void> => removeAt(call, `/api/v1/namespaces/${name}`);
       const namespace = { system: 'cluster', kind: 'namespace', id: name, remove } as const;
       if (recorded.has(`kubernetes_namespace_v1 ${name}`)) {
@@ -69,7 +69,7 @@ async function strayObjects(
   call: KubernetesCall,
   namespace: string,
   recorded: ReadonlySet<string>,
-): Promise<Thing[]> {
+): Promise<Candidate[]> {
   const candidates = OBJECTS.flatMap(([type, api, collection, names]) =>
     names.map((name) => ({
       type,

@@ -31,7 +31,7 @@ export interface SweepReport {
 
 export async function sweep(environment: Environment, options: SweepOptions, log: Log): Promise<SweepReport> {
   const plan = buildPlan(environment);
-  const { remove = false, expired: whole = false, claim } = options;
+  const { remove = false, expired: removesRecorded = false, claim } = options;
   if (remove) refuseProtected(plan, []);
   const state = await readState(plan.lab, 'lab', placeOfPlan(plan));
   // Elsewhere, sweep would see none of the lab, and take it for gone.
@@ -39,14 +39,14 @@ export async function sweep(environment: Environment, options: SweepOptions, log
   return withClients(plan, async (aws) => {
     const failures: Failure[] = [];
     const resources = await scanAws(aws, plan.lab, 'environment', failures);
-    const isBlind = missedVpcs(failures);
-    const settings = { account, resources, isBlind, remove, whole, claim, failures, log };
+    const mayHideNamesake = missedVpcs(failures);
+    const settings = { account, resources, mayHideNamesake, remove, removesRecorded, claim, failures, log };
     const noted = (error: unknown): [] => {
       failures.push({ system: 'AWS', message: messageOf(error) });
       return [];
     };
     const expired = plan.protected ? [] : await expiredLabs(resources, placeOfPlan(plan), claim).catch(noted);
-    if (!whole) return { lab: plan.lab, things: await sweepLab(plan, settings), expired, failures };
+    if (!removesRecorded) return { lab: plan.lab, things: await sweepLab(plan, settings), expired, failures };
 
     const things: SweptItem[] = [];
     const ofScan = [...failures];

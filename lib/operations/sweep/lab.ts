@@ -12,29 +12,29 @@ import { forgetLab } from '../../lab/state/secret-files';
 import type { Plan } from '../../model/plan/types';
 import { placeOfPlan } from '../../model/stored/state-place';
 import type { Resource } from './aws/resource';
-import { awsThings } from './aws/scan';
-import { clusterThings } from './cluster';
+import { awsCandidates } from './aws/scan';
+import { clusterCandidates } from './cluster';
 import { markOf, ownershipOf, ownResources } from './ownership';
 import { readStates, recordedIds, type States } from './recorded';
 import { refuseClusters, refuseIfChanged, refuseIfRebuilt, refuseProtected } from './refusals';
-import { removeThings } from './remove';
-import { serverThings } from './servers';
+import { removeCandidates } from './remove';
+import { serverCandidates } from './servers';
 import { listOrNoteFailure, spareShared } from './survey';
-import type { Failure, Thing } from './types';
+import type { Candidate, Failure } from './types';
 
-export interface SweptItem extends Pick<Thing, 'system' | 'kind' | 'id' | 'name'> {
+export interface SweptItem extends Pick<Candidate, 'system' | 'kind' | 'id' | 'name'> {
   readonly lab: string;
-  readonly status: Thing['status'] | 'removed';
+  readonly status: Candidate['status'] | 'removed';
 }
 
 export interface LabSweep {
   readonly account: string;
   readonly resources: readonly Resource[];
   /** Whether the VPCs could not be listed, by which a namesake would show. */
-  readonly isBlind: boolean;
+  readonly mayHideNamesake: boolean;
   readonly remove: boolean;
   /** Whether what the state records goes too. */
-  readonly whole: boolean;
+  readonly removesRecorded: boolean;
   /** See `SweepOptions`. */
   readonly claim?: string;
   readonly failures: Failure[];
@@ -45,14 +45,14 @@ const NO_STATES: States = { lab: {}, cluster: {} };
 
 /** Throws if it refuses to remove, and then has removed nothing. */
 export async function sweepLab(plan: Plan, sweep: LabSweep): Promise<SweptItem[]> {
-  const { resources, remove, whole, failures, log } = sweep;
+  const { resources, remove, removesRecorded, failures, log } = sweep;
   const place = placeOfPlan(plan);
   const actual = await readStates(plan.lab, place);
-  const states = whole ? NO_STATES : actual;
+  const states = removesRecorded ? NO_STATES : actual;
   const recorded = recordedIds(states.lab);
   const ownership = await ownershipOf(plan.lab, place, actual.lab, sweep.claim);
   const own = ownResources(ownership, resources);
-  if (whole) refuseIfRebuilt(plan.lab, actual, own);
+  if (removesRecorded) refuseIfRebuilt(plan.lab, actual, own);
   if (remove) {
     refuseProtected(plan, own);
     await refuseWhileLocked(plan.lab, place);
@@ -68,25 +68,27 @@ export async function sweepLab(plan: Plan, sweep: LabSweep): Promise<SweptItem[]
   const chain = viaLab && operatorChain(viaLab);
   const work = async (): Promise<SweptItem[]> => {
     const found = await Promise.all([
-      awsThings(plan, resources, own, recorded, failures),
+      awsCandidates(plan, resources, own, recorded, failures),
       listOrNoteFailure(
         'cluster',
-        clusterThings(plan, mark, recordedIds(states.cluster), lab, chain),
+        clusterCandidates(plan, mark, recordedIds(states.cluster), lab, chain),
         failures,
       ),
-      serverThings(plan, { mark, states, chain, failures, log }),
+      serverCandidates(plan, { mark, states, chain, failures, log }),
     ]);
-    const things = spareShared(found.flat(), sweep.isBlind).filter(({ status }) => status !== 'recorded');
-    const strays = things.filter(({ status }) => status === 'stray');
-    let removed = new Set<Thing>();
+    const candidates = spareShared(found.flat(), sweep.mayHideNamesake).filter(
+      ({ status }) => status !== 'recorded',
+    );
+    const strays = candidates.filter(({ status }) => status === 'stray');
+    let removed = new Set<Candidate>();
     if (remove && strays.length > 0) {
       await refuseClusters(plan, own);
       await holdingLocks(plan.lab, place, async () => {
         // Asking the servers may have taken minutes.
         await refuseIfChanged(plan.lab, place, actual);
-        removed = await removeThings(plan.lab, strays, failures, log);
+        removed = await removeCandidates(plan.lab, strays, failures, log);
         // Also if something stays: once nothing records it, a plain sweep finds it.
-        if (!whole || ![...removed].some(({ system }) => system === 'AWS')) return;
+        if (!removesRecorded || ![...removed].some(({ system }) => system === 'AWS')) return;
         await emptyStates(plan.lab, place);
         log(`Emptied the states of ${plan.lab}.`);
         // Hosts that stay can be reached only with the lab's keys.
@@ -97,16 +99,16 @@ export async function sweepLab(plan: Plan, sweep: LabSweep): Promise<SweptItem[]
     const isGone =
       !holdsResources(actual.lab) &&
       failures.length === 0 &&
-      !things.some(({ status }) => status === 'shared' || status === 'namesake');
+      !candidates.some(({ status }) => status === 'shared' || status === 'namesake');
     if (remove && isGone) {
       await refuseWhileLocked(plan.lab, place);
       await refuseIfChanged(plan.lab, place, actual);
       if (place === 'local') await emptyStates(plan.lab, place);
       forgetLab(plan.lab);
     }
-    return things.map((thing) => {
-      const { system, kind, id, name, status } = thing;
-      return { lab: plan.lab, system, kind, id, name, status: removed.has(thing) ? 'removed' : status };
+    return candidates.map((item) => {
+      const { system, kind, id, name, status } = item;
+      return { lab: plan.lab, system, kind, id, name, status: removed.has(item) ? 'removed' : status };
     });
   };
   return (viaLab ? admitted(viaLab, work) : work()).finally(() => chain?.close());

@@ -30,12 +30,12 @@ export async function expiredLabs(
     .sort()
     .map(async (lab): Promise<ExpiredLab[]> => {
       const ownership = await ownershipOf(lab, place, (await readStates(lab, place)).lab, claim);
-      const whole = ownResources(ownership, here);
-      if (whole.some(({ tags, isIncidental }) => !isIncidental && tags[PROTECTED_TAG] === 'true')) return [];
+      const own = ownResources(ownership, here);
+      if (own.some(({ tags, isIncidental }) => !isIncidental && tags[PROTECTED_TAG] === 'true')) return [];
       // A stray of an earlier lab must not date the one that stands now.
       const ids = ownership.recorded;
-      const recorded = whole.filter((resource) => isRecordedIn(ids, resource));
-      const current = ids.size > 0 ? recorded : whole;
+      const recorded = own.filter((resource) => isRecordedIn(ids, resource));
+      const current = ids.size > 0 ? recorded : own;
       const made = Math.min(...current.flatMap(({ madeAt }) => madeAt?.getTime() ?? []));
       const hours = current.filter(({ isIncidental }) => !isIncidental).map(hoursOf);
       const end = made + Math.max(...hours) * HOUR_MS;

@@ -7,19 +7,19 @@ import {
 import type { OctopusSpace } from '../../clients/octopus/space';
 import { marksLike, withoutId } from '../../model/plan/names';
 import type { Registration } from '../../model/stored/hook-inputs';
-import type { Owner, Thing } from './types';
+import type { Candidate, Owner } from './types';
 
-export async function octopusThings(
+export async function octopusCandidates(
   space: OctopusSpace,
   { dnsZone, mark }: Owner,
   registrations: readonly Registration[],
-): Promise<Thing[]> {
+): Promise<Candidate[]> {
   const lists = await Promise.all([
     ...marksLike(mark).map((roles) => space.list<DeploymentTarget>('machines', { roles })),
     space.list<DeploymentTarget>('machines', { partialName: `.${dnsZone}` }),
   ]);
   const machines = new Map(lists.flat().map((machine) => [machine.Id, machine]));
-  return [...machines.values()].flatMap((machine): Thing[] => {
+  return [...machines.values()].flatMap((machine): Candidate[] => {
     const { Id: id, Name: name, Roles = [] } = machine;
     const thumbprint = machine.Endpoint?.Thumbprint ?? machine.Thumbprint ?? '';
     const remove = async (): Promise<void> => {

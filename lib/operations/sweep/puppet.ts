@@ -2,14 +2,14 @@ import type { CaRecord, PuppetCa } from '../../clients/puppet/ca';
 import type { PuppetServers } from '../../clients/puppet/servers';
 import { marksLike, withoutId } from '../../model/plan/names';
 import type { Registration } from '../../model/stored/hook-inputs';
-import type { Owner, Thing } from './types';
+import type { Candidate, Owner } from './types';
 
-export async function certificateThings(
+export async function certificateCandidates(
   { ca }: PuppetServers,
   { lab, dnsZone, mark }: Owner,
   registrations: readonly Registration[],
-): Promise<Thing[]> {
-  const things: Thing[] = [];
+): Promise<Candidate[]> {
+  const candidates: Candidate[] = [];
   for (const [certname, record] of await ca.list()) {
     // A mark takes a call to read. The lab's domain may have changed, but not its name.
     if (!certname.includes(`.${lab}.`)) continue;
@@ -19,26 +19,26 @@ export async function certificateThings(
     if (carried) {
       const hook = registrations.find((each) => each.service === 'puppet' && each.name === certname);
       const isRecorded = hook?.service === 'puppet' && (await ca.isMarked(certname, record, [hook.instance]));
-      things.push({
+      candidates.push({
         ...found,
         hasId: carried !== withoutId(mark),
         status: isRecorded ? 'recorded' : 'stray',
       });
     } else if (certname.endsWith(`.${dnsZone}`)) {
-      things.push({ ...found, status: (await ca.isOfALab(certname, record)) ? 'namesake' : 'unmarked' });
+      candidates.push({ ...found, status: (await ca.isOfALab(certname, record)) ? 'namesake' : 'unmarked' });
     }
   }
-  return things;
+  return candidates;
 }
 
 /** A node is found by its facts, so also once its certificate is gone. */
-export async function puppetDbThings(
+export async function puppetDbCandidates(
   { ca, puppetdb }: PuppetServers,
   { mark }: Owner,
   registrations: readonly Registration[],
-): Promise<Thing[]> {
+): Promise<Candidate[]> {
   if (!puppetdb) return [];
-  const things: Thing[] = [];
+  const candidates: Candidate[] = [];
   const lists = marksLike(mark).map(async (carried) =>
     (await puppetdb.markedNodes(carried)).map((certname) => ({ certname, carried })),
   );
@@ -48,7 +48,7 @@ export async function puppetDbThings(
     if (record && !(await ca.isMarked(certname, record, [carried]))) continue;
     const isRecorded = registrations.some(({ service, name }) => service === 'puppet' && name === certname);
     const remove = (): Promise<void> => puppetdb.deactivate(certname);
-    things.push({
+    candidates.push({
       system: 'PuppetDB',
       kind: 'node',
       id: certname,
@@ -57,7 +57,7 @@ export async function puppetDbThings(
       remove,
     });
   }
-  return things;
+  return candidates;
 }
 
 /** The form of the lab's mark that a record carries, if any. */

@@ -5,7 +5,7 @@ import { poll } from '../../base/polling';
 import { apiDeadlineMs } from '../../clients/http/client';
 import { unlessGone } from './aws/calls';
 import { type ResourceKind, STAGES } from './aws/resource';
-import { describeThing, type Failure, type Thing } from './types';
+import { type Candidate, describeItem, type Failure } from './types';
 
 const CALLS_AT_ONCE = 16;
 /** What AWS answers while it is still letting go of something, or has too many calls. */
@@ -22,64 +22,65 @@ const APART: readonly string[] = [
 ] satisfies ResourceKind[];
 
 /** Returns those that are gone. AWS comes last, since the way to a server or the cluster may lead through the lab. */
-export async function removeThings(
+export async function removeCandidates(
   lab: string,
-  things: readonly Thing[],
+  candidates: readonly Candidate[],
   failures: Failure[],
   log: Log,
-): Promise<Set<Thing>> {
-  const removed = new Set<Thing>();
-  const attempt = async (thing: Thing, patienceMs: number): Promise<void> => {
+): Promise<Set<Candidate>> {
+  const removed = new Set<Candidate>();
+  const attempt = async (item: Candidate, patienceMs: number): Promise<void> => {
     try {
-      await (thing.system === 'AWS' ? removeFromAws(thing, patienceMs, log) : thing.remove());
-      removed.add(thing);
-      log(`${thing.system}: removed the ${describeThing(thing)}`);
+      await (item.system === 'AWS' ? removeFromAws(item, patienceMs, log) : item.remove());
+      removed.add(item);
+      log(`${item.system}: removed the ${describeItem(item)}`);
     } catch (error) {
       const reason = messageOf(error);
       const remedy = `remove what still uses it, or get the permission, then run: npx hoplab sweep ${lab} --remove`;
-      const message = `The ${describeThing(thing)} stays: ${reason}`;
+      const message = `The ${describeItem(item)} stays: ${reason}`;
       failures.push({
-        system: thing.system,
+        system: item.system,
         message: reason.includes('Remedy:') ? message : `${message}\n  Remedy: ${remedy}`,
       });
     }
   };
   const limit = pLimit(CALLS_AT_ONCE);
   // A zone's records go in one call if they are asked for together.
-  const together = (some: readonly Thing[], patienceMs = 0): Promise<unknown> =>
+  const together = (some: readonly Candidate[], patienceMs = 0): Promise<unknown> =>
     Promise.all(
-      some.map((thing) =>
-        thing.kind === 'DNS record' ? attempt(thing, patienceMs) : limit(attempt, thing, patienceMs),
+      some.map((item) =>
+        item.kind === 'DNS record' ? attempt(item, patienceMs) : limit(attempt, item, patienceMs),
       ),
     );
-  const of = (wanted: Thing['system']): Thing[] => things.filter(({ system }) => system === wanted);
+  const of = (wanted: Candidate['system']): Candidate[] =>
+    candidates.filter(({ system }) => system === wanted);
 
   // One by one: AWX would delete a credential from under the job that holds up an inventory.
   const inAwx = of('AWX');
-  for (const [index, thing] of inAwx.entries()) {
+  for (const [index, item] of inAwx.entries()) {
     const isHeldUp = inAwx
       .slice(0, index)
-      .some((earlier) => earlier.name === thing.name && !removed.has(earlier));
-    if (!isHeldUp) await attempt(thing, 0);
+      .some((earlier) => earlier.name === item.name && !removed.has(earlier));
+    if (!isHeldUp) await attempt(item, 0);
   }
   await together([...of('Puppet'), ...of('Octopus'), ...of('cluster')]);
-  // Only now can a node send nothing that would bring it back.
+  // PuppetDB comes after Puppet: a node that still has its certificate could report, and be active again.
   await together(of('PuppetDB'));
   let isBlocked = false;
   for (const kinds of STAGES) {
     const stage = of('AWS').filter(({ kind }) => (kinds as readonly string[]).includes(kind));
     // What depends on something that stays would wait in vain.
     await together(stage, isBlocked ? 0 : 2 * apiDeadlineMs());
-    isBlocked ||= stage.some((thing) => !removed.has(thing) && !APART.includes(thing.kind));
+    isBlocked ||= stage.some((item) => !removed.has(item) && !APART.includes(item.kind));
   }
   return removed;
 }
 
-function removeFromAws(thing: Thing, patienceMs: number, log: Log): Promise<unknown> {
-  return poll(patienceMs, () => unlessGone(thing.remove()), {
+function removeFromAws(item: Candidate, patienceMs: number, log: Log): Promise<unknown> {
+  return poll(patienceMs, () => unlessGone(item.remove()), {
     shouldRetry: ({ error, attemptNumber }) => {
       const isBusy = BUSY.test(error.name);
-      if (isBusy && attemptNumber === 1) log(`AWS: waiting for the ${describeThing(thing)} to be free`);
+      if (isBusy && attemptNumber === 1) log(`AWS: waiting for the ${describeItem(item)} to be free`);
       return isBusy;
     },
   });

@@ -1,6 +1,6 @@
 import type { SweepOptions, SweepReport } from '.';
 import type { SweptItem } from './lab';
-import { describeThing } from './types';
+import { describeItem } from './types';
 
 type Status = Exclude<SweptItem['status'], 'recorded'>;
 
@@ -13,10 +13,10 @@ export function formatReport({ lab, things, expired, failures }: SweepReport, op
     shared: "Left, since it may be a namesake's",
     unmarked: "With no lab's mark, and left",
   };
-  const lines = [...new Set(things.map((thing) => thing.lab))].flatMap((name) =>
+  const lines = [...new Set(things.map((item) => item.lab))].flatMap((name) =>
     Object.entries(headings).flatMap(([status, heading]) => {
-      const some = things.filter((thing) => thing.lab === name && thing.status === status);
-      const rows = some.map((thing) => `  ${thing.system.padEnd(9)} ${describeThing(thing)}`);
+      const some = things.filter((item) => item.lab === name && item.status === status);
+      const rows = some.map((item) => `  ${item.system.padEnd(9)} ${describeItem(item)}`);
       return some.length > 0 ? [`${name}: ${heading} (${some.length})`, ...rows] : [];
     }),
   );

@@ -13,12 +13,12 @@ import type { Plan, Server } from '../../model/plan/types';
 import { isSwitchedOn, KEEP_VARIABLE } from '../../model/steps/switches';
 import type { AwxOwner, Registration } from '../../model/stored/hook-inputs';
 import { STATE_NAMES } from '../../model/stored/state-names';
-import { awxThings } from './awx';
-import { octopusThings } from './octopus';
-import { certificateThings, puppetDbThings } from './puppet';
+import { awxCandidates } from './awx';
+import { octopusCandidates } from './octopus';
+import { certificateCandidates, puppetDbCandidates } from './puppet';
 import type { States } from './recorded';
 import { listOrNoteFailure } from './survey';
-import type { Failure, SweptSystem, Thing } from './types';
+import type { Candidate, Failure, SweptSystem } from './types';
 
 interface Context {
   readonly mark: string;
@@ -30,16 +30,16 @@ interface Context {
 }
 
 /** What Puppet, PuppetDB, Octopus and AWX hold under the lab's name or mark. */
-export async function serverThings(
+export async function serverCandidates(
   plan: Plan,
   { mark, states, chain, failures, log }: Context,
-): Promise<Thing[]> {
+): Promise<Candidate[]> {
   const { puppet, octopus, awx } = plan;
   const owner = { lab: plan.lab, dnsZone: plan.dnsZone, mark };
   const hooks = inputsIn<Registration>(states.lab, STATE_NAMES.nodeHooks);
   const dialTo = (server: Server): Dial | undefined => chain && dialThrough(chain, server);
-  const lists: Promise<Thing[]>[] = [];
-  const add = (system: SweptSystem, server: Server, list: () => Promise<Thing[]>): void => {
+  const lists: Promise<Candidate[]>[] = [];
+  const add = (system: SweptSystem, server: Server, list: () => Promise<Candidate[]>): void => {
     // Such a server has no address outside the lab, and its records go with its node or its cluster.
     if ((labNodeOf(server) || server.via === INSTALLER) && !chain) return;
     lists.push(listOrNoteFailure(system, Promise.resolve().then(list), failures));
@@ -47,14 +47,14 @@ export async function serverThings(
 
   if (puppet) {
     const { access } = puppet;
-    add('Puppet', access.server, () => certificateThings(puppetServers(access, dialTo), owner, hooks));
+    add('Puppet', access.server, () => certificateCandidates(puppetServers(access, dialTo), owner, hooks));
     if (access.puppetdb)
-      add('PuppetDB', access.puppetdb, () => puppetDbThings(puppetServers(access, dialTo), owner, hooks));
+      add('PuppetDB', access.puppetdb, () => puppetDbCandidates(puppetServers(access, dialTo), owner, hooks));
   }
   if (octopus) {
     const { access } = octopus;
     add('Octopus', access.server, async () =>
-      octopusThings(await OctopusSpace.open(access, dialTo(access.server)), owner, hooks),
+      octopusCandidates(await OctopusSpace.open(access, dialTo(access.server)), owner, hooks),
     );
   }
   if (awx) {
@@ -62,7 +62,7 @@ export async function serverThings(
     const keep = awx.keep || isSwitchedOn(KEEP_VARIABLE);
     const server = awxServer(awx);
     add('AWX', server, async () =>
-      awxThings(await Awx.open(awx, dialTo(server)), owner, { recorded, keep }, log),
+      awxCandidates(await Awx.open(awx, dialTo(server)), owner, { recorded, keep }, log),
     );
   }
   return (await Promise.all(lists)).flat();

@@ -8,14 +8,14 @@ import { buildPlan } from '../../model/plan';
 import type { Environment } from '../../model/settings/types';
 import { placeOfPlan } from '../../model/stored/state-place';
 import { withClients } from './aws/calls';
-import { awsThings, scanAws } from './aws/scan';
-import { clusterThings } from './cluster';
+import { awsCandidates, scanAws } from './aws/scan';
+import { clusterCandidates } from './cluster';
 import { markOf, ownershipOf, ownResources } from './ownership';
 import { readStates, recordedIds } from './recorded';
 import { refuseClusters, refuseIfChanged, refuseProtected } from './refusals';
-import { removeThings } from './remove';
+import { removeCandidates } from './remove';
 import { listOrNoteFailure, spareShared } from './survey';
-import { describeThing, type Failure } from './types';
+import { describeItem, type Failure } from './types';
 
 /**
  * For `recreate`: removes what a killed run made in AWS and the cluster but did not record, and returns
@@ -37,29 +37,29 @@ export function sweepStrays(environment: Environment, log: Log, { mayTakeAll = t
     ]);
     const ownership = await ownershipOf(plan.lab, place, states.lab);
     const own = ownResources(ownership, resources);
-    const inCluster = clusterThings(
+    const inCluster = clusterCandidates(
       plan,
       markOf(plan, account, ownership),
       recordedIds(states.cluster),
       labFromState(states.lab),
     );
     const found = await Promise.all([
-      awsThings(plan, resources, own, ownership.recorded, failures),
+      awsCandidates(plan, resources, own, ownership.recorded, failures),
       listOrNoteFailure('cluster', inCluster, unasked),
     ]);
     throwFailures();
     // A cluster that is down must not keep the AWS resources alive.
     for (const { message } of unasked) log(`Warning: the cluster was not swept. ${message}`);
 
-    const things = spareShared(found.flat());
-    const namesake = things.find(({ status }) => status === 'namesake');
+    const candidates = spareShared(found.flat());
+    const namesake = candidates.find(({ status }) => status === 'namesake');
     if (namesake) {
       throw new HoplabError(
-        `Another lab is called ${plan.lab} too, with its state elsewhere: the ${describeThing(namesake)} is its. ` +
+        `Another lab is called ${plan.lab} too, with its state elsewhere: the ${describeItem(namesake)} is its. ` +
           "A deploy would take over its names. Use that lab's state, or give this one another name.",
       );
     }
-    const strays = things.filter(({ status }) => status === 'stray');
+    const strays = candidates.filter(({ status }) => status === 'stray');
     if (strays.length === 0) return 0;
 
     if (!mayTakeAll && !holdsResources(states.lab)) {
@@ -72,7 +72,7 @@ export function sweepStrays(environment: Environment, log: Log, { mayTakeAll = t
     await refuseClusters(plan, own);
     await holdingLocks(plan.lab, place, async () => {
       await refuseIfChanged(plan.lab, place, states);
-      await removeThings(plan.lab, strays, failures, log);
+      await removeCandidates(plan.lab, strays, failures, log);
     });
     throwFailures();
     return strays.length;

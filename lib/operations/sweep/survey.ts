@@ -1,12 +1,12 @@
 import { messageOf } from '../../base/errors';
-import type { Failure, SweptSystem, Thing } from './types';
+import type { Candidate, Failure, SweptSystem } from './types';
 
 /** A system that cannot be asked adds a failure, and hides nothing in the others. */
 export async function listOrNoteFailure(
   system: SweptSystem,
-  list: Promise<Thing[]>,
+  list: Promise<Candidate[]>,
   failures: Failure[],
-): Promise<Thing[]> {
+): Promise<Candidate[]> {
   try {
     return await list;
   } catch (error) {
@@ -16,11 +16,9 @@ export async function listOrNoteFailure(
 }
 
 /** A mark from 0.1.0 has no id. So while there is a namesake, a record with such a mark may be either lab's. */
-export function spareShared(things: readonly Thing[], isInDoubt = false): Thing[] {
-  if (!isInDoubt && !things.some(({ status }) => status === 'namesake')) return [...things];
-  return things.map((thing) =>
-    thing.system !== 'AWS' && thing.status === 'stray' && !thing.hasId
-      ? { ...thing, status: 'shared' }
-      : thing,
+export function spareShared(candidates: readonly Candidate[], isInDoubt = false): Candidate[] {
+  if (!isInDoubt && !candidates.some(({ status }) => status === 'namesake')) return [...candidates];
+  return candidates.map((item) =>
+    item.system !== 'AWS' && item.status === 'stray' && !item.hasId ? { ...item, status: 'shared' } : item,
   );
 }

@@ -1,7 +1,7 @@
 export type SweptSystem = 'AWS' | 'cluster' | 'Puppet' | 'PuppetDB' | 'Octopus' | 'AWX';
 
-/** Something that has a lab's name or mark. */
-export interface Thing {
+/** A resource or record that has a lab's name or mark. Its status says whether sweep removes it. */
+export interface Candidate {
   readonly system: SweptSystem;
   readonly kind: string;
   readonly id: string;
@@ -20,7 +20,7 @@ export interface Failure {
   readonly message: string;
 }
 
-export const describeThing = ({ kind, id, name }: Pick<Thing, 'kind' | 'id' | 'name'>): string =>
+export const describeItem = ({ kind, id, name }: Pick<Candidate, 'kind' | 'id' | 'name'>): string =>
   `${kind} ${id}${name ? ` (${name})` : ''}`;
 
 /** How a lab's records outside AWS are known. */

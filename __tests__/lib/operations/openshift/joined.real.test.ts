@@ -14,9 +14,9 @@ import { RunnerRule } from '../../../../lib/lab/access/runner-rules';
 import { keyIds, labMark } from '../../../../lib/model/plan/names';
 import { serverChecks } from '../../../../lib/operations/doctor/servers';
 import { clusterFile } from '../../../../lib/operations/openshift/settings';
-import { clusterThings } from '../../../../lib/operations/sweep/cluster';
+import { clusterCandidates } from '../../../../lib/operations/sweep/cluster';
 import { readStates } from '../../../../lib/operations/sweep/recorded';
-import { serverThings } from '../../../../lib/operations/sweep/servers';
+import { serverCandidates } from '../../../../lib/operations/sweep/servers';
 import { AWX_TOKEN } from '../../../../sandbox/awx/server';
 import { makeKey } from '../../../../sandbox/loopback/sshd';
 import { waitFor } from '../../../../sandbox/run';
@@ -119,8 +119,8 @@ test('a plain apply and destroy reach the API and AWX through the lab, and the p
   const { plan, accountId } = lab.manifest;
   const [mark, failures] = [labMark(plan, accountId), []];
   const swept = await withChain(lab, async (tunnel) => [
-    ...(await clusterThings(plan, mark, new Set(), lab, tunnel)),
-    ...(await serverThings(plan, {
+    ...(await clusterCandidates(plan, mark, new Set(), lab, tunnel)),
+    ...(await serverCandidates(plan, {
       mark,
       states: await readStates('dev', 'local'),
       tunnel,

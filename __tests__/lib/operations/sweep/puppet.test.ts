@@ -1,6 +1,6 @@
 import { PuppetCa } from '../../../../lib/clients/puppet/ca';
 import { PuppetDb } from '../../../../lib/clients/puppet/puppetdb';
-import { certificateThings, puppetDbThings } from '../../../../lib/operations/sweep/puppet';
+import { certificateCandidates, puppetDbCandidates } from '../../../../lib/operations/sweep/puppet';
 import { serveHttps } from '../../../support/https';
 
 const OWNER = { lab: 'dev', dnsZone: 'dev.lab', mark: 'hoplab:1:us-east-1:dev' };
@@ -44,7 +44,7 @@ afterAll(() => local.server.close());
 const statuses = (things) => things.map(({ id, status }) => `${id} ${status}`);
 
 test("tells the lab's certificates from a namesake's, an instance's and unmarked ones", async () => {
-  expect(statuses(await certificateThings(servers, OWNER, HOOKS))).toEqual([
+  expect(statuses(await certificateCandidates(servers, OWNER, HOOKS))).toEqual([
     'recorded.dev.lab recorded',
     'replaced.dev.lab stray',
     'theirs.dev.lab namesake',
@@ -53,7 +53,7 @@ test("tells the lab's certificates from a namesake's, an instance's and unmarked
 });
 
 test("finds a node whose certificate is gone, and leaves one whose name is now another lab's", async () => {
-  expect(statuses(await puppetDbThings(servers, OWNER, HOOKS))).toEqual([
+  expect(statuses(await puppetDbCandidates(servers, OWNER, HOOKS))).toEqual([
     'recorded.dev.lab recorded',
     'gone.dev.lab stray',
   ]);
@@ -62,7 +62,7 @@ test("finds a node whose certificate is gone, and leaves one whose name is now a
 test('a lab with an id still knows its certificates from 0.1.0, and no other lab knows those with its id', async () => {
   EXTENSIONS['new.dev.lab'] = [`${OWNER.mark}:0123456789ab`];
   const found = async (id) => {
-    const things = await certificateThings(servers, { ...OWNER, mark: `${OWNER.mark}:${id}` }, HOOKS);
+    const things = await certificateCandidates(servers, { ...OWNER, mark: `${OWNER.mark}:${id}` }, HOOKS);
     return things.map(({ id, status, hasId }) => `${id} ${status}${hasId ? ' by its id' : ''}`);
   };
   const [ours, theirs] = [await found('0123456789ab'), await found('ffffffffffff')];

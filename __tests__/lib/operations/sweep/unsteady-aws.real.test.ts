@@ -4,7 +4,7 @@ import { S3 } from '@aws-sdk/client-s3';
 import { prepareBucket } from '../../../../lib/lab/state/prepare';
 import { sweep } from '../../../../lib/operations/sweep';
 import { refuseWhileVpcBlocked } from '../../../../lib/operations/sweep/blockers';
-import { removeThings } from '../../../../lib/operations/sweep/remove';
+import { removeCandidates } from '../../../../lib/operations/sweep/remove';
 import { setAccount } from '../../../support/aws-api';
 import { client, environmentOf, smallLab, tagsFor, useAws, vpcExists, writeState } from './support';
 
@@ -59,7 +59,7 @@ test('a throttled call is tried again, and a zone that stays takes no patience f
     failing('hosted zone', 'HostedZoneNotEmpty'),
     failing('subnet', 'DependencyViolation'),
   ];
-  const removed = await removeThings('dev', things, [], () => {});
+  const removed = await removeCandidates('dev', things, [], () => {});
   expect([...removed].map(({ kind }) => kind)).toEqual(['DNS record', 'subnet']);
 });
 

@@ -1,7 +1,7 @@
 import { messageOf } from '../../../base/errors';
 import { LAB_TAG, splitLabName, STATE_TAG } from '../../../model/plan/names';
 import type { Plan } from '../../../model/plan/types';
-import type { Failure, Thing } from '../types';
+import type { Candidate, Failure } from '../types';
 import { type Clients, unlessGone } from './calls';
 import { domainLists, firewallAssociations, firewallGroups } from './dns-firewall';
 import { instances, volumes } from './hosts';
@@ -65,15 +65,15 @@ export function missedVpcs(failures: readonly Failure[]): boolean {
 }
 
 /** One lab's resources with their parts, and its namesakes'. */
-export async function awsThings(
+export async function awsCandidates(
   plan: Plan,
   resources: readonly Resource[],
   own: readonly Resource[],
   recorded: ReadonlySet<string>,
   failures: Failure[],
-): Promise<Thing[]> {
+): Promise<Candidate[]> {
   const ids = new Set(own.map(({ id }) => id));
-  const thing = (part: UntaggedPart, name?: string): Thing => {
+  const item = (part: UntaggedPart, name?: string): Candidate => {
     const { kind, id, remove } = part;
     return {
       system: 'AWS',
@@ -95,13 +95,13 @@ export async function awsThings(
   );
   const tagged = resources
     .filter(({ tags, isIncidental }) => tags[LAB_TAG] === plan.lab && !isIncidental)
-    .map((resource): Thing => {
+    .map((resource): Candidate => {
       const { Name, [STATE_TAG]: place = 'unknown' } = resource.tags;
       return own.includes(resource)
-        ? thing(resource, Name)
-        : { ...thing(resource, `state: ${place}`), status: 'namesake' };
+        ? item(resource, Name)
+        : { ...item(resource, `state: ${place}`), status: 'namesake' };
     });
-  return [...tagged, ...parts.flat().map((part) => thing(part))];
+  return [...tagged, ...parts.flat().map((part) => item(part))];
 }
 
 async function orFailure<T>(what: string, list: Promise<T[] | undefined>, failures: Failure[]): Promise<T[]> {

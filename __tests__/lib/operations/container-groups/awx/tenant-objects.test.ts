@@ -1,7 +1,7 @@
 import { Awx } from '../../../../../lib/clients/awx/api';
 import { removeTenant } from '../../../../../lib/operations/container-groups/awx/remove';
 import { checkTenant, syncTenant } from '../../../../../lib/operations/container-groups/awx/sync';
-import { awxThings } from '../../../../../lib/operations/sweep/awx';
+import { awxCandidates } from '../../../../../lib/operations/sweep/awx';
 import {
   AWX_ORG1_TOKEN,
   AWX_READ_SCOPE_TOKEN,
@@ -319,7 +319,7 @@ describe('the cluster credential and the organization', () => {
 
   test.each(['old', 'new'])('a destroy and a sweep each find it in its %s form', async (form) => {
     if (form === 'old') await makeOld();
-    const things = await awxThings(awx, { lab: 'dev', mark: MARK }, { recorded: [], keep: false }, log);
+    const things = await awxCandidates(awx, { lab: 'dev', mark: MARK }, { recorded: [], keep: false }, log);
     expect(things.filter(({ kind, status }) => kind === 'credential' && status === 'stray')).toHaveLength(2);
     await remove();
     expect(await local.objects()).toEqual([]);
