@@ -1,11 +1,14 @@
 import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { APP, BARE_ENV, type Comparison, inScratchFolder } from './compare';
+import { MAIN } from '../lib/operations/init/templates';
+import { BARE_ENV, type Comparison } from './compare';
 import { example, exampleOfSize, writeLabs } from './labs';
+import { withPackage } from './package';
 
 const ROUNDS = 5;
 const MAX_MB = 500;
-const EMPTY_APP = `const { App, TerraformStack } = require(${JSON.stringify(require.resolve('cdktf'))});
+const EMPTY_APP = `const { App, TerraformStack } = require('cdktf');
 const app = new App();
 new TerraformStack(app, 'empty');
 app.synth();`;
@@ -27,12 +30,13 @@ interface Run {
   readonly MB: number;
 }
 
-/** The app's own process, as cdktf starts it. */
+/** The app's own process, as cdktf starts it in a project that `hoplab init` made. */
 export function benchSynthesis(): Promise<Comparison[]> {
-  return inScratchFolder((project): Comparison[] => {
+  return withPackage((project): Comparison[] => {
     writeLabs(project, LABS);
+    writeFileSync(join(project, 'main.ts'), MAIN);
     const apps = ['empty', ...Object.keys(LABS)] as App[];
-    // The first start makes the bundle.
+    // The first start fills tsx's cache.
     synthesize(project, 'example');
     const runs = Array.from({ length: ROUNDS }, () => apps.map((app) => synthesize(project, app))).flat();
     const of = (app: App, unit: 's' | 'MB'): number[] =>
@@ -75,7 +79,7 @@ function synthesize(project: string, app: App): Run {
   const args = [
     '--require',
     join(__dirname, 'peak-memory.js'),
-    ...(app === 'empty' ? ['-e', EMPTY_APP] : APP),
+    ...(app === 'empty' ? ['-e', EMPTY_APP] : ['--require', 'tsx/cjs', 'main.ts']),
   ];
   const started = performance.now();
   const output = execFileSync(process.execPath, args, {

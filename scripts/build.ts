@@ -1,7 +1,7 @@
 // Builds the package's code into dist/. A checkout never runs what is there.
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
-import { buildSync } from 'esbuild';
+import { type BuildOptions, buildSync } from 'esbuild';
 import { PACKAGE_ROOT, packagePath } from '../lib/base/package-files';
 
 const NOT_BUNDLED = [
@@ -9,25 +9,38 @@ const NOT_BUNDLED = [
   ...['cdktf', 'cdktf-cli', 'constructs', '@cdktf/*'],
   // It loads its native parts from its own folder.
   'ssh2',
-  // Node parses all of a bundle at each start, and few commands need these.
+  // These are large, and no command that must start quickly needs them.
   ...['@aws-sdk/*', '@kubernetes/*', 'listr2', 'node-forge', 'sshpk', 'undici'],
   // hoplab finds its own folder by this name.
   'hoplab',
 ];
-
-rmSync(packagePath('dist'), { recursive: true, force: true });
-buildSync({
+const OPTIONS: BuildOptions = {
   absWorkingDir: PACKAGE_ROOT,
-  // An ssh_config that release 0.1.0 wrote names dist/scripts/hoplab.js.
-  entryPoints: { index: 'index.ts', 'scripts/hoplab': 'scripts/cli.ts' },
   outdir: 'dist',
-  bundle: true,
-  external: NOT_BUNDLED,
   platform: 'node',
   target: 'node20',
-  // A module behind `import()` still runs only when it is asked for.
+};
+
+rmSync(packagePath('dist'), { recursive: true, force: true });
+// With a chunk for each `import()`, Node parses only the code of the command that runs.
+buildSync({
+  ...OPTIONS,
+  // An ssh_config that release 0.1.0 wrote names dist/scripts/hoplab.js.
+  entryPoints: { index: 'index.ts', 'scripts/hoplab': 'scripts/cli.ts' },
+  bundle: true,
+  external: NOT_BUNDLED,
+  splitting: true,
+  format: 'esm',
+});
+// esbuild splits only ES modules. CommonJS starts faster, and every app can load it.
+buildSync({
+  ...OPTIONS,
+  entryPoints: ['dist/**/*.js'],
+  allowOverwrite: true,
+  format: 'cjs',
   supported: { 'dynamic-import': false },
 });
+
 const tsc = [require.resolve('typescript/bin/tsc'), '--project', 'tsconfig.build.json'];
 // `npm pack --json` owns stdout.
 execFileSync(process.execPath, tsc, { cwd: PACKAGE_ROOT, stdio: ['ignore', 2, 2] });

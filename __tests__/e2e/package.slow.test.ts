@@ -42,7 +42,7 @@ describe('outside the sandbox, which has no way to a registry', () => {
     const has = (path) => existsSync(join(folderOf(kind), 'node_modules', 'hoplab', path));
     const paths = [
       'dist/index.d.ts',
-      'lib',
+      'lib/base/errors.ts',
       'node_modules/cdktf',
       'node_modules/constructs',
       'node_modules/@cdktf',

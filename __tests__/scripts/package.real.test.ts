@@ -9,7 +9,9 @@ import {
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { dirname, join } from 'node:path';
+import RELEASED from '../releases/0.1.0/exports.json';
 import { scratchFolder } from '../support/folders';
 import { checkoutFiles, copyCheckout, pack, run, unpack } from '../support/package';
 import { MINUTES, ROOT, succeeds } from '../support/project';
@@ -38,55 +40,65 @@ function lostAssets() {
     existsSync(path) && `${statSync(path).mode & 0o100} ${readFileSync(path, 'hex')}`;
   return checkoutFiles()
     .filter((path) => /^(?!__tests__|bench|docs|environments|examples|scripts|\.).*\/.*(?<!\.ts)$/.test(path))
-    .filter((path) => describe(join(copy, path)) !== describe(join(installed, 'dist', path)));
+    .filter((path) => describe(join(copy, path)) !== describe(join(installed, path)));
 }
 
 test('every asset is shipped with its mode, and one that is not is noticed', () => {
   expect(lostAssets()).toEqual([]);
   const [script, program] = ['lib/lab/access/jump.sh', 'sandbox/coreos/podman'];
-  renameSync(join(installed, 'dist', script), join(scratch, 'aside'));
-  chmodSync(join(installed, 'dist', program), 0o644);
+  renameSync(join(installed, script), join(scratch, 'aside'));
+  chmodSync(join(installed, program), 0o644);
   expect(lostAssets()).toEqual([script, program]);
-  renameSync(join(scratch, 'aside'), join(installed, 'dist', script));
+  renameSync(join(scratch, 'aside'), join(installed, script));
 });
 
-test('every path that the compiled code builds from its own folder exists', () => {
-  const dist = join(installed, 'dist');
-  const paths = filesIn(dist)
+const bundled = () =>
+  filesIn(join(installed, 'dist'))
     .filter((file) => file.endsWith('.js'))
-    .flatMap((file) =>
-      [...read(dist, file).matchAll(/\(__dirname, ("[^"]+"(?:, "[^"]+")*)/g)].map(([, parts]) =>
-        join(dirname(file), ...JSON.parse(`[${parts}]`)),
-      ),
-    );
-  expect(paths).toEqual(expect.arrayContaining(['sandbox/daemon/main.js', 'scripts/hoplab.js']));
-  expect(paths.filter((path) => !existsSync(join(dist, path)))).toEqual([]);
+    .map((file) => read(installed, 'dist', file))
+    .join('\n');
+
+test('every file that the bundle names is shipped, and none is looked for beside the bundle', () => {
+  const paths = [...bundled().matchAll(/\bpackage(?:Path|Text)\)?\(\s*["`]([^"`$]+)/g)].map(
+    ([, path]) => path,
+  );
+  expect(paths).toEqual(
+    expect.arrayContaining(['lib/lab/access/jump.sh', 'sandbox/daemon/init.sh', 'scripts/hoplab.js']),
+  );
+  expect(paths.filter((path) => !existsSync(join(installed, path)))).toEqual([]);
+  expect(bundled().match(/^(?! *\*).*__(dir|file)name.*/gm)).toBeNull();
+});
+
+test('every chunk loads as the first one', async () => {
+  const chunks = filesIn(join(installed, 'dist')).filter((file) => /^[^/]+\.js$/.test(file));
+  const script = `for (const chunk of process.argv.slice(1)) {
+    for (const path in require.cache) if (path.startsWith(process.cwd())) delete require.cache[path];
+    require('./' + chunk);
+  }`;
+  expect(chunks.length).toBeGreaterThan(20);
+  succeeds(await run(join(installed, 'dist'), ['node', '-e', script, ...chunks]));
+});
+
+test('the program is also where the ssh_config of release 0.1.0 looks for it', async () => {
+  const command = ['node', join(installed, 'dist/scripts/hoplab.js'), 'ssm-proxy', '--help'];
+  expect(succeeds(await run(project, command)).stdout).toContain('Usage: hoplab ssm-proxy');
 });
 
 test('the code needs no package that is for development only, and no test or TypeScript source is shipped', () => {
   const { dependencies, peerDependencies } = JSON.parse(read(installed, 'package.json'));
-  const files = filesIn(installed);
-  const needed = files
-    .filter((file) => /^dist.*\.js$/.test(file))
-    .flatMap((file) =>
-      [...read(installed, file).matchAll(/\brequire\("(?!\.|node:)((?:@[^/]+\/)?[^/"]+)/g)].map(
-        ([, name]) => name,
-      ),
-    );
+  const needed = [...bundled().matchAll(/\b(?:__)?require\("(?!\.)((?:@[^/]+\/)?[^/"]+)/g)]
+    .map(([, name]) => name)
+    .filter((name) => !isBuiltin(name));
   expect(needed).toContain('cdktf');
   expect(needed.filter((name) => !(name in { ...dependencies, ...peerDependencies }))).toEqual([]);
   expect(Object.keys(dependencies).filter((name) => /cdktf|^constructs$/.test(name))).toEqual([]);
-  expect(files.filter((file) => /__tests__|(?<!\.d)\.ts$/.test(file))).toEqual([]);
+  expect(filesIn(installed).filter((file) => /__tests__|(?<!\.d)\.ts$/.test(file))).toEqual([]);
 });
 
-test('every construct is exported with its props', () => {
-  const names = filesIn(join(copy, 'constructs')).flatMap(
-    (file) =>
-      read(copy, 'constructs', file).match(/(?<=^export class )\w+|(?<=^export interface )\w+Props/gm) ?? [],
-  );
-  const exported = read(installed, 'dist', 'index.d.ts').match(/\w+/g);
-  expect(names).toContain('PrivateVpcProps');
-  expect(names.filter((name) => !exported.includes(name))).toEqual([]);
+test('an ES module can import every value that release 0.1.0 exported', async () => {
+  const script = "console.log(Object.keys(await import('hoplab')).join())";
+  const { stdout } = succeeds(await run(project, ['node', '--input-type=module', '-e', script]));
+  expect(stdout.trim().split(',')).toEqual(expect.arrayContaining(RELEASED.values));
 });
 
 test('the new project passes check, its schema line leads to the schema, and a second init is refused', async () => {
@@ -99,10 +111,12 @@ test('the new project passes check, its schema line leads to the schema, and a s
   });
 });
 
-test("the manual's app, which adds to a lab's VPC, compiles strictly and synthesizes", async () => {
+test("the manual's app, which adds to a lab's VPC, and all names of release 0.1.0 compile strictly, and the app synthesizes", async () => {
   const [, app] = /```ts\n([^]*?)```/.exec(read(installed, 'docs', 'package.md'));
   writeFileSync(join(project, 'main.ts'), app);
   writeFileSync(join(project, 'wrong.ts'), app.replace('network.vpc.id', 'network.vpc'));
+  const names = [...RELEASED.values, ...RELEASED.types];
+  writeFileSync(join(project, 'released.ts'), `export type { ${names.join(', ')} } from 'hoplab';`);
   const { stdout } = await run(project, ['node', join(ROOT, 'node_modules/typescript/bin/tsc')]);
   expect(stdout.match(/^\S.*/gm)).toEqual([
     expect.stringMatching(/^wrong.ts.*'Vpc' is not assignable to type 'string'/),
@@ -130,7 +144,7 @@ test('a fault in a file ends synthesis with its place and no stack trace', async
 
 test('a checkout never runs its build, and makes none when its own packages are installed', async () => {
   symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
-  const stale = join(copy, 'dist', 'scripts', 'cli.js');
+  const stale = join(copy, 'dist', 'scripts', 'hoplab.js');
   mkdirSync(dirname(stale), { recursive: true });
   writeFileSync(stale, 'throw "stale"');
   succeeds(
