@@ -5,36 +5,32 @@
 import { closest, suggest } from '../base/suggest';
 import { type EnvironmentFile, environmentSchema } from '../model/settings/schema/environment';
 import { knownKeys } from '../model/settings/schema/fields';
-import { placeholderFor, placeholderNode } from './placeholders';
-import { EnvironmentError, invitesSecret, locate, type LocatedProblem, MAX_FAULTS } from './problems';
-import { expectedValue, explain, flattenIssues, type Issue } from './shape-issues';
+import { placeholderFor } from './placeholders';
 import {
-  childOf,
-  type KeyPath,
-  type Match,
-  nearest,
-  remove,
-  setChild,
-  type SourceNode,
-  toData,
-} from './source-tree';
+  EnvironmentError,
+  invitesSecret,
+  locate,
+  type LocatedProblem,
+  MAX_FAULTS,
+  type Origin,
+} from './problems';
+import { expectedValue, explain, flattenIssues, type Issue } from './shape-issues';
+import { childOf, type KeyPath, type Match, nearest, remove, setChild, toData, treeOf } from './source-tree';
 
 export interface ShapedFile {
-  readonly contents: EnvironmentFile;
+  readonly file: EnvironmentFile;
   readonly problems: readonly LocatedProblem[];
-  /** Top-level keys that now hold a default or a placeholder in place of a faulty value. */
-  readonly unsound: ReadonlySet<string>;
   readonly isIntact: IsIntact;
 }
 
-/** Whether nothing at, above or below a path was faulty. */
+/** Whether nothing at, above or below a path was faulty, so that it holds what its author meant. */
 export type IsIntact = (...path: KeyPath) => boolean;
 
-export function checkShape(root: SourceNode, file: string): ShapedFile {
+export function checkShape(origin: Origin): ShapedFile {
   const problems: LocatedProblem[] = [];
-  const unsound = new Set<string>();
-  const faulty = new FaultyPaths();
-  const isIntact: IsIntact = (...path) => !faulty.touches(path);
+  const [faulty, aboveFaulty] = [new Set<string>(), new Set<string>()];
+  const isIntact: IsIntact = (...path) =>
+    !aboveFaulty.has(JSON.stringify(path)) && !startsOf(path).some((start) => faulty.has(start));
   const note = (found: readonly LocatedProblem[]): void => {
     if (problems.push(...found) > MAX_FAULTS) throw new EnvironmentError(problems);
   };
@@ -43,53 +39,36 @@ export function checkShape(root: SourceNode, file: string): ShapedFile {
   // Each round renames, removes or fills in something, and an empty tree with its placeholders is valid.
   for (;;) {
     // Compiling the schema would take longer than checking one file without.
-    const result = environmentSchema.safeParse(toData(root), { error: expectedValue, jitless: true });
-    if (result.success) return { contents: result.data, problems, unsound, isIntact };
+    const result = environmentSchema.safeParse(toData(origin.root), { error: expectedValue, jitless: true });
+    if (result.success) return { file: result.data, problems, isIntact };
     const issues = flattenIssues(result.error.issues);
 
     const keyIssues = issues.filter((issue) => issue.code === 'unrecognized_keys');
-    for (const issue of keyIssues) note(mendKeys(issue, root, file));
+    for (const issue of keyIssues) note(mendKeys(issue, origin));
     if (keyIssues.length > 0) continue;
 
-    for (const { path } of issues) if (path.length === 1) unsound.add(String(path[0]));
-    for (const { path } of issues) faulty.add(path);
-    const valueProblems = mendValues(issues.slice(0, MAX_FAULTS + 1), root, file);
+    for (const { path } of issues) {
+      faulty.add(JSON.stringify(path));
+      for (const start of startsOf(path)) aboveFaulty.add(start);
+    }
+    const valueProblems = mendValues(issues.slice(0, MAX_FAULTS + 1), origin);
     // Later rounds only see the holes that the first one left.
     if (!valuesReported) note(valueProblems);
     valuesReported = true;
   }
 }
 
-/** A tree of paths, so that a look-up takes no longer for there being many. */
-class FaultyPaths {
-  private readonly below = new Map<KeyPath[number], FaultyPaths>();
-  private isFaulty = false;
-
-  add([key, ...rest]: KeyPath): void {
-    if (key === undefined) {
-      this.isFaulty = true;
-      return;
-    }
-    const child = this.below.get(key) ?? new FaultyPaths();
-    this.below.set(key, child);
-    child.add(rest);
-  }
-
-  touches([key, ...rest]: KeyPath): boolean {
-    if (this.isFaulty) return true;
-    return key === undefined ? this.below.size > 0 : (this.below.get(key)?.touches(rest) ?? false);
-  }
+/** A path and each of its ancestors, as keys of a Set. */
+function startsOf(path: KeyPath): string[] {
+  return [...path.keys(), path.length].map((length) => JSON.stringify(path.slice(0, length)));
 }
 
 /** Gives a misspelt key its likely name, so that its value is checked too, and drops other unknown keys. */
-function mendKeys(
-  issue: Issue & { code: 'unrecognized_keys' },
-  root: SourceNode,
-  file: string,
-): LocatedProblem[] {
+function mendKeys(issue: Issue & { code: 'unrecognized_keys' }, origin: Origin): LocatedProblem[] {
   const known = knownKeys(issue);
   return issue.keys.slice(0, MAX_FAULTS + 1).map((key) => {
     const path = [...issue.path, key];
+    const match = nearest(origin.root, path);
     const fault = { message: 'Unknown key.', mend: suggest(key, known), inKey: true };
     const meant = closest(key, known);
     // A key that resembles none of ours may well be `password`, and a URL may hold one.
@@ -97,30 +76,25 @@ function mendKeys(
       meant === undefined ||
       invitesSecret(meant) ||
       issue.path.some(invitesSecret) ||
-      /[@?]/.test(textAt(root, path));
-    const problem = locate({ path, ...fault, secret }, root, file);
-    const match = nearest(root, path);
+      (typeof match.node.value === 'string' && /[@?]/.test(match.node.value));
+    const problem = locate({ path, ...fault, secret }, origin);
     remove(match);
     if (meant && match.parent && !childOf(match.parent, meant)) setChild(match.parent, meant, match.node);
     return problem;
   });
 }
 
-function textAt(root: SourceNode, path: KeyPath): string {
-  const { value } = nearest(root, path).node;
-  return typeof value === 'string' ? value : '';
-}
-
-function mendValues(issues: readonly Issue[], root: SourceNode, file: string): LocatedProblem[] {
+function mendValues(issues: readonly Issue[], origin: Origin): LocatedProblem[] {
+  const { root } = origin;
   const removals: Match[] = [];
   const problems = issues.map((issue) => {
     const match = nearest(root, issue.path);
     const placeholder = match.rest.length === 1 ? placeholderFor(issue.path, root) : undefined;
     const fault = { ...explain(issue, match), ...(placeholder && { mend: placeholder.mend }) };
-    const problem = locate({ path: issue.path, ...fault }, root, file);
+    const problem = locate({ path: issue.path, ...fault }, origin);
     if (placeholder) {
       const key = String(match.rest[0]);
-      setChild(match.node, key, placeholderNode(match.node, key, placeholder.value));
+      setChild(match.node, key, treeOf(placeholder.value, [...match.node.path, key]));
     } else {
       removals.push(match);
     }

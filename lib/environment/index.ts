@@ -1,3 +1,4 @@
+export { defineLab } from './define-lab';
 export { environmentFiles, loadEnvironment, loadEnvironments } from './load-environments';
 export { parseEnvironment } from './parse-environment';
 export { EnvironmentError } from './problems';

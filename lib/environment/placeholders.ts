@@ -1,6 +1,6 @@
 /** What to assume for a required key that is missing, so that the rest of its section is still checked. */
 import { freeSlots, slotMend } from '../model/settings/schema/tenant';
-import { childOf, type KeyPath, type SourceNode } from './source-tree';
+import { childOf, entriesOf, type KeyPath, type SourceNode } from './source-tree';
 
 export interface Placeholder {
   readonly value: string | Readonly<Record<string, string>>;
@@ -44,23 +44,7 @@ const PLACEHOLDERS = new Map<string, Placeholder>([
 export function placeholderFor(path: KeyPath, root: SourceNode): Placeholder | undefined {
   const pattern = (path[0] === 'tenants' && path.length > 1 ? path.with(1, '*') : path).join('.');
   if (pattern !== 'tenants.*.slot') return PLACEHOLDERS.get(pattern);
-  const [free] = freeSlots(slotsIn(root));
+  const slots = entriesOf(root, 'tenants').map(([, tenant]) => childOf(tenant, 'slot')?.value);
+  const [free] = freeSlots(slots.filter((slot) => typeof slot === 'string').map(Number));
   return free === undefined ? undefined : { value: String(free), mend: slotMend(free) };
-}
-
-/** A placeholder's value as a node under `parent`. */
-export function placeholderNode(parent: SourceNode, key: string, value: Placeholder['value']): SourceNode {
-  const node: SourceNode = { path: [...parent.path, key], position: parent.position, value: null };
-  node.value =
-    typeof value === 'string'
-      ? value
-      : new Map(Object.entries(value).map(([name, text]) => [name, placeholderNode(node, name, text)]));
-  return node;
-}
-
-function slotsIn(root: SourceNode): number[] {
-  const tenants = childOf(root, 'tenants')?.value;
-  return tenants instanceof Map
-    ? [...tenants.values()].map((tenant) => Number(childOf(tenant, 'slot')?.value))
-    : [];
 }

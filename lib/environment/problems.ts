@@ -1,10 +1,32 @@
+import { omit, sortBy } from 'es-toolkit';
 import { InputError } from '../base/errors';
+import { groupBy } from '../base/lists';
 import { type Fault, secretFault } from '../model/settings/schema/faults';
-import { type KeyPath, nearest, type Position, type SourceNode } from './source-tree';
+import { type KeyPath, nearest, type SourceNode } from './source-tree';
 
-export interface LocatedProblem extends Position {
-  readonly file: string;
-  /** Such as `tenants.org1.allow[0]`; empty for the file as a whole. */
+/** A fault under a key. `locate` adds the place and the value. */
+export interface Problem extends Fault {
+  readonly path: KeyPath;
+}
+
+/** Settings from a file have a file, a line and a column. Those from code have only the name of their lab. */
+export interface Place {
+  readonly file?: string;
+  readonly line?: number;
+  readonly column?: number;
+  readonly lab?: string;
+}
+
+/** Settings that have been read, and not yet checked. */
+export interface Origin {
+  readonly root: SourceNode;
+  /** Faults that still leave a tree to check, such as a key given twice. */
+  readonly problems: readonly LocatedProblem[];
+  readonly placeOf: (path: KeyPath, inKey: boolean) => Place;
+}
+
+export interface LocatedProblem extends Place {
+  /** Such as `tenants.org1.allow[0]`; empty for the settings as a whole. */
   readonly path: string;
   readonly value?: string;
   readonly message: string;
@@ -23,49 +45,43 @@ const MAX_SHOWN_PROBLEMS = 30;
 /** Past this many, the search for more faults ends. */
 export const MAX_FAULTS = 1000;
 
-/** Everything that is wrong with one or more environment files. */
+/** Everything that is wrong with the settings of one or more labs. */
 export class EnvironmentError extends InputError {
   readonly problems: readonly LocatedProblem[];
 
   constructor(problems: readonly LocatedProblem[]) {
-    const sorted = problems.toSorted(
-      (a, b) => a.file.localeCompare(b.file) || a.line - b.line || a.column - b.column,
-    );
-    const shown = firstOfEachFile(sorted);
+    const byFile = groupBy(sortBy(problems, ['file', 'line', 'column']), ({ file }) => file ?? '');
+    const shown = [...byFile.values()].flatMap(firstOf);
     super(shown.map(formatProblem).join('\n'));
     this.problems = shown;
   }
 }
 
-function firstOfEachFile(sorted: readonly LocatedProblem[]): LocatedProblem[] {
-  let count = 0;
-  return sorted.flatMap((problem, index) => {
-    const { file, line, column } = problem;
-    count = file === sorted[index - 1]?.file ? count + 1 : 0;
-    if (count !== MAX_SHOWN_PROBLEMS) return count < MAX_SHOWN_PROBLEMS ? [problem] : [];
-    const message = `More faults follow. Only ${MAX_SHOWN_PROBLEMS} are shown for a file.`;
-    return [{ file, line, column, path: '', message, mend: 'Mend those above, then run this again.' }];
-  });
-}
-
-export function fileProblem(file: string, { message, mend }: Fault): LocatedProblem {
-  return { file, line: 1, column: 1, path: '', message, mend };
+function firstOf(problems: readonly LocatedProblem[]): readonly LocatedProblem[] {
+  const next = problems[MAX_SHOWN_PROBLEMS];
+  if (!next) return problems;
+  const message = `More faults follow. Only ${MAX_SHOWN_PROBLEMS} are shown for a lab.`;
+  const more = {
+    ...omit(next, ['value']),
+    path: '',
+    message,
+    mend: 'Mend those above, then run this again.',
+  };
+  return [...problems.slice(0, MAX_SHOWN_PROBLEMS), more];
 }
 
 export function fileError(file: string, message: string, mend: string): EnvironmentError {
-  return new EnvironmentError([fileProblem(file, { message, mend })]);
+  return new EnvironmentError([{ file, line: 1, column: 1, path: '', message, mend }]);
 }
 
-export function locate(problem: Problem & Fault, root: SourceNode, file: string): LocatedProblem {
+export function locate(problem: Problem, { root, placeOf }: Origin): LocatedProblem {
   const { node, rest } = nearest(root, problem.path);
   // A lone value may stand for a list of one.
   const missing = typeof node.value === 'string' && rest[0] === 0 ? rest.slice(1) : rest;
   const text = typeof node.value === 'string' && missing.length === 0 ? node.value : undefined;
-  const position = text === undefined || problem.inKey ? (node.keyPosition ?? node.position) : node.position;
   const hidden = text === undefined || problem.secret || secretFault(text);
   return {
-    file,
-    ...position,
+    ...placeOf(node.path, text === undefined || problem.inKey === true),
     path: formatPath([...node.path, ...missing]),
     ...(hidden ? {} : { value: shorten(text) }),
     message: asSentence(problem.message),
@@ -92,15 +108,9 @@ function shorten(text: string, length = MAX_SHOWN_LENGTH): string {
   return text.length > length ? `${text.slice(0, length)}...` : text;
 }
 
-function formatProblem({ file, line, column, path, value, message, mend }: LocatedProblem): string {
+function formatProblem({ file, line, column, lab, path, value, message, mend }: LocatedProblem): string {
   const shown = value === undefined ? '' : ` = ${/^[\w./-]+$/.test(value) ? value : JSON.stringify(value)}`;
   const subject = path === '' ? '' : `${path}${shown}: `;
-  return `${file}:${line}:${column}: ${subject}${message}\n  ${mend}`;
-}
-
-/** A fault in an environment file. The loader adds the file, line and value found at `path`. */
-export interface Problem {
-  readonly path: KeyPath;
-  readonly message: string;
-  readonly mend: string;
+  const place = file === undefined ? `defineLab(${JSON.stringify(lab)})` : `${file}:${line}:${column}`;
+  return `${place}: ${subject}${message}\n  ${mend}`;
 }

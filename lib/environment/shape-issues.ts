@@ -1,7 +1,7 @@
 /** Puts zod's issues into our words. */
 import type { z } from 'zod';
 import type { Fault } from '../model/settings/schema/faults';
-import type { KeyPath, Match } from './source-tree';
+import { type KeyPath, type Match, UNFIT } from './source-tree';
 
 export type Issue = z.core.$ZodIssue & { readonly path: KeyPath };
 
@@ -31,6 +31,7 @@ function isWrongKind(issue: z.core.$ZodIssue): boolean {
 }
 
 export function explain(issue: Issue, { node, rest }: Match): Fault {
+  if (node.fault && node.value === UNFIT) return node.fault;
   if (issue.code === 'custom') return issue.params as Fault;
   const expected = issue.message;
   if (typeof rest.at(-1) === 'string')

@@ -1,22 +1,40 @@
+import type { Fault } from '../model/settings/schema/faults';
+
 export type KeyPath = readonly (string | number)[];
 
-export interface Position {
-  readonly line: number;
-  readonly column: number;
-}
+/** Stands for a value that no file could hold, and so fits no schema. */
+export const UNFIT = Symbol('unfit');
 
-/**
- * A value and where it was typed. Every scalar is kept as text, so that `010` or `1.10` loses
- * nothing before the schema says what it should be.
- */
+/** Every scalar is kept as text, so that `010` or `1.10` loses nothing before the schema says what it should be. */
 export interface SourceNode {
   /** The path as typed. It stays true when the tree is mended around the node. */
   readonly path: KeyPath;
-  readonly position: Position;
-  readonly keyPosition?: Position;
-  /** Whether its key has neither quotes nor a tag. */
-  readonly hasBareKey?: boolean;
-  value: string | null | SourceNode[] | Map<string, SourceNode>;
+  /** Why the value is `UNFIT`. */
+  readonly fault?: Fault;
+  value: string | null | typeof UNFIT | SourceNode[] | Map<string, SourceNode>;
+}
+
+type FaultOf = (value: unknown, ancestors: readonly unknown[]) => Fault | undefined;
+
+/** What is `undefined` counts as left out. */
+export function treeOf(
+  data: unknown,
+  path: KeyPath = [],
+  faultOf?: FaultOf,
+  ancestors: readonly unknown[] = [],
+): SourceNode {
+  const fault = faultOf?.(data, ancestors);
+  if (fault) return { path, fault, value: UNFIT };
+  if (typeof data !== 'object' || data === null)
+    return { path, value: (data as string | number | boolean | null | undefined)?.toString() ?? null };
+  const isList = Array.isArray(data);
+  const children = Object.entries(data)
+    .filter(([, child]) => child !== undefined)
+    .map(
+      ([key, child]) =>
+        [key, treeOf(child, [...path, isList ? Number(key) : key], faultOf, [...ancestors, data])] as const,
+    );
+  return { path, value: isList ? children.map(([, node]) => node) : new Map(children) };
 }
 
 export function toData({ value }: SourceNode): unknown {

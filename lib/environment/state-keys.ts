@@ -6,10 +6,10 @@ import { readYaml } from './source/read-yaml';
 
 /** The keys that lead to a lab's state. A fault in any other must not keep a deployed lab out of reach. */
 export function readStateKeys(text: string, file: string): { state?: StateBucket; role?: string } {
-  const { root } = readYaml(text, file);
+  const origin = readYaml(text, file);
   // Most of a file is tenants, and their faults could end the check early.
-  if (root.value instanceof Map) root.value.delete('tenants');
-  const { contents, problems } = checkShape(root, file);
+  if (origin.root.value instanceof Map) origin.root.value.delete('tenants');
+  const { file: contents, problems } = checkShape(origin);
   const faults = problems.filter(({ path }) => /^(state|region|aws\.role)\b/.test(path));
   if (faults.length > 0) throw new EnvironmentError(faults);
   return { state: contents.state && toStateBucket(contents.state, contents.region), role: contents.aws.role };

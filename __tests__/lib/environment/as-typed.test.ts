@@ -24,6 +24,30 @@ describe('tabs', () => {
     expect(JSON.stringify(labWith(withTabs(NESTED) + commands))).toContain(JSON.stringify('all:\n\techo\n'));
   });
 
+  test('may indent a large file', () => {
+    expect(labWith(`# ${'x'.repeat(140_000)}\n${withTabs(NESTED)}`)).toEqual(labWith(NESTED));
+  });
+
+  test.each([
+    ['a tab', '\t\t\t- size: t3.large\n\t\t\t\tdiskGb: 9'],
+    ['two spaces', '\t\t\t- size: t3.large\n\t\t\t  diskGb: 9'],
+    ['a tab, as after the dash', '\t\t\t-\tsize: t3.large\n\t\t\t\tdiskGb: 9'],
+  ])("line up a list entry's keys with %s", (_case, hop) => {
+    const { jumphosts } = labWith(`${withTabs(NESTED)}\t\tjumphosts:\n${hop}`).tenants.a;
+    expect(jumphosts).toMatchObject([{ machine: { size: 't3.large', diskGb: 9 } }]);
+  });
+
+  test('may be mixed with spaces where their width changes nothing', () => {
+    expect(labWith(NESTED.replace(/^ {2}allow:\n {4}/m, '\tallow:\n\t  '))).toEqual(labWith(NESTED));
+  });
+
+  test('are text at the start of a block scalar that spaces indent', () => {
+    const lab = labWith(
+      `${NESTED}        bootCommands:\n          - |\n            \tone\n            \ttwo`,
+    );
+    expect(lab.tenants.a.nodes.n.bootCommands).toEqual(['\tone\n\ttwo\n']);
+  });
+
   test('leave a fault at the column where it was typed', () => {
     expect(problemsIn(`${MINIMAL}proxy:\n\talow: []`)).toMatchObject([{ line: 4, column: 2 }]);
   });
@@ -31,6 +55,7 @@ describe('tabs', () => {
   test('are refused where their width decides what a line belongs to', () => {
     const text = 'tenants:\n  a:\n    slot: 1\n    nodes:\n      n:\n\tsshPort: 2222';
     expectOneProblem(MINIMAL + text, '', 'how wide a tab is');
+    expect(problemsIn(`${MINIMAL}proxy:\n\tauth: true\n${text}`)).toMatchObject([{ line: 10 }]);
   });
 
   test('are refused where only one width would parse', () => {
@@ -95,7 +120,6 @@ describe('past a limit', () => {
     ['nodes', tenant(`nodes: { ${numbered(5001, (n) => `n${n}: `).join(', ')} }`), 'tenants', '5001 nodes'],
     ['entries', `tags: { ${numbered(5001, (n) => `t${n}: x`).join(', ')} }`, 'tags', '5001 entries'],
     ['text', `a: &a ${'x'.repeat(100_000)}\nb: [${'*a,'.repeat(101)}]`, '', 'over 10 MB of text'],
-    ['tabs', `# ${'x'.repeat(140_000)}\nproxy:\n\tauth: true`, '', 'over 128 KB'],
   ])('too many %s are refused in one message', (_case, text, path, words) => {
     expectOneProblem(MINIMAL + text, path, words);
   });

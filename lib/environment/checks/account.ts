@@ -3,11 +3,11 @@ import { buildPlan } from '../../model/plan';
 import { hasPublicIpv4 } from '../../model/plan/layout';
 import { PROXY, splitLabName } from '../../model/plan/names';
 import type { Environment } from '../../model/settings/types';
-import type { IsIntact } from '../check-shape';
 import type { Problem } from '../problems';
 import { MAX_TAGS } from './cross';
+import type { UnderCheck } from './types';
 
-export function* checkAccount(environment: Environment, isIntact: IsIntact): Iterable<Problem> {
+export function* checkAccount({ environment, isIntact }: UnderCheck): Iterable<Problem> {
   const { account, aws, admitRunner, entry, company, name, tags } = environment;
   if (account && aws.role && !aws.role.includes(`:${account}:`)) {
     yield {

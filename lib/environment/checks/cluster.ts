@@ -1,10 +1,9 @@
 /** Checks across the `cluster` and `awx` sections and the rest of the lab. */
 import { EVERYWHERE, overlap } from '../../base/ip-ranges';
-import type { EnvironmentFile } from '../../model/settings/schema/environment';
-import type { IsIntact } from '../check-shape';
 import type { Problem } from '../problems';
+import type { UnderCheck } from './types';
 
-export function* checkCluster(file: EnvironmentFile, isIntact: IsIntact): Iterable<Problem> {
+export function* checkCluster({ file, isIntact }: UnderCheck): Iterable<Problem> {
   const { cluster, awx, cidr, allowFrom, tenants } = file;
   if (!cluster) {
     if (awx && isIntact('cluster'))

@@ -1,18 +1,13 @@
-/** Checks that look at more than one value. */
+/** Checks across the lab's own keys and its tenants'. */
 import { isEverywhere, overlap } from '../../base/ip-ranges';
 import { HTTPS_PORT, SSH_PORT } from '../../model/plan/ports';
-import type { EnvironmentFile } from '../../model/settings/schema/environment';
 import { freeSlots, slotMend } from '../../model/settings/schema/tenant';
 import type { Problem } from '../problems';
-
-/** Whether a top-level key holds what its author meant, rather than a placeholder for a faulty value. */
-export type IsSound = (key: keyof EnvironmentFile) => boolean;
-
-type CrossCheck = (file: EnvironmentFile, isSound: IsSound) => Iterable<Problem>;
+import type { Check, UnderCheck } from './types';
 
 export const MAX_TAGS = 40;
 
-const CHECKS: readonly CrossCheck[] = [
+export const CROSS_CHECKS: readonly Check[] = [
   checkZones,
   checkDomain,
   checkDnsFirewall,
@@ -23,17 +18,13 @@ const CHECKS: readonly CrossCheck[] = [
   checkInternalPorts,
 ];
 
-export function crossCheck(file: EnvironmentFile, isSound: IsSound): Problem[] {
-  return CHECKS.flatMap((check) => [...check(file, isSound)]);
-}
-
-function* checkZones({ zones, region }: EnvironmentFile, isSound: IsSound): Iterable<Problem> {
+function* checkZones({ file: { zones, region }, isIntact }: UnderCheck): Iterable<Problem> {
   if (typeof zones === 'number') return;
   for (const [index, zone] of zones.entries()) {
     const path = ['zones', index];
     if (zones.indexOf(zone) < index) {
       yield { path, message: 'This zone is listed twice.', mend: 'Remove it, or name another.' };
-    } else if (isSound('region') && zone.slice(0, -1) !== region) {
+    } else if (isIntact('region') && zone.slice(0, -1) !== region) {
       yield {
         path,
         message: `This zone is not in ${region}.`,
@@ -43,14 +34,13 @@ function* checkZones({ zones, region }: EnvironmentFile, isSound: IsSound): Iter
   }
 }
 
-function* checkAllowFrom({ allowFrom, cidr }: EnvironmentFile, isSound: IsSound): Iterable<Problem> {
-  if (!isSound('allowFrom')) return;
+function* checkAllowFrom({ file: { allowFrom, cidr }, isIntact }: UnderCheck): Iterable<Problem> {
   for (const [index, range] of allowFrom.entries()) {
     const path = ['allowFrom', index];
     const earlier = allowFrom.slice(0, index).find((other) => overlap(range, other));
     if (earlier) {
       yield { path, message: `This overlaps ${earlier}, listed before it.`, mend: 'Keep one of the two.' };
-    } else if (isSound('cidr') && !isEverywhere(range) && overlap(range, cidr)) {
+    } else if (isIntact('cidr') && !isEverywhere(range) && overlap(range, cidr)) {
       yield {
         path,
         message: `This overlaps the lab's own range ${cidr}, so it would let tenants reach each other.`,
@@ -60,7 +50,7 @@ function* checkAllowFrom({ allowFrom, cidr }: EnvironmentFile, isSound: IsSound)
   }
 }
 
-function* checkTagCount({ tags }: EnvironmentFile): Iterable<Problem> {
+function* checkTagCount({ file: { tags } }: UnderCheck): Iterable<Problem> {
   const count = Object.keys(tags).length;
   if (count <= MAX_TAGS) return;
   yield {
@@ -70,8 +60,8 @@ function* checkTagCount({ tags }: EnvironmentFile): Iterable<Problem> {
   };
 }
 
-function* checkConnectPorts({ proxy }: EnvironmentFile, isSound: IsSound): Iterable<Problem> {
-  if (!isSound('proxy') || proxy.connectPorts.includes(HTTPS_PORT)) return;
+function* checkConnectPorts({ file: { proxy }, isIntact }: UnderCheck): Iterable<Problem> {
+  if (!isIntact('proxy', 'connectPorts') || proxy.connectPorts.includes(HTTPS_PORT)) return;
   yield {
     path: ['proxy', 'connectPorts'],
     message: 'Without HTTPS, hosts cannot install packages.',
@@ -79,7 +69,7 @@ function* checkConnectPorts({ proxy }: EnvironmentFile, isSound: IsSound): Itera
   };
 }
 
-function* checkDomain({ domain }: EnvironmentFile): Iterable<Problem> {
+function* checkDomain({ file: { domain } }: UnderCheck): Iterable<Problem> {
   if (!/(^|\.)local$/.test(domain)) return;
   yield {
     path: ['domain'],
@@ -88,7 +78,7 @@ function* checkDomain({ domain }: EnvironmentFile): Iterable<Problem> {
   };
 }
 
-function* checkDnsFirewall({ dns, egress }: EnvironmentFile): Iterable<Problem> {
+function* checkDnsFirewall({ file: { dns, egress } }: UnderCheck): Iterable<Problem> {
   if (egress !== 'ipv6' || !(dns.firewall === true || dns.allow.length > 0)) return;
   yield {
     path: ['dns', dns.firewall ? 'firewall' : 'allow'],
@@ -97,7 +87,7 @@ function* checkDnsFirewall({ dns, egress }: EnvironmentFile): Iterable<Problem> 
   };
 }
 
-function* checkSlots({ tenants }: EnvironmentFile): Iterable<Problem> {
+function* checkSlots({ file: { tenants } }: UnderCheck): Iterable<Problem> {
   const free = freeSlots(Object.values(tenants).map(({ slot }) => slot));
   const owners = new Map<number, string>();
   for (const [name, { slot }] of Object.entries(tenants)) {
@@ -112,7 +102,7 @@ function* checkSlots({ tenants }: EnvironmentFile): Iterable<Problem> {
   }
 }
 
-function* checkInternalPorts({ tenants }: EnvironmentFile): Iterable<Problem> {
+function* checkInternalPorts({ file: { tenants } }: UnderCheck): Iterable<Problem> {
   for (const [name, { internalPorts, nodes }] of Object.entries(tenants)) {
     const nodeByPort = new Map(
       Object.entries(nodes)

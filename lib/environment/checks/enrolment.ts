@@ -2,27 +2,19 @@
 import { overlap } from '../../base/ip-ranges';
 import { closest } from '../../base/suggest';
 import { companyRanges } from '../../model/plan/layout';
-import { nodeId, qualifiedName } from '../../model/plan/names';
-import { toCompany } from '../../model/settings/schema/company';
-import type { EnvironmentFile } from '../../model/settings/schema/environment';
+import { dnsZoneOf, nodeId, qualifiedName } from '../../model/plan/names';
 import { hostOf } from '../../model/settings/schema/octopus';
-import type { Environment, NodeSettings } from '../../model/settings/types';
-import type { IsIntact } from '../check-shape';
+import type { NodeSettings } from '../../model/settings/types';
 import type { Problem } from '../problems';
+import type { UnderCheck } from './types';
 
-interface UnderCheck {
-  readonly file: EnvironmentFile;
+interface Enrolled extends UnderCheck {
   readonly zone: string;
   readonly nodes: readonly (NodeSettings & { id: string; fqdn: string; path: readonly string[] })[];
-  readonly isIntact: IsIntact;
 }
 
-export function checkEnrolment(
-  file: EnvironmentFile,
-  environment: Environment,
-  isIntact: IsIntact,
-): Problem[] {
-  const zone = `${environment.name}.${environment.domain}`;
+export function checkEnrolment({ file, environment, isIntact }: UnderCheck): Problem[] {
+  const zone = dnsZoneOf(environment);
   const nodes = Object.entries(environment.tenants).flatMap(([tenant, { nodes }]) =>
     Object.entries(nodes).map(([name, node]) => {
       const id = nodeId(tenant, name);
@@ -30,10 +22,10 @@ export function checkEnrolment(
     }),
   );
   const checks = [checkServers, checkConnectsFrom, checkListening, checkRegistration, checkInstalledByPuppet];
-  return checks.flatMap((check) => [...check({ file, zone, nodes, isIntact })]);
+  return checks.flatMap((check) => [...check({ file, environment, zone, nodes, isIntact })]);
 }
 
-function* checkServers({ file: { puppet, octopus }, zone, nodes, isIntact }: UnderCheck): Iterable<Problem> {
+function* checkServers({ file: { puppet, octopus }, zone, nodes, isIntact }: Enrolled): Iterable<Problem> {
   if (!isIntact('domain')) return;
   const names = nodes.map(({ fqdn }) => fqdn);
   const servers = [
@@ -72,7 +64,7 @@ function closestNode(host: string, names: readonly string[], zone: string): stri
   return match ? `${match}.${zone}` : names.find((name) => name.split('.')[0] === host.split('.')[0]);
 }
 
-function* checkConnectsFrom({ file: { octopus, cidr }, isIntact }: UnderCheck): Iterable<Problem> {
+function* checkConnectsFrom({ file: { octopus, cidr }, isIntact }: Enrolled): Iterable<Problem> {
   if (!octopus || !isIntact('cidr')) return;
   for (const [index, range] of octopus.connectsFrom.entries()) {
     if (!overlap(range, cidr)) continue;
@@ -84,11 +76,15 @@ function* checkConnectsFrom({ file: { octopus, cidr }, isIntact }: UnderCheck): 
   }
 }
 
-function* checkListening({ file, zone, nodes, isIntact }: UnderCheck): Iterable<Problem> {
-  const { octopus } = file;
+function* checkListening({
+  file: { octopus },
+  environment,
+  zone,
+  nodes,
+  isIntact,
+}: Enrolled): Iterable<Problem> {
   if (!octopus || octopus.connectsFrom.length > 0 || isUnder(hostOf(octopus.url), zone)) return;
-  if (file.company && companyRanges({ company: toCompany(file.company) }, hostOf(octopus.url)).length > 0)
-    return;
+  if (companyRanges(environment, hostOf(octopus.url)).length > 0) return;
   if (!isIntact('domain') || !isIntact('octopus', 'url') || !isIntact('octopus', 'connectsFrom')) return;
   const fault = {
     message: 'The server has no path to a listening Tentacle: it is outside the lab, and nodes are private.',
@@ -104,7 +100,7 @@ function* checkListening({ file, zone, nodes, isIntact }: UnderCheck): Iterable<
   }
 }
 
-function* checkRegistration({ file: { octopus }, nodes, isIntact }: UnderCheck): Iterable<Problem> {
+function* checkRegistration({ file: { octopus }, nodes, isIntact }: Enrolled): Iterable<Problem> {
   if (octopus?.installedBy !== 'hoplab' || !isIntact('octopus', 'installedBy')) return;
   for (const key of ['environments', 'roles'] as const) {
     if (!isIntact('octopus', key)) continue;
@@ -139,7 +135,7 @@ function* checkInstalledByPuppet({
   file: { octopus, puppet },
   nodes,
   isIntact,
-}: UnderCheck): Iterable<Problem> {
+}: Enrolled): Iterable<Problem> {
   if (octopus?.installedBy !== 'puppet') return;
   const stranded = nodes.filter((node) => node.octopus && !node.puppet && isIntact(...node.path, 'octopus'));
   if (puppet) {

@@ -2,9 +2,8 @@
 import { isIP, isIPv4, isIPv6 } from 'node:net';
 import { isEqual } from 'es-toolkit';
 import { overlap } from '../../base/ip-ranges';
+import { dnsZoneOf } from '../../model/plan/names';
 import { WINRM_HTTPS_PORT } from '../../model/plan/ports';
-import { toCompany } from '../../model/settings/schema/company';
-import type { EnvironmentFile } from '../../model/settings/schema/environment';
 import {
   existingHopKeys,
   type HopSection,
@@ -19,13 +18,13 @@ import {
   type NodeSection,
 } from '../../model/settings/schema/node';
 import { hopsOf, type TenantSection } from '../../model/settings/schema/tenant';
+import type { Environment } from '../../model/settings/types';
 import type { IsIntact } from '../check-shape';
 import type { Problem } from '../problems';
 import type { KeyPath } from '../source-tree';
+import type { UnderCheck } from './types';
 
 type Entry = Partial<HopSection & NodeSection>;
-/** `zone` holds the names of the lab's own hosts. */
-type UnderCheck = EnvironmentFile & { readonly zone: string; readonly companyServers: ReadonlySet<string> };
 
 const ONLY_EXISTING = Object.keys({ ...existingHopKeys, ...existingNodeKeys }) as (keyof Entry)[];
 const ONLY_BUILT = [...Object.keys(machineKeys), ...BUILT_KEYS] as (keyof Entry)[];
@@ -33,9 +32,7 @@ const DEFAULTS: Entry = nodeSection.parse({}, { jitless: true });
 const ONLY_SSH = ['hostKey', 'key', 'passphrase'] as const;
 const ONLY_WINDOWS = ['winrmPort', 'ca', 'kerberosName'] as const;
 
-export function* checkExisting(file: EnvironmentFile, zone: string, isIntact: IsIntact): Iterable<Problem> {
-  const companyServers = new Set(Object.keys(file.company ? toCompany(file.company).servers : {}));
-  const lab = { ...file, zone, companyServers };
+export function* checkExisting({ file, environment, isIntact }: UnderCheck): Iterable<Problem> {
   for (const [name, tenant] of Object.entries(file.tenants)) {
     const path = ['tenants', name];
     const hops = hopsOf(tenant);
@@ -46,8 +43,8 @@ export function* checkExisting(file: EnvironmentFile, zone: string, isIntact: Is
     // With a faulty value gone, an entry may only seem to be of the other kind, and a list has shifted.
     if (!isIntact(...path, 'jumphosts')) continue;
     for (const [entry, at] of entries) if (isIntact(...at)) yield* checkKeys(entry, at);
-    yield* checkChain(lab, hops, [...path, 'jumphosts']);
-    if (isIntact(...path, 'nodes')) yield* checkBehindChain(lab, tenant, path, isIntact);
+    yield* checkChain(environment, hops, [...path, 'jumphosts']);
+    if (isIntact(...path, 'nodes')) yield* checkBehindChain(environment, tenant, path, isIntact);
   }
 }
 
@@ -93,7 +90,7 @@ function* checkKeys(entry: Entry, path: KeyPath): Iterable<Problem> {
   if (!entry.key) yield* refuse(['passphrase'], 'There is no key to unlock.', 'Add "key: <file>".');
 }
 
-function* checkChain(lab: UnderCheck, hops: readonly HopSection[], path: KeyPath): Iterable<Problem> {
+function* checkChain(lab: Environment, hops: readonly HopSection[], path: KeyPath): Iterable<Problem> {
   const { cluster, cidr, mirror } = lab;
   for (const [index, hop] of hops.entries()) {
     const [at, next] = [[...path, index], hops[index + 1]];
@@ -136,7 +133,7 @@ function* checkChain(lab: UnderCheck, hops: readonly HopSection[], path: KeyPath
 }
 
 function* checkBehindChain(
-  lab: UnderCheck,
+  lab: Environment,
   tenant: TenantSection,
   path: KeyPath,
   isIntact: IsIntact,
@@ -165,17 +162,14 @@ function* checkBehindChain(
 }
 
 /** From the last of `built` hops. Only the first can have a route to the internet; the user may route private ranges. */
-function* checkRoute(
-  { cidr, zone, entry, company, companyServers }: UnderCheck,
-  address: string,
-  built: number,
-  path: KeyPath,
-): Iterable<Problem> {
+function* checkRoute(lab: Environment, address: string, built: number, path: KeyPath): Iterable<Problem> {
+  const { cidr, entry, company } = lab;
+  const zone = dnsZoneOf(lab);
   const isInCompany =
     company &&
     (isIPv4(address)
       ? company.ranges.some((range) => overlap(range, `${address}/32`))
-      : companyServers.has(address));
+      : Object.hasOwn(company.servers, address));
   if (isIPv6(address)) {
     yield {
       path,

@@ -5,6 +5,7 @@ import { COREOS_PRESET, presetOf } from '../../model/settings/schema/machine';
 import type { Image } from '../../model/settings/types';
 import type { Problem } from '../problems';
 import type { KeyPath } from '../source-tree';
+import type { UnderCheck } from './types';
 
 const WITHOUT_AGENT = ['debian-13', 'debian-12', COREOS_PRESET];
 
@@ -15,7 +16,7 @@ interface Place {
   readonly isEntry: boolean;
 }
 
-export function* checkImages(file: EnvironmentFile): Iterable<Problem> {
+export function* checkImages({ file }: UnderCheck): Iterable<Problem> {
   for (const { path, image, isEntry } of placesIn(file)) {
     const preset = presetOf(image) ?? '';
     if (preset === COREOS_PRESET && path[0] !== 'proxy') {

@@ -5,21 +5,14 @@ import { dnsZoneOf, hostIdOf } from '../../model/plan/names';
 import { endpointsPart } from '../../model/plan/network';
 import { serviceHost } from '../../model/plan/partition';
 import { endpointOf } from '../../model/plan/services';
-import type { EnvironmentFile } from '../../model/settings/schema/environment';
 import { presetOf } from '../../model/settings/schema/machine';
-import type { Environment, NodeSettings } from '../../model/settings/types';
-import type { IsIntact } from '../check-shape';
+import type { NodeSettings } from '../../model/settings/types';
 import type { Problem } from '../problems';
 import type { KeyPath } from '../source-tree';
+import type { UnderCheck } from './types';
 
-interface UnderCheck {
-  readonly file: EnvironmentFile;
-  readonly environment: Environment;
-  readonly isIntact: IsIntact;
-}
-
-export function checkLayout(file: EnvironmentFile, environment: Environment, isIntact: IsIntact): Problem[] {
-  if (!isIntact('entry') || !isIntact('egress')) return [];
+export function checkLayout(lab: UnderCheck): Problem[] {
+  if (!lab.isIntact('entry') || !lab.isIntact('egress')) return [];
   const checks = [
     checkCallers,
     checkChains,
@@ -29,7 +22,7 @@ export function checkLayout(file: EnvironmentFile, environment: Environment, isI
     checkServers,
     checkDisconnected,
   ];
-  return checks.flatMap((check) => [...check({ file, environment, isIntact })]);
+  return checks.flatMap((check) => [...check(lab)]);
 }
 
 function* checkCallers({

@@ -16,9 +16,10 @@ import { rulesOf } from '../../model/plan/rules';
 import type { Host, Plan } from '../../model/plan/types';
 import type { Environment } from '../../model/settings/types';
 import type { Problem } from '../problems';
+import type { UnderCheck } from './types';
 
 /** Finds what AWS or Kubernetes would refuse in the middle of an apply. */
-export function checkLimits(environment: Environment): Problem[] {
+export function checkLimits({ environment }: UnderCheck): Problem[] {
   const tooMany = hostCount(environment);
   // Planning thousands of hosts would only delay the refusal.
   if (tooMany.length > 0) return tooMany;

@@ -1,28 +1,22 @@
 /** Checks of the `company`, `registry` and `openshift` sections. */
-import { contains, overlap } from '../../base/ip-ranges';
+import { contains, isEverywhere, overlap } from '../../base/ip-ranges';
 import { companyRanges } from '../../model/plan/layout';
 import { dnsZoneOf } from '../../model/plan/names';
-import type { EnvironmentFile } from '../../model/settings/schema/environment';
-import type { Environment } from '../../model/settings/types';
-import type { IsIntact } from '../check-shape';
 import type { Problem } from '../problems';
 import type { KeyPath } from '../source-tree';
 import { checkClusterRoom, checkOpenShift } from './openshift';
+import type { Check, UnderCheck } from './types';
 
-export function checkNetwork(file: EnvironmentFile, environment: Environment, isIntact: IsIntact): Problem[] {
-  const whenIntact = (keys: readonly string[], problems: Iterable<Problem>): Problem[] =>
-    keys.every((key) => isIntact(key)) ? [...problems] : [];
-  return [
-    ...whenIntact(['company', 'cidr'], checkCompany(file)),
-    ...whenIntact(['company', 'allowFrom', 'domain'], checkCompanyClashes(file, dnsZoneOf(environment))),
-    ...whenIntact(['registry', 'company', 'egress'], checkRegistry(file, environment)),
-    ...whenIntact(['openshift', 'company', 'cidr'], checkOpenShift(file)),
-    ...whenIntact(['openshift', 'domain'], checkClusterRoom(environment)),
-  ];
-}
+export const NETWORK_CHECKS: readonly Check[] = [
+  checkCompany,
+  checkCompanyClashes,
+  checkRegistry,
+  checkOpenShift,
+  checkClusterRoom,
+];
 
-function* checkCompany({ company, cidr }: EnvironmentFile): Iterable<Problem> {
-  if (!company) return;
+function* checkCompany({ file: { company, cidr }, isIntact }: UnderCheck): Iterable<Problem> {
+  if (!company || !isIntact('company') || !isIntact('cidr')) return;
   const { transitGateway, peering, ranges, servers, dns } = company;
   if (!transitGateway === !peering) {
     yield {
@@ -33,10 +27,10 @@ function* checkCompany({ company, cidr }: EnvironmentFile): Iterable<Problem> {
   }
   for (const [index, range] of ranges.entries()) {
     // A wider range, such as 10.0.0.0/8, is fine: the VPC's own route is more specific.
-    if (!contains(cidr, range) && !range.endsWith('/0')) continue;
+    if (!contains(cidr, range) && !isEverywhere(range)) continue;
     yield {
       path: ['company', 'ranges', index],
-      message: range.endsWith('/0')
+      message: isEverywhere(range)
         ? 'This would give private subnets a default route.'
         : `This lies in the lab's own range ${cidr}.`,
       mend: "List the company's own ranges, and give the lab a cidr that it does not use.",
@@ -65,15 +59,14 @@ function* checkCompany({ company, cidr }: EnvironmentFile): Iterable<Problem> {
   }
 }
 
-function* checkCompanyClashes(
-  { company, allowFrom, entry }: EnvironmentFile,
-  zone: string,
-): Iterable<Problem> {
-  if (!company) return;
+function* checkCompanyClashes({ file, environment, isIntact }: UnderCheck): Iterable<Problem> {
+  const { company, allowFrom, entry } = file;
+  if (!company || !isIntact('company') || !isIntact('allowFrom') || !isIntact('domain')) return;
+  const zone = dnsZoneOf(environment);
   for (const [index, range] of allowFrom.entries()) {
     if (
       entry !== 'ipv4' ||
-      !company.ranges.some((routed) => !routed.endsWith('/0') && contains(routed, range))
+      !company.ranges.some((routed) => !isEverywhere(routed) && contains(routed, range))
     )
       continue;
     yield {
@@ -93,8 +86,12 @@ function* checkCompanyClashes(
   }
 }
 
-function* checkRegistry({ registry, egress }: EnvironmentFile, environment: Environment): Iterable<Problem> {
-  if (!registry) return;
+function* checkRegistry({
+  file: { registry, egress },
+  environment,
+  isIntact,
+}: UnderCheck): Iterable<Problem> {
+  if (!registry || !isIntact('registry') || !isIntact('company') || !isIntact('egress')) return;
   if (egress !== 'disconnected') {
     yield {
       path: ['registry'],

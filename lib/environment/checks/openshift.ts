@@ -1,22 +1,16 @@
 import { contains, overlap } from '../../base/ip-ranges';
 import { prefixOf } from '../../model/plan/addresses';
 import { dnsZoneOf } from '../../model/plan/names';
-import type { EnvironmentFile } from '../../model/settings/schema/environment';
 import { namesServer } from '../../model/settings/schema/openshift';
-import type { Environment } from '../../model/settings/types';
 import type { Problem } from '../problems';
+import type { UnderCheck } from './types';
 
 /** OVN-Kubernetes keeps these for itself. */
 const OVN_RANGES = ['100.64.0.0/16', '100.88.0.0/16'];
 
-export function* checkOpenShift({
-  openshift,
-  egress,
-  proxy,
-  cidr,
-  company,
-}: EnvironmentFile): Iterable<Problem> {
-  if (!openshift) return;
+export function* checkOpenShift({ file, isIntact }: UnderCheck): Iterable<Problem> {
+  const { openshift, egress, proxy, cidr, company } = file;
+  if (!openshift || !isIntact('openshift') || !isIntact('company') || !isIntact('cidr')) return;
   if (egress === 'ipv6' || proxy.exit === 'ipv6') {
     yield {
       path: egress === 'ipv6' ? ['egress'] : ['proxy', 'exit'],
@@ -60,8 +54,8 @@ export function* checkOpenShift({
   }
 }
 
-export function* checkClusterRoom(environment: Environment): Iterable<Problem> {
-  if (!environment.openshift) return;
+export function* checkClusterRoom({ environment, isIntact }: UnderCheck): Iterable<Problem> {
+  if (!environment.openshift || !isIntact('openshift') || !isIntact('domain')) return;
   const { name, baseDomain, clusterNetwork, workers } = environment.openshift;
   if (`${name}.${baseDomain}` === dnsZoneOf(environment)) {
     yield {

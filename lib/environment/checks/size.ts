@@ -1,15 +1,15 @@
 import { LIMITS } from '../../model/plan/limits';
 import { MAX_ENTRIES } from '../../model/settings/schema/fields';
 import { MAX_SLOT } from '../../model/settings/schema/tenant';
-import { EnvironmentError, locate } from '../problems';
-import { entriesOf, type SourceNode } from '../source-tree';
+import { EnvironmentError, locate, type Origin } from '../problems';
+import { entriesOf } from '../source-tree';
 
 /** Comes before the other checks, which would be slow, and would find a fault in each tenant too many. */
-export function refuseOversize(root: SourceNode, file: string): void {
+export function refuseOversize(origin: Origin): void {
   const refuse = (message: string, mend: string): never => {
-    throw new EnvironmentError([locate({ path: ['tenants'], message, mend }, root, file)]);
+    throw new EnvironmentError([locate({ path: ['tenants'], message, mend }, origin)]);
   };
-  const tenants = entriesOf(root, 'tenants');
+  const tenants = entriesOf(origin.root, 'tenants');
   if (tenants.length > MAX_SLOT) {
     refuse(
       `There are ${tenants.length} tenants, and a lab has slots for ${MAX_SLOT}.`,

@@ -1,12 +1,11 @@
 /** Checks that a host's settings suit its operating system. */
-import { imageOf } from '../../model/plan/images';
-import type { EnvironmentFile } from '../../model/settings/schema/environment';
-import { DEFAULT_IMAGE, WINDOWS_MACHINE, WINDOWS_PRESET } from '../../model/settings/schema/machine';
+import { architectureOf } from '../../model/plan/images';
+import { presetOf, WINDOWS_MACHINE, WINDOWS_PRESET } from '../../model/settings/schema/machine';
 import type { NodeSection } from '../../model/settings/schema/node';
 import type { Image } from '../../model/settings/types';
-import type { IsIntact } from '../check-shape';
 import type { Problem } from '../problems';
 import type { KeyPath } from '../source-tree';
+import type { UnderCheck } from './types';
 
 /** The size of the snapshot behind Amazon's images. */
 const MIN_DISK_GB = 30;
@@ -15,7 +14,7 @@ const MAX_USER_LENGTH = 20;
 const BIOS_ONLY =
   /^(t[12]|m[1-4]|c[134]|r[34]|i[23]|d2|f1|h1|p3|x1e?|dl1|g4ad|p4de?|trn1n?|vt1|u-[36]tb1)\.|\.metal/;
 
-export function* checkWindows(file: EnvironmentFile, isIntact: IsIntact): Iterable<Problem> {
+export function* checkWindows({ file, isIntact }: UnderCheck): Iterable<Problem> {
   yield* checkLinuxImage(
     file.defaults.image,
     ['defaults'],
@@ -38,10 +37,6 @@ export function* checkWindows(file: EnvironmentFile, isIntact: IsIntact): Iterab
   }
 }
 
-function presetOf(image: Image | undefined): string | undefined {
-  return image && 'preset' in image ? image.preset : undefined;
-}
-
 function* checkLinuxImage(image: Image | undefined, path: KeyPath, mend: string): Iterable<Problem> {
   if (presetOf(image) !== WINDOWS_PRESET) return;
   yield { path: [...path, 'image'], message: 'This is a Windows image, where Linux is expected.', mend };
@@ -55,7 +50,7 @@ function* checkWindowsNode(node: NodeSection, path: KeyPath): Iterable<Problem> 
       mend: `Remove it to get ${WINDOWS_PRESET}.`,
     };
   }
-  if (node.size !== undefined && isArm(node.size)) {
+  if (node.size !== undefined && architectureOf(node.size) === 'arm64') {
     yield {
       path: [...path, 'size'],
       message: 'EC2 has no Windows for Arm.',
@@ -90,11 +85,6 @@ function* checkWindowsNode(node: NodeSection, path: KeyPath): Iterable<Problem> 
       mend: 'Leave the tags out: the commands run as PowerShell already.',
     };
   }
-}
-
-function isArm(size: string): boolean {
-  const image = imageOf({ ...WINDOWS_MACHINE, image: DEFAULT_IMAGE, size });
-  return 'architecture' in image && image.architecture === 'arm64';
 }
 
 function* checkUser(user: string, path: KeyPath): Iterable<Problem> {

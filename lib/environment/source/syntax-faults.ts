@@ -1,10 +1,7 @@
-import type { ErrorCode, YAMLError } from 'yaml';
+import type { YAMLError } from 'yaml';
 import { type Fault, PRIVATE_KEY, PRIVATE_KEY_FAULT } from '../../model/settings/schema/faults';
 import { MAX_FAULTS } from '../problems';
-
-export interface SyntaxFault extends Fault {
-  readonly offset: number;
-}
+import { TOO_LARGE } from './limits';
 
 /** Pasted text that breaks the syntax. The parser would blame other places, or quote the private key. */
 const PASTING_ACCIDENTS: readonly (readonly [RegExp, Fault])[] = [
@@ -16,22 +13,30 @@ const PASTING_ACCIDENTS: readonly (readonly [RegExp, Fault])[] = [
   ],
 ];
 
-const REWORDED: Partial<Record<ErrorCode, Fault>> = {
-  TAB_AS_INDENT: {
-    message: 'What this line belongs to depends on how wide a tab is.',
-    mend: 'Indent with spaces alone.',
-  },
-  MULTIPLE_DOCS: { message: 'A second YAML document starts here.', mend: 'Give each lab its own file.' },
+const MIXED_INDENTATION: Fault = {
+  message:
+    'The indentation mixes tabs and spaces, so what this line belongs to depends on how wide a tab is.',
+  mend: 'Indent with spaces alone.',
 };
 
-/** The causes of the parser's errors, without the errors that merely follow from them. */
-export function syntaxFaults(text: string, errors: readonly YAMLError[]): SyntaxFault[] {
+const REWORDED: Partial<Record<YAMLError['code'], Fault>> = {
+  MULTIPLE_DOCS: { message: 'A second YAML document starts here.', mend: 'Give each lab its own file.' },
+  RESOURCE_EXHAUSTION: TOO_LARGE,
+};
+
+/** The causes of the parser's errors, without those that merely follow. `doubt` is where tabs became ambiguous. */
+export function syntaxFaults(
+  text: string,
+  errors: readonly YAMLError[],
+  doubt?: number,
+): (Fault & { offset: number })[] {
   const accidents = PASTING_ACCIDENTS.map(([pattern, fault]) => ({ ...fault, offset: text.search(pattern) }));
   const found = accidents.filter(({ offset }) => offset >= 0);
   if (found.length > 0) return found;
 
-  const tabs = errors.filter(({ code }) => code === 'TAB_AS_INDENT');
-  return (tabs.length > 0 ? tabs : errors).slice(0, MAX_FAULTS).map(({ code, message, pos }) => ({
+  const tab = errors.find(({ code }) => code === 'TAB_AS_INDENT');
+  if (tab) return [{ ...MIXED_INDENTATION, offset: doubt ?? tab.pos[0] }];
+  return errors.slice(0, MAX_FAULTS).map(({ code, message, pos }) => ({
     offset: pos[0],
     message: `Not valid YAML: ${message.slice(0, 120)}.`,
     mend: 'Check the indentation and brackets here and just above, and quote text that holds ": ".',

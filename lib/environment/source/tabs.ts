@@ -1,98 +1,70 @@
-/** YAML forbids tabs in indentation. A file that has them is read if it means the same however wide a tab is. */
-import { isScalar, visit } from 'yaml';
-import { type Parsed, parseYaml, TooLargeError } from './parse-yaml';
+/** YAML forbids tabs in indentation. They are read as spaces if the file means the same however wide a tab is. */
 
 const TAB_WIDTHS = [2, 4, 8];
 
-/** Each width takes up to two parses. A lab of 500 hosts takes far less. */
-const MAX_KB = 128;
-
+const LEADING_SPACE = /^[ \t]*/;
 /** What follows the dash of a list's entry is indentation too. */
 const INDENTATION = /^[ \t]*(?:-[ \t]+)*/;
-const LEADING_SPACE = /^[ \t]*/;
 
-/** Lines keep their numbers. Where the tabs are in doubt, the result has the parser's errors about them. */
-export function parseWithTabs(text: string): Parsed {
-  const asTyped = parseYaml(text);
-  if (isValid(asTyped) || !/^[ -]*\t/m.test(text)) return asTyped;
+export interface Spaced {
+  /** Its lines keep their numbers. */
+  readonly text: string;
+  /** The index of the first line whose place depends on the width of a tab. With one, `text` is as typed. */
+  readonly doubtfulLine?: number;
+}
 
-  if (text.length > MAX_KB * 1024) {
-    const tab = asTyped.document.errors.find(({ code }) => code === 'TAB_AS_INDENT');
-    if (!tab) return asTyped;
-    const message = `A file of over ${MAX_KB} KB cannot be indented with tabs.`;
-    throw new TooLargeError(asTyped.lines.linePos(tab.pos[0]).line, message, 'Indent with spaces.');
-  }
-
+export function expandTabs(text: string): Spaced {
   const lines = text.split('\n');
-  const readings = TAB_WIDTHS.flatMap((width) => readingOf(lines, width) ?? []);
-  const valid = readings.filter(isValid);
-  const [first] = valid;
-  if (first) {
-    const agreeing = valid.filter((other) => meaningOf(other) === meaningOf(first));
-    return agreeing.length === TAB_WIDTHS.length ? first : asTyped;
-  }
-  // With tabs alone, the fault is another, which the errors about tabs would hide.
-  const [nearest = asTyped] = readings.sort((a, b) => a.document.errors.length - b.document.errors.length);
-  return /^ +[^\s#]/m.test(text) ? asTyped : nearest;
-}
+  /** The indentation of each level that is open. */
+  const levels = [''];
+  /** Within a block scalar, tabs beyond this margin are text, as a Makefile's are. */
+  let margin: string | undefined;
+  let header: string | undefined;
 
-function isValid({ document }: Parsed): boolean {
-  return document.errors.length === 0;
-}
-
-/** Only a parse can tell indentation from the inside of a text of several lines, which is then put back. */
-function readingOf(lines: readonly string[], width: number): Parsed | undefined {
-  const widen = (line: string, part: RegExp): string => line.replace(part, (start) => expand(start, width));
-  const widened = lines.map((line) => widen(line, INDENTATION));
-  const draft = parseYaml(widened.join('\n'));
-
-  for (const { from, to, header } of longTextsIn(draft)) {
-    const body = lines.slice(from, to);
-    // A header such as `|2` counts the indentation in spaces.
-    if (header && /\d/.test(header) && body.some((line) => /^ *\t/.test(line))) return undefined;
-    const margin = header && LEADING_SPACE.exec(body.find((line) => line.trim()) ?? '')?.[0];
-    for (const [index, line] of body.entries()) {
-      widened[from + index] =
-        margin && line.startsWith(margin)
-          ? expand(margin, width) + line.slice(margin.length)
-          : widen(line, LEADING_SPACE);
+  for (const [index, line] of text.includes('\t') ? lines.entries() : []) {
+    const indent = LEADING_SPACE.exec(line)?.[0] ?? '';
+    const isBlank = indent === line;
+    if (header && !isBlank) {
+      const spaces = /^ */.exec(line)?.[0] ?? '';
+      margin = compare(spaces, levels.at(-1)) > 0 ? spaces : indent;
+      header = undefined;
     }
+    if (margin !== undefined && line.startsWith(margin)) {
+      lines[index] = expand(margin) + line.slice(margin.length);
+      continue;
+    }
+    lines[index] = line.replace(INDENTATION, (start) => expand(start));
+    if (isBlank) continue;
+    if (margin !== undefined && !(compare(indent, margin) < 0)) return { text, doubtfulLine: index };
+    margin = undefined;
+    if (line[indent.length] === '#') continue;
+
+    while (compare(indent, levels.at(-1)) < 0) levels.pop();
+    const step = compare(indent, levels.at(-1));
+    if (step > 0) levels.push(indent);
+    header = blockHeaderOf(line);
+    // A header such as `|2` counts its indentation in spaces.
+    if (Number.isNaN(step) || /\d/.test(header ?? '')) return { text, doubtfulLine: index };
   }
-  const text = widened.join('\n');
-  return text === draft.text ? draft : parseYaml(text);
+  return { text: lines.join('\n') };
 }
 
-function expand(start: string, width: number): string {
+/** Positive if `a` is the deeper, and NaN if that depends on the width of a tab. */
+function compare(a: string, b = ''): number {
+  const [sign = 0, ...others] = TAB_WIDTHS.map((width) =>
+    Math.sign(expand(a, width).length - expand(b, width).length),
+  );
+  return others.every((other) => other === sign) ? sign : NaN;
+}
+
+function expand(start: string, width = 2): string {
   return start
     .split('\t')
     .reduce((before, after) => before + ' '.repeat(width - (before.length % width)) + after);
 }
 
-interface LongText {
-  /** The indexes of its second line, and of the line after its last. */
-  readonly from: number;
-  readonly to: number;
-  /** A block scalar's, such as `|-`. */
-  readonly header?: string;
-}
-
-function longTextsIn({ text, document, lines }: Parsed): LongText[] {
-  const found: LongText[] = [];
-  visit(document, {
-    Scalar: (_key, { range }) => {
-      const [start = 0, end = 0] = range ?? [];
-      const [from, to] = [lines.linePos(start).line, lines.linePos(end - 1).line];
-      if (to > from) found.push({ from, to, header: /^[|>]\S*/.exec(text.slice(start, end))?.[0] });
-    },
-  });
-  return found;
-}
-
-/** Each node with its depth, in order. */
-function meaningOf({ document }: Parsed): string {
-  const nodes: unknown[] = [];
-  visit(document, {
-    Node: (_key, node, ancestors) => void nodes.push(ancestors.length, isScalar(node) && node.source),
-  });
-  return JSON.stringify(nodes);
+/** The `|` or `>` with which a line opens a block scalar. */
+function blockHeaderOf(line: string): string | undefined {
+  const [last = '', before = '-'] = (line.split(/\s#/)[0] ?? '').trim().split(/\s+/).reverse();
+  return /^[|>][-+\d]*$/.test(last) && /^-$|:$|^[&!]/.test(before) ? last : undefined;
 }

@@ -1,4 +1,4 @@
-/** The checks run on the file, so settings that were edited after parsing have passed none of them. */
+/** The checks run when settings are read, so those that were edited afterwards have passed none of them. */
 import { InputError } from '../../base/errors';
 import type { Environment } from '../settings/types';
 import { buildPlan } from '.';
@@ -20,6 +20,6 @@ export function refuseUnchecked(plan: Plan): void {
   throw new InputError(
     `The settings of the lab "${plan.lab}" were changed after they were checked, or were never checked. ` +
       'Pass an Environment and its Plan on unchanged. To make settings in code, give them in the form of the ' +
-      'environment file to parseEnvironment(name, JSON.stringify(settings)).',
+      'environment file to defineLab(name, settings).',
   );
 }

@@ -32,6 +32,6 @@ export function imageKey(image: Host['image']): string {
 }
 
 /** Graviton families have a `g` after their generation: t4g, c7gn, im4gn. */
-function architectureOf(size: string): ImageFilter['architecture'] {
+export function architectureOf(size: string): ImageFilter['architecture'] {
   return /^(a1\.|[a-z]+\d+g)/.test(size) ? 'arm64' : 'x86_64';
 }

@@ -11,6 +11,26 @@ test('expands aliases and merge keys, and own keys win', () => {
   expect(nodes.b).toMatchObject({ sshPort: 2222, machine: { diskGb: 20 } });
 });
 
+test('merged keys come after own keys, and a fault in one is shown where it was typed', () => {
+  expect(Object.keys(labWith('tags: { <<: [{ c: x }, { b: x }], a: x }').tags)).toEqual(['a', 'c', 'b']);
+  const problems = problemsIn(MINIMAL + tenant('nodes: {\n a: &a { sshPort: x },\n b: { <<: *a } }'));
+  expect(problems.map(({ line, column, path, value }) => [line, column, path, value])).toEqual([
+    [4, 19, 'tenants.a.nodes.a.sshPort', 'x'],
+    [4, 19, 'tenants.a.nodes.b.sshPort', 'x'],
+  ]);
+});
+
+test('an alias means the last anchor of its name, which may be on a key', () => {
+  const lab = labWith(
+    'aws: { ignoreTags: &l [&n one] }\ntags: { &n key: x }\ns3: { buckets: *l }\ndomain: *n',
+  );
+  expect(lab).toMatchObject({ s3: { buckets: ['one'] }, domain: 'key' });
+});
+
+test('a standard tag changes no value', () => {
+  expect(labWith('tags: !!set { a: !!binary text }').tags).toEqual({ a: 'text' });
+});
+
 test('reads an unquoted *.domain as text', () => {
   expect(labWith('proxy:\n  allow:\n    - *.example.com').proxy.allow).toEqual(['.example.com']);
 });
@@ -31,6 +51,9 @@ test.each([
   ['a merged scalar', 'proxy: { <<: x }', 'proxy', 'only mappings'],
   ['a tag', 'cluster: { context: !env X }', 'cluster.context', 'as a tag'],
   ['an alias bomb', `a0: &a0 x\n${bomb}`, '', 'aliases expanded'],
+  ['a bomb of merges', `a0: &a0 {}\n${bomb.replace(/\[.*\]/g, '{ <<: $& }')}`, '', 'aliases expanded'],
+  ['a huge flow list', `a: [${'x,'.repeat(500_000)}]`, '', 'over 100000 values'],
+  ['deeply nested lists', `a:\n${'- '.repeat(20_000)}x\nb: 1`, '', 'nesting'],
   ['an alias to itself', 'proxy: &p { <<: *p }', '', 'aliases expanded'],
 ])('refuses %s', (_case, text, path, words) => {
   expectOneProblem(MINIMAL + text, path, words);

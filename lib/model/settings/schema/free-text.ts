@@ -43,7 +43,7 @@ export function oneLine(maxLength: number): TextRule {
 }
 
 /** CDKTF's placeholders for numbers are themselves numbers, hugely negative ones. */
-function placeholderIn(typed: string): string | undefined {
+export function placeholderIn(typed: string): string | undefined {
   if (typed.includes('TfToken[')) return 'TfToken[';
   return typed
     .match(/-[\d.]+e\+?\d+/g)

@@ -16,7 +16,7 @@ export type Machine = z.output<typeof defaultsSection>;
 /** A section whose `machineKeys` have been laid over the defaults. */
 export type WithMachine<Section> = Omit<Section, keyof Machine> & { readonly machine: Machine };
 
-export const DEFAULT_IMAGE: Image = { preset: DEFAULT_PRESET };
+const DEFAULT_IMAGE: Image = { preset: DEFAULT_PRESET };
 /** Canonical's images come with the agent of Session Manager. Debian's do not. */
 const AGENT_IMAGE: Image = { preset: 'ubuntu-24.04' };
 export const WINDOWS_MACHINE: Machine = { size: 't3.medium', image: { preset: WINDOWS_PRESET }, diskGb: 50 };

@@ -1,0 +1,56 @@
+import { noteChecked } from '../model/plan/checked';
+import { toEnvironment } from '../model/settings/schema/environment';
+import { plainName } from '../model/settings/schema/names';
+import type { Environment } from '../model/settings/types';
+import { checkShape } from './check-shape';
+import { checkAccount } from './checks/account';
+import { checkCluster } from './checks/cluster';
+import { CROSS_CHECKS } from './checks/cross';
+import { checkEnrolment } from './checks/enrolment';
+import { checkExisting } from './checks/existing';
+import { checkImages } from './checks/image';
+import { checkLayout } from './checks/layout';
+import { checkLimits } from './checks/limits';
+import { NETWORK_CHECKS } from './checks/network';
+import { refuseOversize } from './checks/size';
+import type { Check } from './checks/types';
+import { checkWindows } from './checks/windows';
+import { EnvironmentError, locate, type LocatedProblem, MAX_FAULTS, type Origin } from './problems';
+
+const CHECKS: readonly Check[] = [
+  ...CROSS_CHECKS,
+  checkEnrolment,
+  checkCluster,
+  checkExisting,
+  checkWindows,
+  checkLayout,
+  ...NETWORK_CHECKS,
+  checkImages,
+  checkAccount,
+  checkLimits,
+];
+
+/** Runs every check on settings from a file or from code, and throws all their faults together. */
+export function checkEnvironment(name: string, origin: Origin, instance?: string): Environment {
+  refuseOversize(origin);
+  const { file, isIntact, problems: shapeProblems } = checkShape(origin);
+  const environment = toEnvironment(instance ? `${name}--${instance}` : name, file);
+  const conflicts = CHECKS.flatMap((check) => [...check({ file, environment, isIntact })]);
+  const problems = [
+    ...checkName(name, origin),
+    ...origin.problems,
+    ...shapeProblems,
+    ...conflicts.slice(0, MAX_FAULTS).map((problem) => locate(problem, origin)),
+  ];
+  if (problems.length > 0) throw new EnvironmentError(problems);
+  noteChecked(environment);
+  return environment;
+}
+
+function checkName(name: string, origin: Origin): LocatedProblem[] {
+  const fault = plainName(name);
+  if (typeof fault === 'string') return [];
+  const place = origin.placeOf([], false);
+  const message = `${place.file ? `The file's name "${name}" names the lab. ` : ''}${fault.message}`;
+  return [{ ...place, path: '', message, mend: fault.mend }];
+}
