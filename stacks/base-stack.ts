@@ -17,7 +17,7 @@ import { holdsResources } from '../lib/lab/state/parse';
 import { stackName } from '../lib/model/plan/names';
 import type { Plan } from '../lib/model/plan/types';
 import { SESSION_NAME } from '../lib/model/stored/aws-access';
-import { placeOfPlan, stateKey, statePath } from '../lib/model/stored/state-place';
+import { localState, placeOfPlan, stateKey, statePath } from '../lib/model/stored/state-place';
 
 /** A stack whose state is where the tools look for it. */
 export class BaseStack extends TerraformStack {
@@ -78,7 +78,7 @@ export class BaseStack extends TerraformStack {
    */
   private checkLocalState(): void {
     try {
-      if (!holdsResources(readLocalState(this.node.id))) this.refuseMisplacedState();
+      if (!holdsResources(readLocalState(localState(this.node.id)))) this.refuseMisplacedState();
     } catch (error) {
       if (!(error instanceof HoplabError)) throw error;
       // If Terraform cannot parse the state either, it stops sooner and gives no advice.
@@ -92,7 +92,7 @@ export class BaseStack extends TerraformStack {
   private refuseMisplacedState(): void {
     const [folder, wanted] = [stackFolder(this), statePath(this.node.id)];
     const misplaced = resolve(physicalPath(folder), relative(folder, wanted));
-    if (misplaced === wanted || !holdsResources(readIfWhole(misplaced, this.node.id) ?? {})) return;
+    if (misplaced === wanted || !holdsResources(readIfWhole(misplaced) ?? {})) return;
     throw new HoplabError(
       `The state of ${this.node.id} is in ${misplaced}, because the output folder is behind a symbolic link.\n` +
         `Move it to ${wanted}, delete ${folder}, and run this again.`,

@@ -8,7 +8,7 @@ import { get } from '../base/records';
 import type { AwxTenant } from '../clients/awx/types';
 import { inventoryYaml } from '../lab/inventory/format';
 import { openLab, readTokenSecrets } from '../lab/state/lab';
-import { cdktfCommand } from '../model/plan/names';
+import { cdktfCommand } from '../lab/state/stacks';
 import { awxTenant, clusterCredential } from '../operations/container-groups/awx/tenant';
 import { withJsonFailure } from './json-failure';
 

@@ -1,13 +1,8 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../base/errors';
 import { WIDTH, wrap } from '../base/wrap';
-import {
-  type Environment,
-  EnvironmentError,
-  loadEnvironment,
-  loadEnvironments,
-  warningsFor,
-} from '../environment';
+import { type Environment, EnvironmentError, warningsFor } from '../environment';
+import { allSettings, findSettings } from '../lab/state/settings';
 import { stateWarnings } from '../lab/state/warnings';
 import { buildPlan } from '../model/plan';
 import { splitLabName, stackName } from '../model/plan/names';
@@ -95,7 +90,7 @@ function allWarnings({ environment, plan }: CheckedLab): string[] {
 }
 
 function load(name: string | undefined): CheckedLab[] {
-  const environments = name === undefined ? loadEnvironments() : [loadEnvironment(name)];
+  const environments = name === undefined ? allSettings() : [findSettings(name)];
   return environments.map((environment) => ({ environment, plan: buildPlan(environment) }));
 }
 

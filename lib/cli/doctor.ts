@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../base/errors';
-import { loadEnvironment } from '../environment';
+import { findSettings } from '../lab/state/settings';
 import { buildPlan } from '../model/plan';
 import { splitLabName } from '../model/plan/names';
 import { diagnose, diagnosisLines } from '../operations/doctor/run';
@@ -42,7 +42,7 @@ export function addCommand(program: Command): void {
 
 function printPolicy(name: string | undefined, policy: PolicyName, everyInstance?: boolean): void {
   if (!name) throw new InputError('A policy is for one lab. Name it, as in: hoplab doctor dev --policy');
-  const plan = buildPlan(loadEnvironment(name));
+  const plan = buildPlan(findSettings(name));
   const lab = everyInstance ? splitLabName(plan.lab).environment : plan.lab;
   const subject = { ...plan, lab, dnsZone: plan.dnsZone.replace(plan.lab, lab), everyInstance };
   console.log(JSON.stringify(policyOf(subject, policy), null, 2));

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { Argument, type Command } from 'commander';
 import { useStatePlace } from '../lab/state/place';
 import type { StepName } from '../model/steps/names';
@@ -12,6 +13,8 @@ export function addCommand(program: Command): void {
     .requiredOption('--state <json>', "where the lab's state is")
     .addArgument(new Argument('<step>').choices(Object.keys(STEPS)))
     .action((step: StepName, { project, state }: { project: string; state: string }) => {
+      // Terraform runs this in the stack's folder.
+      process.env.CDKTF_OUTDIR = resolve('..', '..');
       process.chdir(project);
       useStatePlace(JSON.parse(state) as StatePlace);
       return STEPS[step]();

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { type Command, Option } from 'commander';
 import { HoplabError, InputError, messageOf } from '../base/errors';
 import { suggest } from '../base/suggest';
-import { loadEnvironment } from '../environment';
+import { findSettings } from '../lab/state/settings';
 import { buildPlan } from '../model/plan';
 import type { Plan } from '../model/plan/types';
 import { recreate } from '../operations/recreate/recreate';
@@ -26,7 +26,7 @@ export function addCommand(program: Command): void {
     .option('--json', 'print the report as JSON')
     .option('--junit <file>', 'also write it as JUnit XML')
     .action(async (name: string, options: Options) => {
-      const environment = loadEnvironment(name);
+      const environment = findSettings(name);
       const hosts = chosenHosts(buildPlan(environment), options);
       // Now, so that a bad path costs no run, and an earlier run's report is never taken for this one's.
       if (options.junit !== undefined) write(options.junit, '');

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { InputError } from '../base/errors';
 import { signIn } from '../clients/aws/identity';
-import { loadEnvironment } from '../environment';
 import { labNameOf } from '../environment/instance';
-import { readLocks, releaseLock } from '../lab/state/locks';
+import { readLocks } from '../lab/state/locks';
 import { statePlaceOf } from '../lab/state/place';
 import { prepareBucket } from '../lab/state/prepare';
+import { findSettings } from '../lab/state/settings';
 import { placeOfPlan } from '../model/stored/state-place';
 
 export function addCommand(program: Command): void {
@@ -15,7 +15,7 @@ export function addCommand(program: Command): void {
     .description("make the bucket that the file's state key names: private, encrypted and versioned")
     .argument('<env>', 'the lab')
     .action(async (name: string) => {
-      const environment = loadEnvironment(name);
+      const environment = findSettings(name);
       const { role } = environment.aws;
       const place = placeOfPlan({ state: environment.state, role });
       if (place === 'local')
@@ -32,10 +32,9 @@ export function addCommand(program: Command): void {
     .argument('<env>', 'the lab')
     .action(async (name: string) => {
       const lab = labNameOf(name);
-      const place = statePlaceOf(lab);
-      const locks = await readLocks(lab, place);
+      const locks = await readLocks(lab, statePlaceOf(lab));
       for (const lock of locks) {
-        await releaseLock(place, lock);
+        await lock.release();
         console.log(`Released ${lock.stack}, which was locked by ${lock.holder}.`);
       }
       console.log(

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { loadEnvironment } from '../environment/load-environments';
 import { LAB_ID } from '../lab/state/lab-id';
+import { findSettings } from '../lab/state/settings';
 import { sweep, type SweepOptions } from '../operations/sweep';
 import { formatReport } from '../operations/sweep/report';
 import { withJsonFailure } from './json-failure';
@@ -20,7 +20,7 @@ export function addCommand(program: Command): void {
     .option('--json', 'print JSON')
     .action(async (name: string, options: SweepOptions & { json?: boolean }) => {
       const report = await withJsonFailure(options.json, () =>
-        sweep(loadEnvironment(name), options, (line) => console.error(line)),
+        sweep(findSettings(name), options, (line) => console.error(line)),
       );
       console.log(options.json ? JSON.stringify(report, null, 2) : formatReport(report, options));
       for (const { system, message } of report.failures) console.error(`${system}: ${message}`);

@@ -1,6 +1,7 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, messageOf } from '../base/errors';
+import { splitLabName } from '../model/plan/names';
 
 export interface EnvironmentEntry {
   readonly name: string;
@@ -22,6 +23,13 @@ export function listFolder(): EnvironmentEntry[] {
     return name === undefined ? [] : [{ name, file: join(environmentsFolder(), fileName) }];
   });
 }
+
+/** A project whose labs are all in code has no folder. */
+export const presentFiles = (): EnvironmentEntry[] => (existsSync(environmentsFolder()) ? listFolder() : []);
+
+/** The file of a lab or of one of its instances. */
+export const fileOf = (lab: string): string | undefined =>
+  presentFiles().find(({ name }) => name === splitLabName(lab).environment)?.file;
 
 function fileNames(): string[] {
   try {

@@ -2,10 +2,10 @@ import { messageOf } from '../../base/errors';
 import { get } from '../../base/records';
 import { SshError, type SshFailure } from '../../clients/ssh/errors';
 import { layoutOf } from '../../model/plan/layout';
-import { cdktfCommand } from '../../model/plan/names';
 import type { DialHost, DialPlan } from '../../model/plan/needs';
 import { SSH_PORT } from '../../model/plan/ports';
 import type { ExistingHost } from '../../model/plan/types';
+import { cdktfCommand } from '../state/stacks';
 import { sessionRemedy } from './ssm-remedies';
 
 export const deployCommand = (plan: DialPlan): string => cdktfCommand('deploy', plan.lab);

@@ -1,6 +1,6 @@
 import { existsSync, renameSync } from 'node:fs';
 import { stackName } from '../../model/plan/names';
-import { stateKey, statePath, type StatePlace } from '../../model/stored/state-place';
+import { localState, stateKey, statePath, type StatePlace } from '../../model/stored/state-place';
 import { withS3 } from './bucket';
 import { expiredPrefix } from './local';
 
@@ -10,6 +10,6 @@ export async function emptyStates(lab: string, place: StatePlace): Promise<void>
     if (place !== 'local')
       await withS3(place, (s3) => s3.deleteObject({ Bucket: place.bucket, Key: stateKey(place, stack) }));
     else if (existsSync(statePath(stack)))
-      renameSync(statePath(stack), `${expiredPrefix(stack)}${Date.now()}`);
+      renameSync(statePath(stack), `${expiredPrefix(localState(stack))}${Date.now()}`);
   }
 }

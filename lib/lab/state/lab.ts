@@ -2,13 +2,13 @@ import { mapValues } from 'es-toolkit';
 import pRetry from 'p-retry';
 import { HoplabError, InputError } from '../../base/errors';
 import { labNameOf } from '../../environment/instance';
-import { cdktfCommand, keyIds, stackName, tenantKeyIds } from '../../model/plan/names';
+import { keyIds, tenantKeyIds } from '../../model/plan/names';
 import { type DeployedLab, type Manifest, MANIFEST_VERSION } from '../../model/stored/manifest';
 import { STATE_NAMES } from '../../model/stored/state-names';
 import { describeState } from '../../model/stored/state-place';
 import { malformedState } from './parse';
-import { statePlaceOf } from './place';
 import { attributesIn, inputsIn, readState, type State } from './read';
+import { cdktfCommand, stackState } from './stacks';
 
 /** Reads a lab from its state alone, with no synthesis. It takes a lab's full name. */
 export async function findLab(lab: string): Promise<DeployedLab | undefined> {
@@ -21,17 +21,17 @@ export function openLab(name: string): Promise<DeployedLab> {
 }
 
 export async function readLab(name: string): Promise<DeployedLab> {
-  const [place, stack] = [statePlaceOf(name), stackName(name, 'lab')];
-  const state = await readState(name, 'lab', place);
+  const at = stackState(name, 'lab');
+  const state = await readState(name, 'lab');
   const lab = labFromState(state);
   if (!lab) {
     throw new InputError(
-      `The lab "${name}" is not deployed: ${describeState(place, stack)} holds no manifest.\n` +
+      `The lab "${name}" is not deployed: ${describeState(at)} holds no manifest.\n` +
         `Run this in the project's folder, after: ${cdktfCommand('deploy', name)}`,
     );
   }
   const missing = neededKeys(lab, state).find((id) => !Object.hasOwn(lab.secrets.privateKeys, id));
-  if (missing) throw malformedState(place, stack, `the private key "${missing}"`);
+  if (missing) throw malformedState(at, `the private key "${missing}"`);
   return lab;
 }
 
@@ -92,6 +92,6 @@ export async function readTokenSecrets(
   );
   return mapValues(secrets, (data, tenant) => {
     if (data?.token !== undefined && data['ca.crt'] !== undefined) return data;
-    throw malformedState(statePlaceOf(name), stackName(name, 'cluster'), `the token of ${tenant}`);
+    throw malformedState(stackState(name, 'cluster'), `the token of ${tenant}`);
   });
 }

@@ -2,59 +2,58 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { HoplabError, messageOf } from '../../base/errors';
-import { statePath } from '../../model/stored/state-place';
+import type { LocalState } from '../../model/stored/state-place';
 import { damagedState, holdsResources, parseState, type State } from './parse';
 
 const READS_WHILE_LOCKED = 60;
 const PAUSE_MS = 50;
 
-export const backupPath = (stack: string): string => `${statePath(stack)}.backup`;
+export const backupPath = ({ path }: LocalState): string => `${path}.backup`;
 
-export const expiredPrefix = (stack: string): string => `${statePath(stack)}.expired-`;
+export const expiredPrefix = ({ path }: LocalState): string => `${path}.expired-`;
 
 /** The states that a sweep of expired labs has set aside. */
-export function expiredCopies(stack: string): string[] {
-  const folder = dirname(statePath(stack));
+export function expiredCopies(at: LocalState): string[] {
+  const folder = dirname(at.path);
   const files = existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
-  return files.filter((file) => file.startsWith(expiredPrefix(stack)));
+  return files.filter((file) => file.startsWith(expiredPrefix(at)));
 }
 
 /** The system's own lock on a local state ends with its process. This note of it may stay behind. */
-export function lockInfoPath(stack: string): string {
-  return join(dirname(statePath(stack)), `.${basename(statePath(stack))}.lock.info`);
+export function lockInfoPath(at: LocalState): string {
+  return join(dirname(at.path), `.${basename(at.path)}.lock.info`);
 }
 
 /**
  * Terraform empties and rewrites the file in place after each resource, so while it is locked, a bad reading
  * is repeated. The pause blocks, because synthesis cannot await.
  */
-export function readLocalState(stack: string): State {
-  for (let reads = 1; reads < READS_WHILE_LOCKED && existsSync(lockInfoPath(stack)); reads += 1) {
-    const state = readIfWhole(statePath(stack), stack);
+export function readLocalState(at: LocalState): State {
+  for (let reads = 1; reads < READS_WHILE_LOCKED && existsSync(lockInfoPath(at)); reads += 1) {
+    const state = readIfWhole(at.path);
     if (state) return state;
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PAUSE_MS);
   }
-  return readIdleState(stack);
+  return readIdleState(at);
 }
 
 /** For a state that nobody is writing. */
-export function readIdleState(stack: string): State {
-  const json = readIfPresent(statePath(stack));
-  if (json) return parseState(json, 'local', stack);
+export function readIdleState(at: LocalState): State {
+  const json = readIfPresent(at.path);
+  if (json) return parseState(json, at);
   // Terraform starts a first deploy with an empty file, so only the backup tells that from a loss.
-  const backup = readIfWhole(backupPath(stack), stack);
-  if (backup ? !holdsResources(backup) : !readIfPresent(backupPath(stack))) return {};
+  const backup = readIfWhole(backupPath(at));
+  if (backup ? !holdsResources(backup) : !readIfPresent(backupPath(at))) return {};
   // Sweep leaves the backup of a state that it sets aside.
-  if (backup && expiredCopies(stack).some((copy) => readIfWhole(copy, stack)?.lineage === backup.lineage))
-    return {};
+  if (backup && expiredCopies(at).some((copy) => readIfWhole(copy)?.lineage === backup.lineage)) return {};
   const reason = `it is ${json === undefined ? 'missing' : 'empty'}, although its backup is not`;
-  throw damagedState('local', stack, reason);
+  throw damagedState(at, reason);
 }
 
-export function readIfWhole(file: string, stack: string): State | undefined {
-  const json = readIfPresent(file);
+export function readIfWhole(path: string): State | undefined {
+  const json = readIfPresent(path);
   try {
-    return parseState(json ?? '', 'local', stack);
+    return parseState(json ?? '', { kind: 'file', stack: '', path });
   } catch {
     return undefined;
   }

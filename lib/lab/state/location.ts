@@ -1,9 +1,11 @@
 import { InputError } from '../../base/errors';
-import { cdktfCommand } from '../../model/plan/names';
 import type { Plan } from '../../model/plan/types';
+import { PROVIDER_ALIAS } from '../../model/stored/lab-note';
 import { lastCheck } from './check-result';
+import { usersStack } from './noted-stacks';
 import type { StateBlock } from './parse';
 import type { State } from './read';
+import { cdktfCommand } from './stacks';
 
 interface Location {
   readonly account?: string;
@@ -18,7 +20,7 @@ export function expectedAccount(
   wanted: Pick<Plan, 'lab' | 'region' | 'account'>,
   state: State,
 ): string | undefined {
-  const actual = locationOf(state);
+  const actual = locationOf(state, usersStack(wanted.lab) ? `].${PROVIDER_ALIAS}` : ']');
   for (const key of ['region', 'account'] as const) {
     if (!actual[key] || !wanted[key] || actual[key] === wanted[key]) continue;
     throw new InputError(
@@ -33,8 +35,8 @@ export function expectedAccount(
  * Where the AWS resources in a lab stack's state are. Empty if it has none, as after a complete destroy.
  * It goes by ARNs, because a deploy that failed halfway has no Manifest.
  */
-function locationOf(state: State): Location {
-  const blocks = (state.resources ?? []).filter(isInLabsAccount);
+function locationOf(state: State, providerEnd: string): Location {
+  const blocks = (state.resources ?? []).filter((block) => isInLabsAccount(block, providerEnd));
   if (blocks.length === 0) return {};
   // A user's own resource may name another region, so the VPC decides if there is one.
   const vpcs = blocks.filter(({ type, name }) => type === 'aws_vpc' && name === 'lab');
@@ -46,9 +48,12 @@ function locationOf(state: State): Location {
   };
 }
 
-/** Leaves out what a user has made through a provider with an alias. */
-function isInLabsAccount({ mode, type, provider = '', instances }: StateBlock): boolean {
-  return mode !== 'data' && type.startsWith('aws_') && !provider.includes('].') && instances.length > 0;
+/** Leaves out what a user has made through another provider than the lab's, which may have other credentials. */
+function isInLabsAccount(
+  { mode, type, provider = ']', instances }: StateBlock,
+  providerEnd: string,
+): boolean {
+  return mode !== 'data' && type.startsWith('aws_') && provider.endsWith(providerEnd) && instances.length > 0;
 }
 
 function locationsIn({ instances }: StateBlock): Location[] {

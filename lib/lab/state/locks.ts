@@ -1,33 +1,44 @@
 import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { hostname } from 'node:os';
+import { compact } from 'es-toolkit';
 import { HoplabError } from '../../base/errors';
-import { stackName } from '../../model/plan/names';
-import { type Bucket, stateKey, type StatePlace } from '../../model/stored/state-place';
+import type { BucketState, StackState, StatePlace } from '../../model/stored/state-place';
+import { backendLock, unlockBackend } from './backend';
 import { encryptionOf, readObject, withS3 } from './bucket';
 import { lockInfoPath, readIfPresent } from './local';
+import { stackState } from './stacks';
 
 export interface Lock {
   readonly stack: string;
   /** Who holds it, and since when. */
   readonly holder: string;
+  readonly release: () => Promise<unknown>;
 }
 
 export const unlockCommand = (lab: string): string => `npx hoplab state unlock ${lab}`;
 
-const stacksOf = (lab: string): string[] => [stackName(lab, 'lab'), stackName(lab, 'cluster')];
-const lockKey = (bucket: Bucket, stack: string): string => `${stateKey(bucket, stack)}.tflock`;
+const statesOf = (lab: string, place: StatePlace): StackState[] => [
+  stackState(lab, 'lab', place),
+  stackState(lab, 'cluster', place),
+];
+const lockKey = ({ key }: BucketState): string => `${key}.tflock`;
 
 export async function readLocks(lab: string, place: StatePlace): Promise<Lock[]> {
-  const stacks = stacksOf(lab);
-  const texts = await Promise.all(
-    stacks.map((stack) =>
-      place === 'local'
-        ? Promise.resolve(readIfPresent(lockInfoPath(stack)))
-        : readObject(place, lockKey(place, stack)),
-    ),
-  );
-  return stacks.flatMap((stack, index) => (texts[index] ? [{ stack, holder: holderIn(texts[index]) }] : []));
+  return compact(await Promise.all(statesOf(lab, place).map(lockOf)));
+}
+
+async function lockOf(at: StackState): Promise<Lock | undefined> {
+  const { stack } = at;
+  if (at.kind === 'backend') {
+    const lock = await backendLock(at);
+    return lock && { stack, holder: lock.holder, release: () => unlockBackend(at, lock.id) };
+  }
+  const text =
+    at.kind === 'file' ? readIfPresent(lockInfoPath(at)) : await readObject(at.bucket, lockKey(at));
+  const release = (): Promise<unknown> =>
+    at.kind === 'file' ? rm(lockInfoPath(at), { force: true }) : releaseLock(at);
+  return text ? { stack, holder: holderIn(text), release } : undefined;
 }
 
 export async function refuseWhileLocked(lab: string, place: StatePlace): Promise<void> {
@@ -38,23 +49,23 @@ export async function refuseWhileLocked(lab: string, place: StatePlace): Promise
   );
 }
 
-/** Takes Terraform's own locks on both stacks, so that no deploy starts meanwhile. A local state's can only be looked at. */
+/** Takes Terraform's own locks on both stacks, so that no deploy starts meanwhile. Any but a bucket's can only be looked at. */
 export async function holdingLocks<T>(lab: string, place: StatePlace, work: () => Promise<T>): Promise<T> {
   await refuseWhileLocked(lab, place);
-  if (place === 'local') return work();
-  const held: string[] = [];
+  const held: BucketState[] = [];
   try {
-    for (const stack of stacksOf(lab)) {
-      await takeLock(place, stack);
-      held.push(stack);
+    for (const at of statesOf(lab, place).filter((each) => each.kind === 'object')) {
+      await takeLock(at);
+      held.push(at);
     }
     return await work();
   } finally {
-    for (const stack of held) await releaseLock(place, { stack });
+    for (const at of held) await releaseLock(at);
   }
 }
 
-async function takeLock(place: Bucket, stack: string): Promise<void> {
+async function takeLock(at: BucketState): Promise<void> {
+  const { bucket: place, stack } = at;
   const info = {
     ID: randomUUID(),
     Operation: 'hoplab sweep',
@@ -65,7 +76,7 @@ async function takeLock(place: Bucket, stack: string): Promise<void> {
     s3
       .putObject({
         Bucket: place.bucket,
-        Key: lockKey(place, stack),
+        Key: lockKey(at),
         Body: JSON.stringify(info),
         IfNoneMatch: '*',
         ...encryptionOf(place),
@@ -77,9 +88,8 @@ async function takeLock(place: Bucket, stack: string): Promise<void> {
   );
 }
 
-export async function releaseLock(place: StatePlace, { stack }: Pick<Lock, 'stack'>): Promise<void> {
-  if (place === 'local') return rmSync(lockInfoPath(stack), { force: true });
-  await withS3(place, (s3) => s3.deleteObject({ Bucket: place.bucket, Key: lockKey(place, stack) }));
+function releaseLock(at: BucketState): Promise<unknown> {
+  return withS3(at.bucket, (s3) => s3.deleteObject({ Bucket: at.bucket.bucket, Key: lockKey(at) }));
 }
 
 function holderIn(text: string): string {

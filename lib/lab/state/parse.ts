@@ -1,6 +1,6 @@
 import { HoplabError } from '../../base/errors';
 import { isObject } from '../../base/records';
-import { describeState, statePath, type StatePlace } from '../../model/stored/state-place';
+import { describeState, type StackState } from '../../model/stored/state-place';
 import { choice, either, fields, listOf, number, optional, parseJson, string } from './shape';
 
 export interface StateBlock {
@@ -43,48 +43,42 @@ const stateShape = fields({
 });
 
 /** Throws for all that is not a whole, readable state, since "not deployed" would invite a deploy over it. */
-export function parseState(json: string, place: StatePlace, stack: string): State {
-  if (json.trim() === '') throw damagedState(place, stack, 'it is empty');
+export function parseState(json: string, at: StackState): State {
+  if (json.trim() === '') throw damagedState(at, 'it is empty');
   const state = parseJson(json);
   if (!isObject(state))
-    throw damagedState(
-      place,
-      stack,
-      state === undefined ? 'it is not valid JSON' : 'it is not a Terraform state',
-    );
-  const where = describeState(place, stack);
+    throw damagedState(at, state === undefined ? 'it is not valid JSON' : 'it is not a Terraform state');
+  const where = describeState(at);
   if ('encrypted_data' in state) {
     throw new HoplabError(
       `Cannot read ${where}: OpenTofu has encrypted it, and hoplab reads the lab's keys from its state.\n` +
-        `With the encryption still configured, run "tofu state pull" in cdktf.out/stacks/${stack}, put its output in place of the state, and turn state encryption off.`,
+        `With the encryption still configured, run "tofu state pull" in cdktf.out/stacks/${at.stack}, put its output in place of the state, and turn state encryption off.`,
     );
   }
   if (typeof state.version === 'number' && state.version !== STATE_VERSION) {
     throw new HoplabError(
       `Cannot read ${where}: its format has version ${state.version}, and this hoplab knows only version ${STATE_VERSION}.\n` +
-        `Upgrade hoplab if a later Terraform wrote it. ${howToRestore(place, stack)}`,
+        `Upgrade hoplab if a later Terraform wrote it. ${howToRestore(at)}`,
     );
   }
   const fault = stateShape(state, 'state');
-  if (fault) throw malformedState(place, stack, fault);
+  if (fault) throw malformedState(at, fault);
   return state;
 }
 
-export function malformedState(place: StatePlace, stack: string, path: string): HoplabError {
-  return damagedState(place, stack, `it is damaged, because ${path} is missing or malformed`);
+export function malformedState(at: StackState, path: string): HoplabError {
+  return damagedState(at, `it is damaged, because ${path} is missing or malformed`);
 }
 
-export function damagedState(place: StatePlace, stack: string, reason: string): HoplabError {
-  return new HoplabError(
-    `Cannot read ${describeState(place, stack)}: ${reason}.\n${howToRestore(place, stack)}`,
-  );
+export function damagedState(at: StackState, reason: string): HoplabError {
+  return new HoplabError(`Cannot read ${describeState(at)}: ${reason}.\n${howToRestore(at)}`);
 }
 
-function howToRestore(place: StatePlace, stack: string): string {
+function howToRestore(at: StackState): string {
   const giveUp = 'and remove what is left of the lab with hoplab sweep.';
-  return place === 'local'
-    ? `To recover, copy ${statePath(stack)}.backup over it, which Terraform saved before its last change. If no good copy exists or the lab is gone, delete both files, ${giveUp}`
-    : `To recover, restore an earlier version of it from the bucket. If no good version exists, delete it, ${giveUp}`;
+  return at.kind === 'file'
+    ? `To recover, copy ${at.path}.backup over it, which Terraform saved before its last change. If no good copy exists or the lab is gone, delete both files, ${giveUp}`
+    : `To recover, restore an earlier version of it from the ${at.kind === 'object' ? 'bucket' : 'backend'}. If no good version exists, delete it, ${giveUp}`;
 }
 
 export function holdsResources({ resources = [] }: State): boolean {

@@ -1,10 +1,11 @@
-import { stackName } from '../../model/plan/names';
-import { stateKey, type StatePlace } from '../../model/stored/state-place';
+import type { BackendState, BucketState, StatePlace } from '../../model/stored/state-place';
+import { pullState } from './backend';
 import { faultInBlocks } from './blocks';
 import { readObject } from './bucket';
 import { readIdleState, readLocalState } from './local';
 import { malformedState, parseState, type State } from './parse';
 import { statePlaceOf } from './place';
+import { stackState } from './stacks';
 
 export { holdsResources, type State } from './parse';
 
@@ -18,17 +19,17 @@ export async function readState(
   place: StatePlace = statePlaceOf(lab),
   { isIdle = false } = {},
 ): Promise<State> {
-  const stack = stackName(lab, part);
-  let state: State;
-  if (place === 'local') {
-    state = isIdle ? readIdleState(stack) : readLocalState(stack);
-  } else {
-    const json = await readObject(place, stateKey(place, stack));
-    state = json === undefined ? {} : parseState(json, place, stack);
-  }
+  const at = stackState(lab, part, place);
+  const state = at.kind === 'file' ? (isIdle ? readIdleState : readLocalState)(at) : await download(at);
   const fault = faultInBlocks(state);
-  if (fault) throw malformedState(place, stack, fault);
+  if (fault) throw malformedState(at, fault);
   return state;
+}
+
+async function download(at: BucketState | BackendState): Promise<State> {
+  const json =
+    at.kind === 'object' ? await readObject(at.bucket, at.key) : (await pullState(at)) || undefined;
+  return json === undefined ? {} : parseState(json, at);
 }
 
 /** One attribute of each instance of a block, by its key. */

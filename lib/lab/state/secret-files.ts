@@ -4,9 +4,11 @@ import { devNull } from 'node:os';
 import { basename, join } from 'node:path';
 import { privatePath } from '../../base/private-files';
 import { stackName } from '../../model/plan/names';
-import { statePath } from '../../model/stored/state-place';
+import { type LocalState, localState } from '../../model/stored/state-place';
 import { backupPath, expiredCopies, readIfPresent, readIfWhole } from './local';
+import { usersStack } from './noted-stacks';
 import { holdsResources } from './parse';
+import { statePlaceOf } from './place';
 
 /** A key or a password that is named for its tenant, such as `jump.org1` or `existing.org1.db`. */
 const TENANTS_FILE = /^(?!jump\.sh$)(?:jump|machine|existing|admin)\.([^.]+)/;
@@ -18,20 +20,22 @@ const remove = (path: string): void => rmSync(path, { recursive: true, force: tr
  * Terraform would create both files readable by everyone, but it keeps the mode of a file that exists.
  * The state must have been read without a refusal: if there is none, the backup is an expired lab's, and is emptied.
  */
-export function protectStateFiles(stack: string): void {
-  const backup = backupPath(stack);
+export function protectStateFiles(at: LocalState): void {
+  const backup = backupPath(at);
   if (lstatSync(backup, { throwIfNoEntry: false })?.isSymbolicLink()) remove(backup);
-  writeFileSync(backup, '', { flag: readIfPresent(statePath(stack)) ? 'a' : 'w', mode: 0o600 });
-  for (const file of [statePath(stack), backup].filter(existsSync)) chmodSync(file, 0o600);
+  writeFileSync(backup, '', { flag: readIfPresent(at.path) ? 'a' : 'w', mode: 0o600 });
+  for (const file of [at.path, backup].filter(existsSync)) chmodSync(file, 0o600);
 }
 
 /**
  * Discards the backup of the run that is going on. OpenTofu writes it only after the last hook, so deleting it
- * is not enough. The next run's `protectStateFiles` takes the link away.
+ * is not enough. The next run's `protectStateFiles` takes the link away. The backup of a user's stack is theirs to keep.
  */
-export function discardBackup(stack: string): void {
-  remove(backupPath(stack));
-  symlinkSync(devNull, backupPath(stack));
+export function discardBackup(lab: string, part: 'lab' | 'cluster'): void {
+  if (statePlaceOf(lab) !== 'local' || usersStack(lab)) return;
+  const backup = backupPath(localState(stackName(lab, part)));
+  remove(backup);
+  symlinkSync(devNull, backup);
 }
 
 /** Exists once the run that is going on has destroyed the operator's key. Each plan removes it. */
@@ -42,11 +46,12 @@ export function forgetLab(lab: string): void {
   remove(privatePath('access', lab));
   remove(privatePath('openshift', lab));
   for (const stack of [stackName(lab, 'lab'), stackName(lab, 'cluster')]) {
+    const at = localState(stack);
     removeExpiredCopies(stack);
     // A state that still records something may need its backup.
-    const state = readIfWhole(statePath(stack), stack);
-    if (state ? !holdsResources(state) : !lstatSync(statePath(stack), { throwIfNoEntry: false })?.size)
-      remove(backupPath(stack));
+    const state = readIfWhole(at.path);
+    if (state ? !holdsResources(state) : !lstatSync(at.path, { throwIfNoEntry: false })?.size)
+      remove(backupPath(at));
   }
 }
 
@@ -73,5 +78,5 @@ export function forgetOtherHosts(lab: string, hosts: readonly string[]): void {
 }
 
 export function removeExpiredCopies(stack: string): void {
-  expiredCopies(stack).forEach(remove);
+  expiredCopies(localState(stack)).forEach(remove);
 }

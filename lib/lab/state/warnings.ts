@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { stackName } from '../../model/plan/names';
 import type { Environment } from '../../model/settings/types';
 import { statePath } from '../../model/stored/state-place';
+import { usersStack } from './noted-stacks';
 
 /** Variables that CI systems set. Jenkins and Azure Pipelines set no `CI`. */
 export const CI_VARIABLES = ['CI', 'JENKINS_URL', 'TF_BUILD', 'TEAMCITY_VERSION'];
@@ -10,6 +11,7 @@ export const CI_VARIABLES = ['CI', 'JENKINS_URL', 'TF_BUILD', 'TEAMCITY_VERSION'
 export function stateWarnings({ name, state }: Pick<Environment, 'name' | 'state'>): string[] {
   if (!state) {
     if (!CI_VARIABLES.some((variable) => !/^(|0|false)$/i.test(process.env[variable] ?? ''))) return [];
+    if (usersStack(name)) return [];
     return [
       'STATE IS LOCAL, AND THIS IS A CI RUNNER. When its disk is wiped, the lab goes on billing and no destroy can find it. Add "state: s3://<bucket>" to the file.',
     ];

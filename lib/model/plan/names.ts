@@ -17,12 +17,6 @@ export function splitLabName(lab: string): { environment: string; instance?: str
 export const stackName = (lab: string, part: 'lab' | 'cluster'): string =>
   `${lab.replace('--', '_')}_${part}`;
 
-/** The command line that acts on both stacks of a lab, or on one. */
-export function cdktfCommand(action: 'deploy' | 'destroy', lab: string, part?: 'lab' | 'cluster'): string {
-  const { environment, instance } = splitLabName(lab);
-  return `${instance ? `HOPLAB_INSTANCE=${instance} ` : ''}npx cdktf ${action} ${part ? stackName(lab, part) : `'${environment}_*'`}`;
-}
-
 export const namespaceName = (lab: string, tenant: string): string => `${lab}--${tenant}`;
 
 export const hopId = (tenant: string, position: number): string => `${tenant}/hop${position}`;

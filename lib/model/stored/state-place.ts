@@ -22,6 +22,32 @@ export function stateTag(place: StatePlace, id: string | undefined): string {
 export const stateKey = ({ prefix }: StateBucket, stack: string): string => `${prefix}/${stack}.tfstate`;
 export const statePath = (stack: string): string => privatePath('state', `${stack}.tfstate`);
 
-export function describeState(place: StatePlace, stack: string): string {
-  return place === 'local' ? statePath(stack) : `s3://${place.bucket}/${stateKey(place, stack)}`;
+export interface LocalState {
+  readonly kind: 'file';
+  readonly stack: string;
+  readonly path: string;
+}
+
+export interface BucketState {
+  readonly kind: 'object';
+  readonly stack: string;
+  readonly bucket: Bucket;
+  readonly key: string;
+}
+
+/** In any other backend of a user's stack. `folder` is where Terraform runs. */
+export interface BackendState {
+  readonly kind: 'backend';
+  readonly stack: string;
+  readonly folder: string;
+}
+
+/** Where one stack's state is. */
+export type StackState = LocalState | BucketState | BackendState;
+
+export const localState = (stack: string): LocalState => ({ kind: 'file', stack, path: statePath(stack) });
+
+export function describeState(state: StackState): string {
+  if (state.kind === 'backend') return `the state of ${state.stack}`;
+  return state.kind === 'file' ? state.path : `s3://${state.bucket.bucket}/${state.key}`;
 }

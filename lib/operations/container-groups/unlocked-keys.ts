@@ -8,9 +8,8 @@ import { kubeconfigPaths } from '../../clients/kubernetes/kubeconfig';
 import { UNLOCKED_OWNER, UNLOCKED_SECRETS } from '../../hosts/job-pod/pod-spec';
 import { withApiProxy } from '../../lab/access/api-proxy';
 import { readLab } from '../../lab/state/lab';
-import { statePlaceOf } from '../../lab/state/place';
 import { discardBackup } from '../../lab/state/secret-files';
-import { namespaceName, stackName } from '../../model/plan/names';
+import { namespaceName } from '../../model/plan/names';
 import type { UnlockInput } from '../../model/steps/inputs';
 import { podContents, podKeys } from './pod-contents';
 
@@ -40,6 +39,6 @@ export async function deliverUnlockedKeys(input: UnlockInput, log: Log): Promise
     }
   });
   // It is the state before this run, in which release 0.1.0 kept these keys.
-  if (statePlaceOf(plan.lab) === 'local') discardBackup(stackName(plan.lab, 'cluster'));
+  discardBackup(plan.lab, 'cluster');
   log(`${tenant.name}: the keys that have a passphrase are unlocked in ${namespace}`);
 }

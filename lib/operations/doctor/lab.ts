@@ -1,20 +1,22 @@
 import { HoplabError, messageOf } from '../../base/errors';
 import { signIn } from '../../clients/aws/identity';
-import { loadEnvironment } from '../../environment';
 import { failed, type Finding, passed, skipped, type Verdict } from '../../lab/findings';
 import { type Check, examine, within } from '../../lab/findings/readiness';
 import { labFromState } from '../../lab/state/lab';
 import { findLabId } from '../../lab/state/lab-id';
 import { expectedAccount } from '../../lab/state/location';
 import { readLocks, unlockCommand } from '../../lab/state/locks';
+import { usersStack } from '../../lab/state/noted-stacks';
 import { readState, type State } from '../../lab/state/read';
+import { findSettings } from '../../lab/state/settings';
+import { stackState } from '../../lab/state/stacks';
 import { buildPlan } from '../../model/plan';
 import { demandsOf } from '../../model/plan/demands';
 import { layoutOf } from '../../model/plan/layout';
 import { needsOf } from '../../model/plan/quotas';
 import type { Plan } from '../../model/plan/types';
 import type { DeployedLab } from '../../model/stored/manifest';
-import { placeName, placeOfPlan } from '../../model/stored/state-place';
+import { describeState, placeName, placeOfPlan } from '../../model/stored/state-place';
 import { machineChecks } from '../account/machines';
 import { quotaChecks } from '../account/quotas';
 import { avoidedZone } from '../account/zones';
@@ -29,7 +31,7 @@ const SIGN_IN_MS = 20_000;
 export async function examineLab(name: string): Promise<Finding[]> {
   let plan: Plan;
   try {
-    plan = buildPlan(loadEnvironment(name));
+    plan = buildPlan(findSettings(name));
   } catch (error) {
     return [
       {
@@ -79,7 +81,10 @@ export function labChecks(plan: Plan): Check[] {
       name: 'state',
       run: () =>
         state.then(
-          (found) => passed(`${placeName(place)}, ${found ? 'deployed' : 'not deployed'}`),
+          (found) =>
+            passed(
+              `${usersStack(plan.lab) ? describeState(stackState(plan.lab, 'lab')) : placeName(place)}, ${found ? 'deployed' : 'not deployed'}`,
+            ),
           lastLineAsRemedy,
         ),
       remedy: 'check that it can be read, or restore an earlier copy',

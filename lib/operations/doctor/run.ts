@@ -1,8 +1,8 @@
 import { messageOf } from '../../base/errors';
-import { environmentFiles, loadEnvironment } from '../../environment';
 import { EnvironmentError } from '../../environment/problems';
 import { failed, type Finding } from '../../lab/findings';
 import { examine } from '../../lab/findings/readiness';
+import { findSettings, labNames } from '../../lab/state/settings';
 import { examineLab } from './lab';
 import { toolChecks } from './tools';
 
@@ -40,7 +40,7 @@ export function diagnosisLines({ counts, findings }: Diagnosis): string[] {
 /** A mistyped name is bad usage, where a fault in a file is a finding. */
 function refuseUnknown(name: string): void {
   try {
-    loadEnvironment(name);
+    findSettings(name);
   } catch (error) {
     if (!(error instanceof EnvironmentError)) throw error;
   }
@@ -49,7 +49,7 @@ function refuseUnknown(name: string): void {
 async function examineEach(): Promise<Finding[]> {
   let names: string[];
   try {
-    names = environmentFiles().map(({ name }) => name);
+    names = labNames();
   } catch (error) {
     return [
       {

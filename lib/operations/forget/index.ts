@@ -16,15 +16,15 @@ import { keyIds, stackName } from '../../model/plan/names';
 import type { ForgetHostsInput, ForgetTenantsInput } from '../../model/steps/inputs';
 import type { StackName } from '../../model/stored/hook-inputs';
 import { STATE_NAMES } from '../../model/stored/state-names';
+import { localState } from '../../model/stored/state-place';
 
 export function forgetHosts({ lab, hosts }: ForgetHostsInput): void {
   forgetOtherHosts(lab, hosts);
 }
 
 export function forgetTenants({ lab, part, tenants, removal }: ForgetTenantsInput): void {
-  const stack = stackName(lab, part);
-  removeExpiredCopies(stack);
-  if (removal !== '' && statePlaceOf(lab) === 'local') discardBackup(stack);
+  removeExpiredCopies(stackName(lab, part));
+  if (removal !== '') discardBackup(lab, part);
   if (part === 'cluster') return;
   forgetOtherTenants(lab, tenants);
   // It holds every tenant's keys, and each plan of the cluster stack writes it again.
@@ -51,6 +51,6 @@ export async function forgetStack({ lab, part }: StackName): Promise<void> {
   if (part === 'lab' || !holdsResources(await readState(lab, 'lab'))) forgetLab(lab);
   if (statePlaceOf(lab) !== 'local') return;
   // It holds the lab's keys too, and after a destroy of AWS alone no other hook would remove it.
-  rmSync(backupPath(stackName(lab, 'cluster')), { force: true });
-  discardBackup(stackName(lab, part));
+  rmSync(backupPath(localState(stackName(lab, 'cluster'))), { force: true });
+  discardBackup(lab, part);
 }

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { HoplabError, InputError } from '../../base/errors';
 import { readTokenSecrets } from '../../lab/state/lab';
+import { cdktfCommand } from '../../lab/state/stacks';
 import { jobsRunInLab } from '../../model/plan/cluster';
-import { cdktfCommand, namespaceName, stackName } from '../../model/plan/names';
+import { namespaceName, stackName } from '../../model/plan/names';
 import type { DeployedLab } from '../../model/stored/manifest';
 import { callerCredentials } from './credentials';
 import type { InstallerHost } from './installer-host';

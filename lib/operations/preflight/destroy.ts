@@ -4,7 +4,7 @@ import { signIn } from '../../clients/aws/identity';
 import { withAwx } from '../../lab/access/awx-route';
 import { duringApply, labFromState } from '../../lab/state/lab';
 import { holdsResources, inputsIn, readState } from '../../lab/state/read';
-import { cdktfCommand } from '../../model/plan/names';
+import { cdktfCommand } from '../../lab/state/stacks';
 import {
   AWS_ONLY_VARIABLE,
   isSwitchedOn,

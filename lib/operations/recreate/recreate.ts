@@ -5,9 +5,9 @@ import type { Finding } from '../../lab/findings';
 import { labFromState, readLab } from '../../lab/state/lab';
 import { expectedAccount } from '../../lab/state/location';
 import { refuseWhileLocked } from '../../lab/state/locks';
+import { usersStack } from '../../lab/state/noted-stacks';
 import { holdsResources, readState } from '../../lab/state/read';
 import { buildPlan } from '../../model/plan';
-import { stackName } from '../../model/plan/names';
 import { PARALLELISM_VARIABLE, parallelismFor } from '../../model/plan/parallelism';
 import type { Plan } from '../../model/plan/types';
 import type { Environment } from '../../model/settings/types';
@@ -34,10 +34,12 @@ export async function recreate(environment: Environment, hosts?: readonly string
   const parallelism = parallelismFor(plan);
   if (parallelism) process.env[PARALLELISM_VARIABLE] ||= parallelism;
   let findings: readonly Finding[] = [];
+  // A destroy of a user's stack would take their own resources too.
+  const replaced = hosts ?? (usersStack(lab) && Object.keys(plan.hosts));
   const phases = await runInTurn({
     check: () => check(plan),
     sweep: () => sweep(environment, hosts === undefined),
-    ...(hosts ? { replace: () => replace(lab, hosts) } : { destroy: () => destroy(lab) }),
+    ...(replaced ? { replace: () => replace(lab, replaced) } : { destroy: () => destroy(lab) }),
     deploy: () => runCdktf(lab, { action: 'deploy' }),
     verify: async () => {
       const deployed = await readLab(lab);
@@ -97,7 +99,7 @@ async function replace(lab: string, hosts: readonly string[]): Promise<string> {
   // cdktf has no -replace, and Terraform splits this variable as a shell would.
   const flags = hosts.map((id) => `'-replace=aws_instance.hosts["${id}"]'`);
   const variables = { TF_CLI_ARGS_apply: [process.env.TF_CLI_ARGS_apply ?? '', ...flags].join(' ').trim() };
-  await runCdktf(lab, { action: 'deploy', stack: stackName(lab, 'lab'), variables });
+  await runCdktf(lab, { action: 'deploy', part: 'lab', variables });
   return hosts.join(', ');
 }
 

@@ -2,23 +2,24 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { HoplabError } from '../../base/errors';
 import { PACKAGE_ROOT } from '../../base/package-files';
+import { stackPatterns } from '../../lab/state/stacks';
 import { splitLabName } from '../../model/plan/names';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 export interface CdktfRun {
   readonly action: 'deploy' | 'destroy';
-  /** @default both of the lab's */
-  readonly stack?: string;
+  /** The one stack to act on. @default both of the lab's */
+  readonly part?: 'lab';
   /** Added to this process's own. @default none */
   readonly variables?: Readonly<Record<string, string>>;
 }
 
 /** Runs cdktf as a user would, with its output on stderr. */
-export async function runCdktf(lab: string, { action, stack, variables }: CdktfRun): Promise<void> {
+export async function runCdktf(lab: string, { action, part, variables }: CdktfRun): Promise<void> {
   const { environment, instance = '' } = splitLabName(lab);
   const program = require.resolve('cdktf-cli/bundle/bin/cdktf', { paths: [process.cwd(), PACKAGE_ROOT] });
-  const child = spawn(process.execPath, [program, action, stack ?? `${environment}_*`, '--auto-approve'], {
+  const child = spawn(process.execPath, [program, action, ...stackPatterns(lab, part), '--auto-approve'], {
     env: { ...process.env, ...variables, HOPLAB_ENV: environment, HOPLAB_INSTANCE: instance },
     stdio: ['ignore', process.stderr, process.stderr],
   });

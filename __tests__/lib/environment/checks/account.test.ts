@@ -1,8 +1,9 @@
 import { parseEnvironment } from '../../../../lib/environment';
 import { labNameOf } from '../../../../lib/environment/instance';
 import { readStateKeys } from '../../../../lib/environment/state-keys';
+import { cdktfCommand } from '../../../../lib/lab/state/stacks';
 import { buildPlan } from '../../../../lib/model/plan';
-import { cdktfCommand, stackName } from '../../../../lib/model/plan/names';
+import { stackName } from '../../../../lib/model/plan/names';
 import { LAYOUTS, yamlOf } from '../../../support/plans';
 import { expectOneProblem } from '../helpers';
 

@@ -1,0 +1,55 @@
+/** Finds the labs that were added by code, in the Terraform JSON of the last synthesis. */
+import { existsSync, readdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { memoize } from 'es-toolkit';
+import { InputError } from '../../base/errors';
+import { type LabNote, NOTE_KEY } from '../../model/stored/lab-note';
+import { readIfPresent } from './local';
+import { parseJson } from './shape';
+
+export interface NotedStack extends LabNote {
+  readonly name: string;
+  /** Where Terraform runs. */
+  readonly folder: string;
+  /** Set if the backend keeps the state in a file on this machine. */
+  readonly stateFile?: string;
+}
+
+interface StackJson {
+  readonly '//'?: { readonly [NOTE_KEY]?: LabNote };
+  readonly terraform?: { readonly backend?: { readonly local?: { readonly path: string } } };
+}
+
+export function notedStack(lab: string, part: LabNote['part']): NotedStack | undefined {
+  const [stack, twin] = notedStacks().filter((each) => each.lab === lab && each.part === part);
+  if (!twin) return stack;
+  throw new InputError(
+    `The stacks ${stack?.name} and ${twin.name} both hold a lab named ${lab}. Rename one of the labs, and run: npx cdktf synth`,
+  );
+}
+
+/** Nothing if that part of the lab is in a stack of hoplab's. */
+export function usersStack(lab: string, part: LabNote['part'] = 'lab'): NotedStack | undefined {
+  const stack = notedStack(lab, part);
+  return stack?.isUsersStack ? stack : undefined;
+}
+
+export const notedStacks = (): NotedStack[] => readStacks(resolve(outputFolder(), 'stacks'));
+
+const readStacks = memoize((stacks: string): NotedStack[] =>
+  (existsSync(stacks) ? readdirSync(stacks) : []).flatMap((name) => {
+    const folder = join(stacks, name);
+    const text = readIfPresent(join(folder, 'cdk.tf.json')) ?? '';
+    // Most stacks have no note, and some are many megabytes.
+    const json = text.includes(`"${NOTE_KEY}"`) ? (parseJson(text) as StackJson | undefined) : undefined;
+    const note = json?.['//']?.[NOTE_KEY];
+    // Another workspace has its state elsewhere.
+    const local = process.env.TF_WORKSPACE ? undefined : json?.terraform?.backend?.local;
+    return note ? [{ ...note, name, folder, stateFile: local && resolve(folder, local.path) }] : [];
+  }),
+);
+
+function outputFolder(): string {
+  const project = parseJson(readIfPresent('cdktf.json') ?? '') as { output?: string } | undefined;
+  return process.env.CDKTF_OUTDIR ?? project?.output ?? 'cdktf.out';
+}
