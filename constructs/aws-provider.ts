@@ -1,6 +1,5 @@
-import { AwsProvider } from '@cdktf/provider-aws/lib/provider';
+import type { AwsProviderConfig } from '@cdktf/provider-aws/lib/provider';
 import { Token } from 'cdktf';
-import type { Construct } from 'constructs';
 import type { Plan } from '../lib/model/plan/types';
 import { SESSION_NAME } from '../lib/model/stored/aws-access';
 import { expr, literal } from './hcl';
@@ -9,11 +8,12 @@ import { labTags } from './tags';
 
 const INSTALLER_TAGS = ['kubernetes.io/cluster/*', 'sigs.k8s.io/cluster-api-provider-aws/*'];
 
-export function addAwsProvider(scope: Construct, plan: Plan, check: StateCheck): AwsProvider {
+/** For a provider that tags all that it makes as the lab's, and works only in the lab's account. */
+export function awsProviderConfig(plan: Plan, check: StateCheck): AwsProviderConfig {
   const ignored = literal([...plan.ignoreTags, ...(plan.openshift ? INSTALLER_TAGS : [])]);
   const keys = ignored.filter((key) => !key.endsWith('*'));
   const keyPrefixes = ignored.filter((key) => key.endsWith('*')).map((key) => key.slice(0, -1));
-  return new AwsProvider(scope, 'aws', {
+  return {
     region: plan.region,
     allowedAccountIds: plan.account
       ? [plan.account]
@@ -21,5 +21,5 @@ export function addAwsProvider(scope: Construct, plan: Plan, check: StateCheck):
     assumeRole: plan.role ? [{ roleArn: plan.role, sessionName: SESSION_NAME }] : undefined,
     defaultTags: [{ tags: labTags(plan, check.labId) }],
     ignoreTags: ignored.length > 0 ? [{ keys, keyPrefixes }] : undefined,
-  });
+  };
 }

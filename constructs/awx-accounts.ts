@@ -5,16 +5,13 @@ import { ServiceAccountV1 } from '@cdktf/provider-kubernetes/lib/service-account
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
 import { OBJECT_NAMES } from '../lib/hosts/job-pod/pod-spec';
-import type { Plan } from '../lib/model/plan/types';
 import type { AccountToken } from '../lib/model/steps/inputs';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { addressOf, entryOf, expr, named, token } from './hcl';
-import type { TenantNamespaces } from './tenant-namespaces';
+import type { WithPlan } from './props';
+import type { WithNamespaces } from './tenant-namespaces';
 
-export interface AwxAccountsProps {
-  readonly plan: Plan;
-  readonly namespaces: TenantNamespaces;
-}
+export type AwxAccountsProps = WithPlan & WithNamespaces;
 
 /** What receptor and AWX's reaper call. Attaching is a POST, or a GET where it is a WebSocket. */
 const JOB_RULES = [

@@ -1,17 +1,14 @@
 import { VpcEndpoint } from '@cdktf/provider-aws/lib/vpc-endpoint';
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import type { Plan } from '../lib/model/plan/types';
 import { labVpc } from '../lib/model/stored/lab-vpc';
 import { DestroyHook } from './destroy-hook';
 import { expr, forEach, local } from './hcl';
-import type { PrivateVpc } from './private-vpc';
-import { addDependencies, onLaterResources, resourcesOf } from './stack-resources';
+import type { WithNetwork } from './private-vpc';
+import type { WithPlan } from './props';
+import { addDependencies, onLaterResources, resourcesUnder } from './stack-resources';
 
-export interface BlockerCheckProps {
-  readonly plan: Plan;
-  readonly network: PrivateVpc;
-}
+export type BlockerCheckProps = WithPlan & WithNetwork;
 
 /** What a stranger's resource can block. All of it is free of charge. */
 const BLOCKED = ['aws_vpc', 'aws_subnet', 'aws_security_group', 'aws_internet_gateway'];
@@ -31,7 +28,7 @@ const OCCUPANTS = [
 export class BlockerCheck extends Construct {
   constructor(scope: Construct, id: string, { plan, network: { vpc, egressVpc } }: BlockerCheckProps) {
     super(scope, id);
-    const resources = resourcesOf(this);
+    const resources = resourcesUnder(scope);
     const vpcs = { lab: labVpc(plan, vpc.id), ...(egressVpc && { egress: labVpc(plan, egressVpc.id) }) };
     const hook = new DestroyHook(this, 'blockers', {
       step: 'name-blockers',

@@ -5,18 +5,14 @@ import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
 import { linkSubnetId } from '../lib/model/plan/names';
 import { zonesOf } from '../lib/model/plan/part';
-import type { Plan } from '../lib/model/plan/types';
 import type { CompanySettings } from '../lib/model/settings/types';
 import { expr, forEach, idList, local, named } from './hcl';
-import type { PrivateVpc } from './private-vpc';
-import type { Routing } from './routing';
+import type { WithNetwork } from './private-vpc';
+import type { WithPlan } from './props';
+import type { WithRouting } from './routing';
 import { tagsOf } from './tags';
 
-export interface CompanyLinkProps {
-  readonly plan: Plan;
-  readonly network: PrivateVpc;
-  readonly routing: Routing;
-}
+export type CompanyLinkProps = WithPlan & WithNetwork & WithRouting;
 
 /** Routes to the company network. What may pass is up to the security groups, except from OpenShift's subnets. */
 export class CompanyLink extends Construct {

@@ -2,7 +2,6 @@ import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import { mapValues } from 'es-toolkit';
 import { namespaceName } from '../lib/model/plan/names';
-import type { Plan } from '../lib/model/plan/types';
 import type { AwxInput } from '../lib/model/steps/inputs';
 import { KEEP_VARIABLE } from '../lib/model/steps/switches';
 import type { AwxAccess, AwxRegistration } from '../lib/model/stored/hook-inputs';
@@ -11,13 +10,13 @@ import { STATE_NAMES } from '../lib/model/stored/state-names';
 import type { AwxAccounts } from './awx-accounts';
 import { DestroyHook } from './destroy-hook';
 import { addressOf, expr, forEach, literal, local } from './hcl';
-import type { LabFacts } from './lab-facts';
+import type { WithLabFacts } from './lab-facts';
+import type { WithPlan } from './props';
 import { Step } from './step';
 
-export interface ContainerGroupsProps {
-  readonly plan: Plan;
+export interface ContainerGroupsProps extends WithPlan, WithLabFacts {
+  /** The service accounts with which AWX starts jobs. */
   readonly accounts: AwxAccounts;
-  readonly lab: LabFacts;
   /** What a running job needs. It stays until AWX has let go of the tenant. */
   readonly dependsOn: readonly ITerraformDependable[];
 }

@@ -1,16 +1,16 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import { labMark } from '../lib/model/plan/names';
-import type { Host, Plan } from '../lib/model/plan/types';
+import type { Host } from '../lib/model/plan/types';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { DestroyHook } from './destroy-hook';
 import { addressOf, expr, forEach, type Hcl, literal, local, localOnDemand } from './hcl';
-import type { LabManifest } from './lab-manifest';
+import type { WithManifest } from './lab-manifest';
+import type { WithPlan } from './props';
 import type { TentacleCertificates } from './tentacle-certificates';
 
-export interface DeregistrationProps {
-  readonly plan: Plan;
-  readonly manifest: LabManifest;
+export interface DeregistrationProps extends WithPlan, WithManifest {
+  /** The Tentacles' certificates, by which Octopus knows each node. */
   readonly certificates: TentacleCertificates;
   /** All that a hook uses. When one fails, Terraform still removes whatever it does not depend on. */
   readonly dependsOn: readonly ITerraformDependable[];

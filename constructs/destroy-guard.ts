@@ -1,16 +1,13 @@
 import { Construct } from 'constructs';
-import type { Plan } from '../lib/model/plan/types';
 import { labVpc } from '../lib/model/stored/lab-vpc';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { DestroyHook } from './destroy-hook';
 import { expr, forEach, local } from './hcl';
-import type { PrivateVpc } from './private-vpc';
+import type { WithNetwork } from './private-vpc';
+import type { WithPlan } from './props';
 import { resourcesOf } from './stack-resources';
 
-export interface DestroyGuardProps {
-  readonly plan: Plan;
-  readonly network: PrivateVpc;
-}
+export type DestroyGuardProps = WithPlan & WithNetwork;
 
 /**
  * Refuses to destroy a lab in which an OpenShift cluster still lives. Add it last: it depends on all else in

@@ -1,10 +1,11 @@
 import type { Construct } from 'constructs';
 import type { StepName } from '../lib/model/steps/names';
 import { named } from './hcl';
-import { destroyProvisioner } from './step';
+import { destroyProvisioner } from './hook-command';
 import { TerraformData, type TerraformDataProps } from './terraform-data';
 
 export interface DestroyHookProps extends Omit<TerraformDataProps, 'input'> {
+  /** What `hoplab hook` runs. */
   readonly step: StepName;
   /** What the step gets from `readRegistration`. It is kept in state and printed in plans, so it holds no secret. */
   readonly json: string;

@@ -10,15 +10,13 @@ import { type TerraformResource, Token } from 'cdktf';
 import { Construct } from 'constructs';
 import { firewallDomains } from '../lib/model/plan/dns-names';
 import { LIMITS } from '../lib/model/plan/limits';
-import type { Plan } from '../lib/model/plan/types';
 import { dnsFirewallName } from '../lib/model/stored/resource-names';
 import { dataAddressOf, expr, forEach, idList, named } from './hcl';
-import type { PrivateVpc } from './private-vpc';
+import type { WithNetwork } from './private-vpc';
+import type { WithPlan } from './props';
 import { addDependencies } from './stack-resources';
 
-export interface DnsFirewallProps {
-  readonly plan: Plan;
-  readonly network: PrivateVpc;
+export interface DnsFirewallProps extends WithPlan, WithNetwork {
   /** These are made only once the firewall is in force, and removed before it. */
   readonly before: readonly TerraformResource[];
 }

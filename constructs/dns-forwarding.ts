@@ -4,18 +4,14 @@ import { Route53ResolverRuleAssociation } from '@cdktf/provider-aws/lib/route53-
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
 import { GROUPS, linkSubnetId } from '../lib/model/plan/names';
-import type { Plan } from '../lib/model/plan/types';
 import type { CompanySettings } from '../lib/model/settings/types';
 import { addressOf, expr, forEach, idList, local, named } from './hcl';
-import type { PrivateVpc } from './private-vpc';
-import type { SecurityGroups } from './security-groups';
+import type { WithNetwork } from './private-vpc';
+import type { WithPlan } from './props';
+import type { WithFirewall } from './security-groups';
 import { tagsOf } from './tags';
 
-export interface DnsForwardingProps {
-  readonly plan: Plan;
-  readonly network: PrivateVpc;
-  readonly firewall: SecurityGroups;
-}
+export type DnsForwardingProps = WithPlan & WithNetwork & WithFirewall;
 
 /** Has the VPC's resolver ask the company's servers for the company's names. */
 export class DnsForwarding extends Construct {

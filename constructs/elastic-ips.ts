@@ -5,9 +5,9 @@ import type { Construct } from 'constructs';
 import type { Plan } from '../lib/model/plan/types';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { addressOf, dataAddressOf, expr, forEach, type Hcl, idList, literal, local, named } from './hcl';
+import { hookCommand } from './hook-command';
 import type { Routing } from './routing';
 import { StateCheck } from './state-check';
-import { hookCommand } from './step';
 
 /** Returns a map from host id to public address, for the hosts whose instance does not tell it. */
 export function addElasticIps(scope: Construct, plan: Plan, instances: Instance, routing: Routing): Hcl {

@@ -10,17 +10,14 @@ import type { Host, Plan } from '../lib/model/plan/types';
 import { ENROL_REVISION } from '../lib/model/stored/revision';
 import { Deregistration } from './deregistration';
 import { expr, type Hcl, literal, localOnDemand } from './hcl';
-import type { LabManifest } from './lab-manifest';
-import type { LabSecrets } from './lab-secrets';
+import type { WithManifest } from './lab-manifest';
+import type { WithSecrets } from './lab-secrets';
+import type { WithPlan } from './props';
 import { ServerChecks } from './server-checks';
-import type { Step } from './step';
+import { Step } from './step';
 import { TentacleCertificates } from './tentacle-certificates';
-import { VerifiedStep } from './verified-step';
 
-export interface EnrolmentProps {
-  readonly plan: Plan;
-  readonly manifest: LabManifest;
-  readonly secrets: LabSecrets;
+export interface EnrolmentProps extends WithPlan, WithManifest, WithSecrets {
   /** What a node needs in order to reach the servers, and the runner to reach the node. */
   readonly dependsOn: readonly ITerraformDependable[];
 }
@@ -57,7 +54,7 @@ export class Enrolment extends Construct {
       roles: localOnDemand(this, 'octopus_roles', literal(plan.octopus?.roles)),
     };
 
-    this.step = new VerifiedStep(this, 'enrol', {
+    this.step = new Step(this, 'enrol', {
       step: 'enrol',
       inputs: mapValues(nodes, (host) => ({
         ...manifest.stepInput(nodeSlice(plan, host), { clients: [clientOf(host)] }),

@@ -30,12 +30,18 @@ export function token(scope: Construct, hcl: Hcl): string {
   return Token.asString(ref(hcl, TerraformStack.of(scope)));
 }
 
-/** One entry of a block or a map. Terraform would find a wrong key only when it plans. `kind` is as in "subnet". */
-export function entryOf(collection: Hcl, key: string, keys: readonly string[], kind: string): Hcl {
-  if (keys.includes(key)) return `${collection}["${key}"]`;
+/** Terraform would find a wrong name only when it plans. `kind` is as in "subnet". */
+export function refuseUnknown(key: string, keys: readonly string[], kind: string): void {
+  if (keys.includes(key)) return;
   throw new InputError(
     `The lab has no ${kind} "${key}". ${keys.length > 0 ? suggest(key, keys) : 'It has none.'}`,
   );
+}
+
+/** One entry of a block or a map. */
+export function entryOf(collection: Hcl, key: string, keys: readonly string[], kind: string): Hcl {
+  refuseUnknown(key, keys, kind);
+  return `${collection}["${key}"]`;
 }
 
 /** A map with only these keys of another. */

@@ -2,8 +2,13 @@
  * Terraform forces `create_before_destroy` on all that a resource with it depends on, and runs no destroy
  * provisioner when it replaces such a resource. So a user's resource could switch the hooks off in silence.
  */
+import type { TerraformStack } from 'cdktf';
 import { InputError } from '../lib/base/errors';
 import { isObject } from '../lib/base/records';
+import { BlockerCheck } from './blocker-check';
+import { DestroyHook } from './destroy-hook';
+import { addressOf } from './hcl';
+import { resourcesOf } from './stack-resources';
 
 type Blocks = Readonly<Record<string, unknown>>;
 
@@ -17,8 +22,11 @@ export interface StackJson {
 
 const ADDRESS = /(?<![\w.-])(?:data\.)?[\w-]+\.[\w-]+/g;
 
-/** `hooks` are the addresses of the destroy hooks that must run. */
-export function refuseSkippedHooks(stack: string, json: StackJson, hooks: readonly string[]): void {
+export function refuseSkippedHooks(stack: TerraformStack, json: StackJson): void {
+  // Every resource of the user's depends on the check for blockers, which only saves time.
+  const hooks = resourcesOf(stack)
+    .filter((each) => each instanceof DestroyHook && !(each.node.scope instanceof BlockerCheck))
+    .map(addressOf);
   const blocks = blocksOf(json);
   const inUse = hooks.filter((hook) => !hasNoInstances(blocks.get(hook), blocks));
   for (const [address, body] of blocks) {
@@ -28,7 +36,7 @@ export function refuseSkippedHooks(stack: string, json: StackJson, hooks: readon
     const chain = chainToHook(address, blocks, inUse);
     if (!chain) continue;
     throw new InputError(
-      `${stack}: ${address} ${isModule ? 'may hold a resource with' : 'has'} create_before_destroy, which would make Terraform skip the destroy hook ${chain.at(-1)}.\n` +
+      `${stack.node.id}: ${address} ${isModule ? 'may hold a resource with' : 'has'} create_before_destroy, which would make Terraform skip the destroy hook ${chain.at(-1)}.\n` +
         (chain.length > 1 ? `  It depends on that hook: ${chain.join(' -> ')}\n` : '') +
         `  Remedy: ${isModule ? 'make it' : 'remove create_before_destroy from it, or make it'} depend on the lab's hosts or network instead of its steps`,
     );

@@ -12,17 +12,13 @@ import {
   tenantKeyIds,
 } from '../lib/model/plan/names';
 import { sharedHostSlice, tenantSlice } from '../lib/model/plan/slices';
-import type { Plan } from '../lib/model/plan/types';
 import { SETUP_REVISION } from '../lib/model/stored/revision';
-import type { LabManifest } from './lab-manifest';
-import type { LabSecrets, WantedSecrets } from './lab-secrets';
-import type { Step } from './step';
-import { VerifiedStep } from './verified-step';
+import type { WithManifest } from './lab-manifest';
+import type { WantedSecrets, WithSecrets } from './lab-secrets';
+import type { WithPlan } from './props';
+import { Step } from './step';
 
-export interface HostSetupProps {
-  readonly plan: Plan;
-  readonly manifest: LabManifest;
-  readonly secrets: LabSecrets;
+export interface HostSetupProps extends WithPlan, WithManifest, WithSecrets {
   /** What SSH needs in order to get through. */
   readonly dependsOn: readonly ITerraformDependable[];
 }
@@ -41,7 +37,7 @@ export class HostSetup extends Construct {
     const triggers = { revision: SETUP_REVISION };
 
     // A lab has at most one of these two. It reaches the internet by itself, and all other hosts download through it.
-    const exit = new VerifiedStep(this, 'configure_exit', {
+    const exit = new Step(this, 'configure_exit', {
       step: 'configure-shared',
       inputs: {
         ...this.sharedInput(PROXY, { clients: 'all' }),
@@ -51,7 +47,7 @@ export class HostSetup extends Construct {
       triggers,
     });
     const afterExit = { dependsOn: [...dependsOn, exit.resource], triggers };
-    const tenants = new VerifiedStep(this, 'configure_tenant', {
+    const tenants = new Step(this, 'configure_tenant', {
       step: 'configure-tenant',
       inputs: mapValues(plan.tenants, ({ name, hops, nodes }) => ({
         ...manifest.stepInput(tenantSlice(plan, name), {
@@ -62,7 +58,7 @@ export class HostSetup extends Construct {
       })),
       ...afterExit,
     });
-    const shared = new VerifiedStep(this, 'configure_shared', {
+    const shared = new Step(this, 'configure_shared', {
       step: 'configure-shared',
       inputs: {
         ...this.sharedInput(MIRROR, {

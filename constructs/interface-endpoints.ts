@@ -2,17 +2,14 @@ import { VpcEndpoint, type VpcEndpointConfig } from '@cdktf/provider-aws/lib/vpc
 import { Construct } from 'constructs';
 import { keyBy, mapValues } from 'es-toolkit';
 import { ENDPOINTS_SUBNET, PROXY } from '../lib/model/plan/names';
-import type { InterfaceEndpoint, Plan } from '../lib/model/plan/types';
+import type { InterfaceEndpoint } from '../lib/model/plan/types';
 import { addressOf, named, token } from './hcl';
-import type { PrivateVpc } from './private-vpc';
-import type { SecurityGroups } from './security-groups';
+import type { WithNetwork } from './private-vpc';
+import type { WithPlan } from './props';
+import type { WithFirewall } from './security-groups';
 import { tagsOf } from './tags';
 
-export interface InterfaceEndpointsProps {
-  readonly plan: Plan;
-  readonly network: PrivateVpc;
-  readonly firewall: SecurityGroups;
-}
+export type InterfaceEndpointsProps = WithPlan & WithNetwork & WithFirewall;
 
 /** AWS's own services inside the VPC, under their usual names. */
 export class InterfaceEndpoints extends Construct {

@@ -4,17 +4,13 @@ import { type TerraformResource, Token } from 'cdktf';
 import { Construct } from 'constructs';
 import { podScripts } from '../lib/hosts/job-pod/files';
 import { OBJECT_NAMES } from '../lib/hosts/job-pod/pod-spec';
-import type { Plan } from '../lib/model/plan/types';
 import { expr, forEach, type Hcl, literal, local, named } from './hcl';
-import type { LabFacts } from './lab-facts';
-import type { TenantNamespaces } from './tenant-namespaces';
+import type { WithLabFacts } from './lab-facts';
+import type { WithPlan } from './props';
+import type { WithNamespaces } from './tenant-namespaces';
 import { UnlockedKeys } from './unlocked-keys';
 
-export interface JobFilesProps {
-  readonly plan: Plan;
-  readonly namespaces: TenantNamespaces;
-  readonly lab: LabFacts;
-}
+export type JobFilesProps = WithPlan & WithNamespaces & WithLabFacts;
 
 /** What job pods mount, so that no image has to hold anything of a tenant's. */
 export class JobFiles extends Construct {

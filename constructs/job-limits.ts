@@ -3,16 +3,12 @@ import { ResourceQuotaV1 } from '@cdktf/provider-kubernetes/lib/resource-quota-v
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
 import { OBJECT_NAMES } from '../lib/hosts/job-pod/pod-spec';
-import type { Plan } from '../lib/model/plan/types';
 import { expr, named } from './hcl';
-import type { LabFacts } from './lab-facts';
-import type { TenantNamespaces } from './tenant-namespaces';
+import type { WithLabFacts } from './lab-facts';
+import type { WithPlan } from './props';
+import type { WithNamespaces } from './tenant-namespaces';
 
-export interface JobLimitsProps {
-  readonly plan: Plan;
-  readonly namespaces: TenantNamespaces;
-  readonly lab: LabFacts;
-}
+export type JobLimitsProps = WithPlan & WithNamespaces & WithLabFacts;
 
 /** A policy sees the pod's port, to which OpenShift's DNS service has already turned 53. */
 const DNS_PORTS = ['53', '5353'].flatMap((port) => ['UDP', 'TCP'].map((protocol) => ({ port, protocol })));

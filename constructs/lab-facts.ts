@@ -1,15 +1,18 @@
 import { DataExternal } from '@cdktf/provider-external/lib/data-external';
 import { Construct } from 'constructs';
 import { refuseUnchecked } from '../lib/model/plan/checked';
-import type { Plan } from '../lib/model/plan/types';
 import { factsFolder, type FactsQuery } from '../lib/model/stored/queries';
 import { dataAddressOf, expr, type Hcl, literal, local, named } from './hcl';
+import { hookCommand } from './hook-command';
+import type { WithPlan } from './props';
 import { pathFromStack } from './stack-paths';
-import { hookCommand } from './step';
 
-export interface LabFactsProps {
-  readonly plan: Plan;
+export interface WithLabFacts {
+  /** The deployed lab, as the cluster's stack reads it. */
+  readonly lab: LabFacts;
 }
+
+export type LabFactsProps = WithPlan;
 
 /** The deployed lab as the cluster stack sees it. It is read as the tools read it, so outputs need hold no key. */
 export class LabFacts extends Construct {

@@ -18,20 +18,22 @@ import type { Host, Plan } from '../lib/model/plan/types';
 import { addElasticIps } from './elastic-ips';
 import { addressOf, dataAddressOf, expr, forEach, type Hcl, literal, local, named, objectOf } from './hcl';
 import type { InterfaceEndpoints } from './interface-endpoints';
-import type { LabSecrets } from './lab-secrets';
-import type { PrivateVpc } from './private-vpc';
-import type { Routing } from './routing';
-import type { SecurityGroups } from './security-groups';
+import type { LabSecrets, WithSecrets } from './lab-secrets';
+import type { WithNetwork } from './private-vpc';
+import type { WithPlan } from './props';
+import type { WithRouting } from './routing';
+import type { WithFirewall } from './security-groups';
 import { SessionRole } from './session-role';
 import { eachTags, tagsOf } from './tags';
 
-export interface LabHostsProps {
-  readonly plan: Plan;
-  readonly network: PrivateVpc;
-  readonly firewall: SecurityGroups;
-  readonly secrets: LabSecrets;
+export interface WithHosts {
+  /** The lab's instances. */
+  readonly hosts: LabHosts;
+}
+
+export interface LabHostsProps extends WithPlan, WithNetwork, WithFirewall, WithSecrets, WithRouting {
+  /** The VPC's interface endpoints. */
   readonly endpoints: InterfaceEndpoints;
-  readonly routing: Routing;
 }
 
 /** The proxy, the hops and the nodes, all created in one wave. `HostSetup` makes them what they are. */

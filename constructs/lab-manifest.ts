@@ -22,24 +22,27 @@ import {
   token,
 } from './hcl';
 import type { InterfaceEndpoints } from './interface-endpoints';
-import type { LabHosts } from './lab-hosts';
-import { keyIdsOf, type LabSecrets, type WantedSecrets } from './lab-secrets';
-import type { PrivateVpc } from './private-vpc';
+import type { WithHosts } from './lab-hosts';
+import { keyIdsOf, type WantedSecrets, type WithSecrets } from './lab-secrets';
+import type { WithNetwork } from './private-vpc';
+import type { WithPlan } from './props';
 import type { S3Endpoints } from './s3-endpoints';
-import type { SecurityGroups } from './security-groups';
+import type { WithFirewall } from './security-groups';
 import { StateCheck } from './state-check';
 import { TerraformData } from './terraform-data';
 
-export interface LabManifestProps {
-  readonly plan: Plan;
-  readonly network: PrivateVpc;
-  readonly firewall: SecurityGroups;
-  /** @default none */
+export interface WithManifest {
+  /** It gives each step its part of the lab. */
+  readonly manifest: LabManifest;
+}
+
+export interface LabManifestProps extends WithPlan, WithNetwork, WithFirewall, WithHosts, WithSecrets {
+  /** The DNS firewall, to which set-up adds package servers. @default none */
   readonly dnsFirewall?: DnsFirewall;
+  /** The S3 endpoints, which rules may name. */
   readonly s3: S3Endpoints;
+  /** The VPC's interface endpoints. */
   readonly endpoints: InterfaceEndpoints;
-  readonly hosts: LabHosts;
-  readonly secrets: LabSecrets;
 }
 
 /** The shape of `T`, with values that Terraform works out. */
@@ -106,6 +109,10 @@ export class LabManifest extends Construct {
 
   instanceId(host: string): string {
     return this.factOf(host, 'id');
+  }
+
+  privateAddress(host: string): string {
+    return this.factOf(host, 'address');
   }
 
   publicAddress(host: string): string {

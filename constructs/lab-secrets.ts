@@ -9,11 +9,15 @@ import type { Plan } from '../lib/model/plan/types';
 import type { Secrets } from '../lib/model/stored/manifest';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { addressOf, entriesOf, expr, forEach, type Hcl, idList, local, named } from './hcl';
+import type { WithPlan } from './props';
 import { RegistryCertificate } from './registry-certificate';
 
-export interface LabSecretsProps {
-  readonly plan: Plan;
+export interface WithSecrets {
+  /** The lab's keys and passwords. */
+  readonly secrets: LabSecrets;
 }
+
+export type LabSecretsProps = WithPlan;
 
 export interface WantedSecrets {
   /** By the ids of `keyIds`. The operator's key is always among them. */

@@ -7,11 +7,11 @@ import { octopusSettingsOf } from '../lib/model/plan/shared-settings';
 import type { Plan } from '../lib/model/plan/types';
 import type { OutsideServers } from '../lib/model/steps/inputs';
 import { literal } from './hcl';
+import type { WithPlan } from './props';
 import { addDependencies } from './stack-resources';
 import { Step } from './step';
 
-export interface OutsideServerChecksProps {
-  readonly plan: Plan;
+export interface OutsideServerChecksProps extends WithPlan {
   /** These are made only once the servers have answered. */
   readonly before: readonly TerraformResource[];
 }

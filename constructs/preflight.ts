@@ -1,12 +1,12 @@
 import { Construct } from 'constructs';
-import type { Plan } from '../lib/model/plan/types';
 import { KEEP_VARIABLE, PROTECTED_VARIABLE } from '../lib/model/steps/switches';
 import type { PreflightInput } from '../lib/model/stored/hook-inputs';
 import { DestroyHook } from './destroy-hook';
+import type { WithPlan } from './props';
 import { addDependencies, onLaterResources, resourcesOf } from './stack-resources';
 
-export interface PreflightProps {
-  readonly plan: Plan;
+export interface PreflightProps extends WithPlan {
+  /** Which of the lab's two stacks this is in. */
   readonly part: PreflightInput['part'];
 }
 

@@ -2,17 +2,13 @@ import { Route53Record } from '@cdktf/provider-aws/lib/route53-record';
 import { Route53Zone } from '@cdktf/provider-aws/lib/route53-zone';
 import { Construct } from 'constructs';
 import { mapValues } from 'es-toolkit';
-import type { Plan } from '../lib/model/plan/types';
 import { HOST_TTL, zoneComment } from '../lib/model/stored/resource-names';
 import { addressOf, expr, forEach, local, named } from './hcl';
-import type { LabHosts } from './lab-hosts';
-import type { PrivateVpc } from './private-vpc';
+import type { WithHosts } from './lab-hosts';
+import type { WithNetwork } from './private-vpc';
+import type { WithPlan } from './props';
 
-export interface PrivateDnsProps {
-  readonly plan: Plan;
-  readonly network: PrivateVpc;
-  readonly hosts: LabHosts;
-}
+export type PrivateDnsProps = WithPlan & WithNetwork & WithHosts;
 
 /** A name for every host, seen only inside the VPC. */
 export class PrivateDns extends Construct {

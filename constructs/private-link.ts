@@ -13,12 +13,10 @@ import { PROXY_PORT } from '../lib/model/plan/ports';
 import { BALANCER_PREFIX } from '../lib/model/stored/resource-names';
 import { addressOf, expr, named } from './hcl';
 import { endpointConfig, type InterfaceEndpointsProps } from './interface-endpoints';
-import type { LabHosts } from './lab-hosts';
+import type { WithHosts } from './lab-hosts';
 import { tagsOf } from './tags';
 
-export interface PrivateLinkProps extends InterfaceEndpointsProps {
-  readonly hosts: LabHosts;
-}
+export type PrivateLinkProps = InterfaceEndpointsProps & WithHosts;
 
 /** The way from an endpoint in the lab's VPC to squid in its own. Nothing can call back along it. */
 export class PrivateLink extends Construct {

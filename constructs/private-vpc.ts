@@ -22,13 +22,17 @@ import {
   named,
   token,
 } from './hcl';
+import type { WithPlan } from './props';
 import { StateCheck } from './state-check';
 import { eachTags, tagsOf } from './tags';
 import { TerraformData } from './terraform-data';
 
-export interface PrivateVpcProps {
-  readonly plan: Plan;
+export interface WithNetwork {
+  /** The lab's VPC and subnets. */
+  readonly network: PrivateVpc;
 }
+
+export type PrivateVpcProps = WithPlan;
 
 /** Tells OpenShift where to put its load balancers. */
 const CLUSTER_TAGS = { 'kubernetes.io/role/internal-elb': '1' };

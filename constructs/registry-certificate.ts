@@ -8,6 +8,7 @@ import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { addressOf, expr, forEach, idList, named } from './hcl';
 
 export interface RegistryCertificateProps {
+  /** The host that serves the registry. */
   readonly host: Host;
 }
 

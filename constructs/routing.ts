@@ -8,15 +8,18 @@ import { Construct } from 'constructs';
 import { mapValues, uniq } from 'es-toolkit';
 import { get } from '../lib/base/records';
 import { defaultRoutes, INTERNET } from '../lib/model/plan/layout';
-import type { Plan, Subnet } from '../lib/model/plan/types';
+import type { Subnet } from '../lib/model/plan/types';
 import { addressOf, expr, forEach, local, named } from './hcl';
-import type { PrivateVpc } from './private-vpc';
+import type { WithNetwork } from './private-vpc';
+import type { WithPlan } from './props';
 import { tagsOf } from './tags';
 
-export interface RoutingProps {
-  readonly plan: Plan;
-  readonly network: PrivateVpc;
+export interface WithRouting {
+  /** The route tables and gateways. */
+  readonly routing: Routing;
 }
+
+export type RoutingProps = WithPlan & WithNetwork;
 
 /** Route tables and gateways. There is no NAT gateway, so no private subnet has a default route for IPv4. */
 export class Routing extends Construct {

@@ -2,17 +2,13 @@ import { VpcEndpoint } from '@cdktf/provider-aws/lib/vpc-endpoint';
 import { Construct } from 'constructs';
 import { get } from '../lib/base/records';
 import { partitionOf } from '../lib/model/plan/partition';
-import type { Plan } from '../lib/model/plan/types';
 import { named } from './hcl';
-import type { PrivateVpc } from './private-vpc';
-import type { Routing } from './routing';
+import type { WithNetwork } from './private-vpc';
+import type { WithPlan } from './props';
+import type { WithRouting } from './routing';
 import { tagsOf } from './tags';
 
-export interface S3EndpointsProps {
-  readonly plan: Plan;
-  readonly network: PrivateVpc;
-  readonly routing: Routing;
-}
+export type S3EndpointsProps = WithPlan & WithNetwork & WithRouting;
 
 /** Gateway endpoints bypass squid, so each has a policy: named buckets for tenants, the account's own for OpenShift. */
 export class S3Endpoints extends Construct {

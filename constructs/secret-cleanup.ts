@@ -1,19 +1,19 @@
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
 import { keyIds } from '../lib/model/plan/names';
-import type { Plan } from '../lib/model/plan/types';
 import type { ForgetHostsInput, ForgetTenantsInput } from '../lib/model/steps/inputs';
 import { REGISTRATION_VARIABLE } from '../lib/model/steps/variables';
 import type { StackName } from '../lib/model/stored/hook-inputs';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { expr } from './hcl';
-import { addDependencies, onSynthesis, resourcesOf } from './stack-resources';
-import type { StateCheck } from './state-check';
-import { hookCommand, hookProvisioner, Step } from './step';
+import { hookCommand, hookProvisioner } from './hook-command';
+import { addDependencies, onSynthesis, resourcesUnder } from './stack-resources';
+import type { StateCheck, StateCheckProps } from './state-check';
+import { Step } from './step';
 
-export interface SecretCleanupProps extends StackName {
+export interface SecretCleanupProps extends StateCheckProps {
+  /** It says whether this deploy removes a tenant. */
   readonly check: StateCheck;
-  readonly existing: Plan['existing'];
 }
 
 /** The block of each stack that a destroy removes last. It is in the states of 0.1.0 too, which a new hook would not be. */
@@ -33,7 +33,11 @@ export class SecretCleanup extends Construct {
     private readonly props: SecretCleanupProps,
   ) {
     super(scope, id);
-    const { lab, part, check, existing } = props;
+    const {
+      plan: { lab, existing },
+      part,
+      check,
+    } = props;
     const removal = expr(check.result('removal'));
     const input: ForgetTenantsInput = { lab, part, tenants: check.tenants, removal };
     const tenants = new Step(this, 'forget_tenants', {
@@ -50,12 +54,15 @@ export class SecretCleanup extends Construct {
         dependsOn: [tenants.resource],
       });
     }
-    // The stack's other blocks do not exist yet.
-    onSynthesis(this, () => this.addLastHook(resourcesOf(this)));
+    // The lab's other blocks do not exist yet.
+    onSynthesis(this, () => this.addLastHook(resourcesUnder(scope)));
   }
 
   private addLastHook(resources: readonly TerraformResource[]): void {
-    const { lab, part } = this.props;
+    const {
+      plan: { lab },
+      part,
+    } = this.props;
     const last = resources.find(({ friendlyUniqueId }) => friendlyUniqueId === LAST_BLOCK[part]);
     if (!last) throw new Error(`The ${part} stack has no block named ${LAST_BLOCK[part]}`);
     const environment = { [REGISTRATION_VARIABLE]: JSON.stringify({ lab, part } satisfies StackName) };

@@ -6,15 +6,19 @@ import { isIpv6Range } from '../lib/base/ip-ranges';
 import { get } from '../lib/base/records';
 import { qualifiedName } from '../lib/model/plan/names';
 import { type GroupRule, rulesOf } from '../lib/model/plan/rules';
-import type { Plan } from '../lib/model/plan/types';
 import { addressOf, entryOf, expr, forEach, local, named, token } from './hcl';
-import type { PrivateVpc } from './private-vpc';
+import type { WithNetwork } from './private-vpc';
+import type { WithPlan } from './props';
 import type { S3Endpoints } from './s3-endpoints';
 import { eachTags, tagsOf } from './tags';
 
-export interface SecurityGroupsProps {
-  readonly plan: Plan;
-  readonly network: PrivateVpc;
+export interface WithFirewall {
+  /** The lab's security groups. */
+  readonly firewall: SecurityGroups;
+}
+
+export interface SecurityGroupsProps extends WithPlan, WithNetwork {
+  /** The S3 endpoints, which rules may name. */
   readonly s3: S3Endpoints;
 }
 

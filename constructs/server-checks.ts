@@ -4,12 +4,12 @@ import { mapValues } from 'es-toolkit';
 import { serversSlice } from '../lib/model/plan/slices';
 import type { Plan, Server } from '../lib/model/plan/types';
 import { literal } from './hcl';
-import type { LabManifest } from './lab-manifest';
+import type { WithManifest } from './lab-manifest';
+import type { WithPlan } from './props';
 import { Step } from './step';
 
-export interface ServerChecksProps {
-  readonly plan: Plan;
-  readonly manifest: LabManifest;
+export interface ServerChecksProps extends WithPlan, WithManifest {
+  /** What must be in place before it runs. */
   readonly dependsOn: readonly ITerraformDependable[];
 }
 

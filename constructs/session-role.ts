@@ -2,14 +2,12 @@ import { IamInstanceProfile } from '@cdktf/provider-aws/lib/iam-instance-profile
 import { IamRole } from '@cdktf/provider-aws/lib/iam-role';
 import { IamRolePolicy } from '@cdktf/provider-aws/lib/iam-role-policy';
 import { Construct } from 'constructs';
-import type { Plan } from '../lib/model/plan/types';
 import { REGION_TAG, SESSION_ROLE } from '../lib/model/stored/resource-names';
 import { named } from './hcl';
+import type { WithPlan } from './props';
 import { tagsOf } from './tags';
 
-export interface SessionRoleProps {
-  readonly plan: Plan;
-}
+export type SessionRoleProps = WithPlan;
 
 /** Lets a host's agent take sessions, and nothing else. */
 export class SessionRole extends Construct {

@@ -4,12 +4,14 @@ import { uniq } from 'es-toolkit';
 import { addressOf } from './hcl';
 import { TerraformData } from './terraform-data';
 
-/** Every resource that the stack has so far. */
-export function resourcesOf(scope: Construct): TerraformResource[] {
-  return TerraformStack.of(scope)
-    .node.findAll()
-    .filter((node) => TerraformResource.isTerraformResource(node));
+/** Every resource that is under a construct so far. */
+export function resourcesUnder(scope: Construct): TerraformResource[] {
+  return scope.node.findAll().filter((node) => TerraformResource.isTerraformResource(node));
 }
+
+/** Every resource that the stack has so far. */
+export const resourcesOf = (scope: Construct): TerraformResource[] =>
+  resourcesUnder(TerraformStack.of(scope));
 
 /** Calls back at synthesis with the resources that were added from now on, such as a user's own. */
 export function onLaterResources(scope: Construct, handle: (later: TerraformResource[]) => void): void {

@@ -1,15 +1,15 @@
 import { DataExternal } from '@cdktf/provider-external/lib/data-external';
-import { type Precondition, TerraformStack } from 'cdktf';
+import type { Precondition } from 'cdktf';
 import { Construct } from 'constructs';
 import { demandsOf } from '../lib/model/plan/demands';
-import type { Plan } from '../lib/model/plan/types';
 import type { CheckResult, StateQuery } from '../lib/model/stored/queries';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { dataAddressOf, expr, type Hcl, literal, named } from './hcl';
-import { hookCommand } from './step';
+import { hookCommand } from './hook-command';
+import type { WithPlan } from './props';
 
-export interface StateCheckProps {
-  readonly plan: Plan;
+export interface StateCheckProps extends WithPlan {
+  /** Which of the lab's two stacks this is in. */
   readonly part: StateQuery['part'];
 }
 
@@ -24,8 +24,8 @@ export class StateCheck extends Construct {
   readonly tenants: readonly string[];
   private readonly address: Hcl;
 
-  constructor(stack: TerraformStack, { plan, part }: StateCheckProps) {
-    super(stack, ID);
+  constructor(scope: Construct, { plan, part }: StateCheckProps) {
+    super(scope, ID);
     const { lab, region, account, role } = plan;
     this.tenants = part === 'lab' || plan.cluster ? Object.keys(plan.tenants) : [];
     const demands = part === 'lab' ? demandsOf(plan) : undefined;
@@ -37,10 +37,11 @@ export class StateCheck extends Construct {
     this.address = dataAddressOf(named(program));
   }
 
-  /** Returns nothing in a stack of the user's own. */
+  /** Returns nothing for a construct that is used outside a whole lab. */
   static of(scope: Construct): StateCheck | undefined {
-    const found = TerraformStack.of(scope).node.tryFindChild(ID);
-    return found instanceof StateCheck ? found : undefined;
+    return scope.node.scopes
+      .map(({ node }) => node.tryFindChild(ID))
+      .find((each) => each instanceof StateCheck);
   }
 
   result(field: keyof CheckResult): Hcl {

@@ -1,18 +1,19 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import type { StepName } from '../lib/model/steps/names';
-import { INPUT_CHUNK, INPUT_PREFIX, REGISTRATION_VARIABLE } from '../lib/model/steps/variables';
-import { expr, forEach, type Hcl, idList, literal, local, named } from './hcl';
-import { hoplabCommand, pathFromStack } from './stack-paths';
+import { INPUT_CHUNK, INPUT_PREFIX } from '../lib/model/steps/variables';
+import { VERIFIED_STEPS } from '../lib/model/stored/state-names';
+import { expr, forEach, type Hcl, idList, local, named } from './hcl';
+import { hookProvisioner } from './hook-command';
+import { StateCheck } from './state-check';
 import { TerraformData } from './terraform-data';
 
-/** The context key under which a stack keeps its `StatePlace`. */
-export const STATE_CONTEXT = 'hoplab:state';
-
 export interface StepProps {
+  /** What `hoplab hook` runs. */
   readonly step: StepName;
   /** One run for each entry, such as `LabManifest.stepInput` makes. */
   readonly inputs: Readonly<Record<string, object>>;
+  /** What must be in place before it runs. */
   readonly dependsOn: readonly ITerraformDependable[];
   /** For each entry, the value whose change runs it again. @default its input */
   readonly watched?: Readonly<Record<string, object>>;
@@ -37,8 +38,20 @@ export class Step extends Construct {
         triggersReplace: { input: expr(`sha256(${watchedJson}[each.key])`), ...triggers },
       }),
     );
+    this.repeatAfterKill(id);
     const chunks = `{ for i in range(ceil(length(${packed}) / ${INPUT_CHUNK})) : "${INPUT_PREFIX}${expr('i')}" => substr(${packed}, i * ${INPUT_CHUNK}, ${INPUT_CHUNK}) }`;
     this.resource.addOverride('provisioner', [hookProvisioner(this, step, { environment: expr(chunks) })]);
+  }
+
+  /** A step that `verify` follows also runs again after a deploy that may have been killed in the middle of it. */
+  private repeatAfterKill(id: string): void {
+    const check = StateCheck.of(this);
+    if (!check || !VERIFIED_STEPS.some((name) => name === id)) return;
+    const reruns = local(this, `${id}_reruns`, expr(`jsondecode(${check.result('reruns')})`));
+    this.resource.addOverride(
+      'triggers_replace.rerun',
+      expr(`lookup(${reruns}, "${id}/${expr('each.key')}", "")`),
+    );
   }
 
   /** Terraform prints no provisioner's environment, but would hide all output of one that is sensitive. */
@@ -46,23 +59,4 @@ export class Step extends Construct {
     const each = `{ for key, value in ${local(this, name, values)} : key => nonsensitive(sensitive(jsonencode(value))) }`;
     return local(this, `${name}_json`, expr(each));
   }
-}
-
-/** An override, because CDKTF's own provisioners lack `quiet`. As an interpreter, hoplab needs no shell. */
-export function hookProvisioner(scope: Construct, step: StepName, settings: object): object {
-  return { 'local-exec': { interpreter: hookCommand(scope), command: step, quiet: true, ...settings } };
-}
-
-/** To be followed by a step's name. */
-export function hookCommand(scope: Construct): string[] {
-  const place = JSON.stringify(scope.node.getContext(STATE_CONTEXT));
-  return hoplabCommand(scope, 'hook', '--project', literal(pathFromStack(scope, '.')), '--state', place);
-}
-
-/** Runs a step when its resource is destroyed, with the JSON in that resource's input. */
-export function destroyProvisioner(scope: Construct, step: StepName, variables: object = {}): object {
-  return hookProvisioner(scope, step, {
-    when: 'destroy',
-    environment: { ...variables, [REGISTRATION_VARIABLE]: expr('self.input.json') },
-  });
 }

@@ -3,16 +3,19 @@ import type { TerraformIterator } from 'cdktf';
 import { Construct } from 'constructs';
 import { LAB_LABEL } from '../lib/hosts/job-pod/pod-spec';
 import { MARK_ANNOTATION, stackName } from '../lib/model/plan/names';
-import type { Plan } from '../lib/model/plan/types';
-import { addressOf, expr, forEach, type Hcl, local, named } from './hcl';
-import type { LabFacts } from './lab-facts';
+import { addressOf, expr, forEach, type Hcl, local, named, token } from './hcl';
+import type { WithLabFacts } from './lab-facts';
+import type { WithPlan } from './props';
 import { TerraformData } from './terraform-data';
 
-export interface TenantNamespacesProps {
-  readonly plan: Plan;
+export interface WithNamespaces {
+  /** The tenants' namespaces. */
+  readonly namespaces: TenantNamespaces;
+}
+
+export interface TenantNamespacesProps extends WithPlan, WithLabFacts {
   /** The kubeconfig files that were found. */
   readonly kubeconfigs: Hcl;
-  readonly lab: LabFacts;
 }
 
 /** A namespace for each tenant, held to the restricted pod security standard. */
@@ -55,6 +58,11 @@ export class TenantNamespaces extends Construct {
         },
       }),
     );
+  }
+
+  /** A token, so that what names it waits for the namespace. */
+  nameOf(tenant: string): string {
+    return token(this, `${addressOf(this.namespaces)}["${tenant}"].metadata[0].name`);
   }
 
   /** The settings that make a block one object of this name in each namespace. */

@@ -2,7 +2,6 @@ import { DataExternal } from '@cdktf/provider-external/lib/data-external';
 import { PrivateKey } from '@cdktf/provider-tls/lib/private-key';
 import { Construct } from 'constructs';
 import { keyIds } from '../lib/model/plan/names';
-import type { Plan } from '../lib/model/plan/types';
 import type { SealedCertificate } from '../lib/model/steps/inputs';
 import {
   addressOf,
@@ -18,14 +17,12 @@ import {
   named,
   token,
 } from './hcl';
-import type { LabSecrets } from './lab-secrets';
+import type { WithSecrets } from './lab-secrets';
+import type { WithPlan } from './props';
 import { hoplabCommand, pathFromStack } from './stack-paths';
 import { TerraformData } from './terraform-data';
 
-export interface TentacleCertificatesProps {
-  readonly plan: Plan;
-  readonly secrets: LabSecrets;
-}
+export type TentacleCertificatesProps = WithPlan & WithSecrets;
 
 /**
  * A PFX for each Tentacle. Its bytes differ on every call, but its key, serial and start date are in

@@ -4,17 +4,15 @@ import { Construct } from 'constructs';
 import { keyBy, mapValues } from 'es-toolkit';
 import { UNLOCKED_OWNER } from '../lib/hosts/job-pod/pod-spec';
 import { lockedHostsOf } from '../lib/model/plan/hosts';
-import type { Plan } from '../lib/model/plan/types';
 import type { UnlockInput } from '../lib/model/steps/inputs';
 import { addressOf, expr, forEach, idList, named } from './hcl';
-import type { LabFacts } from './lab-facts';
+import type { WithLabFacts } from './lab-facts';
+import type { WithPlan } from './props';
 import { Step } from './step';
-import type { TenantNamespaces } from './tenant-namespaces';
+import type { WithNamespaces } from './tenant-namespaces';
 
-export interface UnlockedKeysProps {
-  readonly plan: Plan;
-  readonly namespaces: TenantNamespaces;
-  readonly lab: LabFacts;
+export interface UnlockedKeysProps extends WithPlan, WithNamespaces, WithLabFacts {
+  /** What must be in place before it runs. */
   readonly dependsOn: readonly ITerraformDependable[];
 }
 

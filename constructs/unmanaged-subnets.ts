@@ -1,14 +1,11 @@
 import { Ec2Tag } from '@cdktf/provider-aws/lib/ec2-tag';
 import { Construct } from 'constructs';
 import { UNMANAGED_TAG } from '../lib/model/plan/names';
-import type { Plan } from '../lib/model/plan/types';
 import { addressOf, expr, forEach, idList, named } from './hcl';
-import type { PrivateVpc } from './private-vpc';
+import type { WithNetwork } from './private-vpc';
+import type { WithPlan } from './props';
 
-export interface UnmanagedSubnetsProps {
-  readonly plan: Plan;
-  readonly network: PrivateVpc;
-}
+export type UnmanagedSubnetsProps = WithPlan & WithNetwork;
 
 /** Keeps OpenShift's load balancers out of the lab's other subnets. In a subnet's own tags, the provider would ignore this one with the installer's. */
 export class UnmanagedSubnets extends Construct {

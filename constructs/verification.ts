@@ -1,17 +1,16 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import { tenantKeyIds } from '../lib/model/plan/names';
-import type { Plan } from '../lib/model/plan/types';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { addressOf, expr } from './hcl';
-import type { LabManifest } from './lab-manifest';
+import type { WithManifest } from './lab-manifest';
+import type { WithPlan } from './props';
 import { Step } from './step';
 
-export interface VerificationProps {
-  readonly plan: Plan;
-  readonly manifest: LabManifest;
+export interface VerificationProps extends WithPlan, WithManifest {
   /** It follows these, and runs again whenever one of them has. */
   readonly after: readonly Step[];
+  /** What must be in place before it runs. */
   readonly dependsOn: readonly ITerraformDependable[];
 }
 

@@ -1,15 +1,10 @@
 import { relative, resolve } from 'node:path';
 import { Annotations, LocalBackend, S3Backend, TerraformStack } from 'cdktf';
 import type { Construct } from 'constructs';
-import { BlockerCheck } from '../constructs/blocker-check';
-import { DestroyHook } from '../constructs/destroy-hook';
-import { addressOf, expr, literal } from '../constructs/hcl';
+import { expr, literal } from '../constructs/hcl';
+import { STATE_CONTEXT } from '../constructs/hook-command';
 import { refuseSkippedHooks, type StackJson } from '../constructs/hook-order';
-import { SecretCleanup } from '../constructs/secret-cleanup';
 import { pathFromStack, physicalPath, stackFolder } from '../constructs/stack-paths';
-import { resourcesOf } from '../constructs/stack-resources';
-import { StateCheck } from '../constructs/state-check';
-import { STATE_CONTEXT } from '../constructs/step';
 import { HoplabError } from '../lib/base/errors';
 import { makePrivateFolder, privatePath } from '../lib/base/private-files';
 import { readIfWhole, readLocalState } from '../lib/lab/state/local';
@@ -21,21 +16,12 @@ import { localState, placeOfPlan, stateKey, statePath } from '../lib/model/store
 
 /** A stack whose state is where the tools look for it. */
 export class BaseStack extends TerraformStack {
-  protected readonly stateCheck: StateCheck;
-
   constructor(scope: Construct, plan: Plan, part: 'lab' | 'cluster') {
     const id = stackName(plan.lab, part);
     super(scope, id);
     const place = placeOfPlan(plan);
     this.node.setContext(STATE_CONTEXT, place);
     this.addOverride('terraform.required_version', '>= 1.10');
-    this.stateCheck = new StateCheck(this, { plan, part });
-    new SecretCleanup(this, 'secret_cleanup', {
-      lab: plan.lab,
-      part,
-      check: this.stateCheck,
-      existing: plan.existing,
-    });
     if (place === 'local') {
       // Terraform would make it readable by everyone.
       makePrivateFolder(privatePath('state'));
@@ -57,11 +43,7 @@ export class BaseStack extends TerraformStack {
 
   override toTerraform(): StackJson {
     const json = super.toTerraform() as StackJson;
-    // Every resource of the user's depends on the check for blockers, which only saves time.
-    const hooks = resourcesOf(this).filter(
-      (each) => each instanceof DestroyHook && !(each.node.scope instanceof BlockerCheck),
-    );
-    refuseSkippedHooks(this.node.id, json, hooks.map(addressOf));
+    refuseSkippedHooks(this, json);
     return json;
   }
 

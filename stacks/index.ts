@@ -1,5 +1,7 @@
 import { Annotations } from 'cdktf';
 import type { Construct } from 'constructs';
+import { leaveNote } from '../constructs/stack-note';
+import { fileOf } from '../lib/environment/files';
 import { unlockCommand } from '../lib/lab/state/locks';
 import { stateWarnings } from '../lib/lab/state/warnings';
 import { buildPlan } from '../lib/model/plan';
@@ -14,8 +16,16 @@ export interface LabStacks {
   readonly cluster?: ClusterStack;
 }
 
-/** Adds a lab's two stacks, even an empty one: cdktf destroys nothing of a stack that leaves the app. */
+/** Adds a lab's two stacks. hoplab's commands find its settings after a synthesis, even if it has no file. */
 export function addLab(app: Construct, environment: Environment): LabStacks {
+  const stacks = addStacks(app, environment);
+  if (!fileOf(environment.name))
+    leaveNote(stacks.lab, { lab: environment.name, part: 'lab', isUsersStack: false, environment });
+  return stacks;
+}
+
+/** Adds even an empty stack, since cdktf destroys nothing of a stack that leaves the app. */
+function addStacks(app: Construct, environment: Environment): LabStacks {
   const plan = buildPlan(environment);
   const lab = new LabStack(app, { plan });
   const notes = Annotations.of(lab);

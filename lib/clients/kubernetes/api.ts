@@ -5,8 +5,8 @@ import { request, type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { HoplabError, messageOf } from '../../base/errors';
 import { holdSecret } from '../../base/secrets';
+import { kubeconfigPaths } from '../../model/steps/kubeconfig-paths';
 import { apiDeadlineMs, jsonIn } from '../http/client';
-import { kubeconfigPaths } from './kubeconfig';
 
 /** Nothing for a 404. A PATCH takes a whole object, which it creates or updates by server-side apply. */
 export type KubernetesCall = <T>(

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
-import { kubeconfigPaths, namesOwnCluster, serverOf } from '../../clients/kubernetes/kubeconfig';
+import { namesOwnCluster, serverOf } from '../../clients/kubernetes/kubeconfig';
 import type { Chain } from '../../clients/ssh/chain';
 import type { SshConnection } from '../../clients/ssh/connection';
 import { SshError } from '../../clients/ssh/errors';
@@ -11,6 +11,7 @@ import { INSTALLER, PROXY } from '../../model/plan/names';
 import { PROXY_PORT } from '../../model/plan/ports';
 import { endpointOf } from '../../model/plan/services';
 import type { Plan, Server } from '../../model/plan/types';
+import { kubeconfigPaths } from '../../model/steps/kubeconfig-paths';
 import type { DeployedLab } from '../../model/stored/manifest';
 import { admitted } from './admission';
 import { withLiveAddresses } from './live-addresses';

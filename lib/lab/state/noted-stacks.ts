@@ -16,7 +16,7 @@ export interface NotedStack extends LabNote {
 }
 
 interface StackJson {
-  readonly '//'?: { readonly [NOTE_KEY]?: LabNote };
+  readonly '//'?: { readonly [NOTE_KEY]?: string };
   readonly terraform?: { readonly backend?: { readonly local?: { readonly path: string } } };
 }
 
@@ -45,7 +45,9 @@ const readStacks = memoize((stacks: string): NotedStack[] =>
     const note = json?.['//']?.[NOTE_KEY];
     // Another workspace has its state elsewhere.
     const local = process.env.TF_WORKSPACE ? undefined : json?.terraform?.backend?.local;
-    return note ? [{ ...note, name, folder, stateFile: local && resolve(folder, local.path) }] : [];
+    return note
+      ? [{ ...(JSON.parse(note) as LabNote), name, folder, stateFile: local && resolve(folder, local.path) }]
+      : [];
   }),
 );
 

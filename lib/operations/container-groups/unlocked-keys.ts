@@ -4,13 +4,13 @@ import { HoplabError } from '../../base/errors';
 import type { Log } from '../../base/log';
 import { get } from '../../base/records';
 import { openKubernetes } from '../../clients/kubernetes/api';
-import { kubeconfigPaths } from '../../clients/kubernetes/kubeconfig';
 import { UNLOCKED_OWNER, UNLOCKED_SECRETS } from '../../hosts/job-pod/pod-spec';
 import { withApiProxy } from '../../lab/access/api-proxy';
 import { readLab } from '../../lab/state/lab';
 import { discardBackup } from '../../lab/state/secret-files';
 import { namespaceName } from '../../model/plan/names';
 import type { UnlockInput } from '../../model/steps/inputs';
+import { kubeconfigPaths } from '../../model/steps/kubeconfig-paths';
 import { podContents, podKeys } from './pod-contents';
 
 export async function deliverUnlockedKeys(input: UnlockInput, log: Log): Promise<void> {

@@ -2,7 +2,7 @@ import { messageOf } from '../../base/errors';
 import { readPem, readToken } from '../../base/sources';
 import { Awx } from '../../clients/awx/api';
 import type { Dial } from '../../clients/http/client';
-import { kubeconfigPaths, lacksOwnCluster } from '../../clients/kubernetes/kubeconfig';
+import { lacksOwnCluster } from '../../clients/kubernetes/kubeconfig';
 import { OctopusSpace } from '../../clients/octopus/space';
 import { puppetServers } from '../../clients/puppet/servers';
 import { SshError } from '../../clients/ssh/errors';
@@ -14,6 +14,7 @@ import { passed, skipped, type Verdict } from '../../lab/findings';
 import type { Check } from '../../lab/findings/readiness';
 import { PROXY, qualifiedName } from '../../model/plan/names';
 import type { AwxPlan, OctopusPlan, Plan, PuppetPlan, Server } from '../../model/plan/types';
+import { kubeconfigPaths } from '../../model/steps/kubeconfig-paths';
 import type { DeployedLab } from '../../model/stored/manifest';
 import { clusterProbe } from './cluster';
 

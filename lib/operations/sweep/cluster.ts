@@ -2,12 +2,12 @@ import { HoplabError } from '../../base/errors';
 import { NotYet, poll } from '../../base/polling';
 import { apiDeadlineMs } from '../../clients/http/client';
 import { type KubernetesCall, openKubernetes } from '../../clients/kubernetes/api';
-import { kubeconfigPaths } from '../../clients/kubernetes/kubeconfig';
 import type { Chain } from '../../clients/ssh/chain';
 import { LAB_LABEL, OBJECT_NAMES } from '../../hosts/job-pod/pod-spec';
 import { apiProxyUrl } from '../../lab/access/api-proxy';
 import { MARK_ANNOTATION, marksLike, withoutId } from '../../model/plan/names';
 import type { Plan } from '../../model/plan/types';
+import { kubeconfigPaths } from '../../model/steps/kubeconfig-paths';
 import type { DeployedLab } from '../../model/stored/manifest';
 import type { Candidate } from './types';
 

@@ -3,7 +3,7 @@ import { get } from '../../../base/records';
 import { holdSecret } from '../../../base/secrets';
 import { readPem, readSecret } from '../../../base/sources';
 import type { AwxTenant } from '../../../clients/awx/types';
-import { kubeconfigPaths, serverOf } from '../../../clients/kubernetes/kubeconfig';
+import { serverOf } from '../../../clients/kubernetes/kubeconfig';
 import { jobsWithin, podOverride } from '../../../hosts/job-pod/pod-spec';
 import { kerberosOf } from '../../../lab/access/kerberos';
 import { deployCommand } from '../../../lab/access/remedies';
@@ -12,6 +12,7 @@ import { tenantInventory } from '../../../lab/inventory/tenant';
 import { keyIds, labMark, namespaceName } from '../../../model/plan/names';
 import type { Plan } from '../../../model/plan/types';
 import type { AccountToken } from '../../../model/steps/inputs';
+import { kubeconfigPaths } from '../../../model/steps/kubeconfig-paths';
 import type { DeployedLab } from '../../../model/stored/manifest';
 
 /** What AWX should hold for a tenant of a deployed lab. */
