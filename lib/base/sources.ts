@@ -80,7 +80,6 @@ function readValue(source: Source, what: string): string {
 
 /** A wrong guess at a password would show only as a failed login, and may lock the account. */
 function doubtAbout(secret: string): string | undefined {
-  if (/[\0\uFFFD]/.test(secret)) return 'is neither UTF-8 nor UTF-16. Save the file as UTF-8.';
   if (secret.includes('\n')) return 'has more than one line. Put it there alone.';
   if (secret === secret.trim()) return undefined;
   return 'starts or ends with a space or a tab. Remove that or, if it belongs there, use { variable: NAME }.';

@@ -2,7 +2,10 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 
 export const MEGABYTE = 1024 * 1024;
-const CHUNK_BYTES = 64 * 1024;
+
+/** By the byte order mark. */
+const ENCODINGS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
+const NOT_TEXT = 'neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8';
 
 export interface TextFileOptions {
   /** @default 1 MB */
@@ -14,19 +17,21 @@ export interface TextFileOptions {
   readonly pipe?: boolean;
 }
 
-/** The message is the bare reason. It leaves out the path, which may be a mangled secret. */
-export class UnreadableFileError extends Error {}
-
-/** Reads UTF-8, or the UTF-16 that PowerShell's `>` writes, as `plainText`. */
+/**
+ * Reads UTF-8, or the UTF-16 that PowerShell's `>` writes, as `plainText`.
+ * An error's message is the bare reason. It leaves out the path, which may be a mangled secret.
+ */
 export function readTextFile(file: string, options: TextFileOptions = {}): string {
-  let bytes: Buffer;
   try {
-    bytes = readBytes(file, options);
+    const bytes = readBytes(file, options);
+    const text = new TextDecoder(ENCODINGS[bytes.toString('hex', 0, 2)], { fatal: true }).decode(bytes);
+    // UTF-16 with no mark, and UTF-32, can pass the decoder.
+    if (text.includes('\0')) throw new Error(NOT_TEXT);
+    return plainText(text);
   } catch (error) {
-    if (error instanceof UnreadableFileError) throw error;
-    throw new UnreadableFileError((error as NodeJS.ErrnoException).code);
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw new Error(code === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? NOT_TEXT : (code ?? message));
   }
-  return plainText(new TextDecoder(encodingOf(bytes)).decode(bytes));
 }
 
 /** With LF line ends and no byte order mark. Files that were joined have a mark where each began. */
@@ -35,25 +40,18 @@ export function plainText(text: string): string {
 }
 
 function readBytes(file: string, { maxBytes = MEGABYTE, pipe = false }: TextFileOptions): Buffer {
-  if (!pipe && !statSync(file).isFile()) throw new UnreadableFileError('not a plain file');
+  if (!pipe && !statSync(file).isFile()) throw new Error('not a plain file');
+  const bytes = Buffer.allocUnsafe(maxBytes + 1);
   const descriptor = openSync(file, 'r');
   try {
-    const chunks: Buffer[] = [];
-    for (let total = 0; total <= maxBytes;) {
-      const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-      const length = readSync(descriptor, chunk);
-      if (length === 0) return Buffer.concat(chunks);
-      chunks.push(chunk.subarray(0, length));
-      total += length;
+    // readFileSync has no limit, and a pipe gives its bytes in pieces.
+    for (let length = 0; length <= maxBytes;) {
+      const count = readSync(descriptor, bytes.subarray(length));
+      if (count === 0) return bytes.subarray(0, length);
+      length += count;
     }
-    throw new UnreadableFileError(`larger than ${maxBytes / MEGABYTE} MB`);
+    throw new Error(`larger than ${maxBytes / MEGABYTE} MB`);
   } finally {
     closeSync(descriptor);
   }
-}
-
-function encodingOf([first, second]: Buffer): string {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || first === 0) return 'utf-16be';
-  return 'utf-8';
 }

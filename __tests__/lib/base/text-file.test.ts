@@ -12,11 +12,20 @@ test.each([
   ['CRLF and a byte order mark', WINDOWS],
   ['UTF-16 LE', Buffer.from(WINDOWS, 'utf16le')],
   ['UTF-16 BE', Buffer.from(WINDOWS, 'utf16le').swap16()],
-  ['UTF-16 with no mark', Buffer.from(TEXT, 'utf16le')],
   ['two marked files joined', TEXT.replace(/^(?=.)/gm, '\uFEFF')],
 ])('reads %s as the plain text', (_case, content) => {
   writeFileSync(file, content);
   expect(readTextFile(file)).toBe(TEXT);
+});
+
+test.each([
+  ['UTF-16 LE with no mark', Buffer.from('one\n', 'utf16le')],
+  ['UTF-16 BE with no mark', Buffer.from(TEXT, 'utf16le').swap16()],
+  ['UTF-32', Buffer.from([0xff, 0xfe, 0, 0, 0x61, 0, 0, 0])],
+  ['Latin-1', Buffer.from('déjà', 'latin1')],
+])('refuses %s, and names the encoding as the cause', (_case, content) => {
+  writeFileSync(file, content);
+  expect(() => readTextFile(file)).toThrow('neither UTF-8 nor UTF-16 with a byte order mark');
 });
 
 test('takes a file at the limit, and refuses one byte more', () => {

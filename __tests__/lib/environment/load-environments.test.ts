@@ -54,7 +54,7 @@ test.each([
 
 test('refuses text in another encoding rather than garble it', () => {
   write({ 'a.yaml': Buffer.from(`${MINIMAL}cluster: { context: café }`, 'latin1') });
-  expect(loadEnvironments).toThrow('Save the file as UTF-8');
+  expect(loadEnvironments).toThrow('save it as UTF-8');
 });
 
 test('refuses a huge file', () => {

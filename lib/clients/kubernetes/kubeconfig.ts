@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { parse } from 'yaml';
-import { InputError } from '../../base/errors';
+import { InputError, messageOf } from '../../base/errors';
 import { MEGABYTE, readTextFile } from '../../base/text-file';
 import { isInCluster } from '../../model/plan/cluster';
 import type { Plan } from '../../model/plan/types';
@@ -60,11 +60,13 @@ export function serverOf(context: string | undefined, paths = kubeconfigPaths())
 }
 
 function readKubeconfig(path: string): Kubeconfig {
+  let text: string | undefined;
   try {
-    const text = readTextFile(path, { maxBytes: 32 * MEGABYTE, pipe: true });
+    text = readTextFile(path, { maxBytes: 32 * MEGABYTE, pipe: true });
     return (parse(text, { logLevel: 'error' }) as Kubeconfig | null) ?? {};
-  } catch {
+  } catch (error) {
     // The parser's message would quote the file, which holds tokens.
-    throw new InputError(`${path} cannot be read as YAML. Mend it, or set cluster.api.`);
+    const reason = text === undefined ? `(${messageOf(error)})` : 'as YAML';
+    throw new InputError(`${path} cannot be read ${reason}. Mend it, or set cluster.api.`);
   }
 }

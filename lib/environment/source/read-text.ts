@@ -9,7 +9,7 @@ export function readText(file: string): string {
     throw fileError(
       file,
       `Cannot be read (${messageOf(error)}).`,
-      'It must be a plain file of at most 1 MB that you may read. Mend it, or move it out of this folder.',
+      'It must be a plain text file of at most 1 MB that you may read. Mend it, or move it out of this folder.',
     );
   }
 }

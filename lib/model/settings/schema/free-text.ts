@@ -17,7 +17,10 @@ export const freeText: TextRule = (typed) => {
     };
   }
   if (typed.includes('\uFFFD'))
-    return { message: 'This is not valid UTF-8.', mend: 'Save the file as UTF-8.' };
+    return {
+      message: 'This holds U+FFFD, the mark of text that was read in the wrong encoding.',
+      mend: 'Type that character again.',
+    };
   const [uncarried] = UNCARRIED.exec(typed) ?? [];
   if (uncarried) return { message: `This holds ${nameOf(uncarried)}.`, mend: 'Remove it.' };
   if (typed !== typed.normalize('NFC') || STRAY_ACCENT.test(typed)) {
