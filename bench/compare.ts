@@ -2,11 +2,10 @@ import { execFileSync, type ExecFileSyncOptions } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { HOPLAB_PROGRAM, packagePath } from '../lib/base/package-files';
 
-export const ROOT = join(__dirname, '..');
-export const HOPLAB = join(ROOT, 'scripts', 'hoplab.js');
 /** What cdktf.json starts. */
-export const APP = ['--require', require.resolve('tsx/cjs'), join(ROOT, 'main.ts')];
+export const APP = ['--require', require.resolve('tsx/cjs'), packagePath('main.ts')];
 export const NODES = 40;
 /** For timed processes. Node would parse every certificate that NODE_EXTRA_CA_CERTS names before it starts. */
 export const BARE_ENV = { PATH: process.env.PATH };
@@ -53,7 +52,7 @@ export function formatComparison({ title, target, unit = 's', ours, baseline }: 
 }
 
 export function hoplab(args: readonly string[], options: ExecFileSyncOptions = {}): void {
-  execFileSync('node', [HOPLAB, ...args], { maxBuffer: 2 ** 28, ...options });
+  execFileSync('node', [HOPLAB_PROGRAM, ...args], { maxBuffer: 2 ** 28, ...options });
 }
 
 export async function inScratchFolder<T>(work: (folder: string) => T | Promise<T>): Promise<T> {

@@ -1,7 +1,7 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
-import { ROOT } from './compare';
+import { packageText } from '../lib/base/package-files';
 
 export interface Size {
   readonly tenants: number;
@@ -10,8 +10,7 @@ export interface Size {
   readonly nodes: number;
 }
 
-export const example = (): object =>
-  parse(readFileSync(join(ROOT, 'environments', 'lab.yaml'), 'utf8')) as object;
+export const example = (): object => parse(packageText('environments/lab.yaml')) as object;
 
 /** The example lab, with its cluster and servers, and other tenants. */
 export function exampleOfSize({ tenants, hops, nodes }: Size): object {

@@ -7,11 +7,12 @@ import type { Readable } from 'node:stream';
 import { keyBy } from 'es-toolkit';
 import pLimit from 'p-limit';
 import { HoplabError } from '../lib/base/errors';
+import { HOPLAB_PROGRAM } from '../lib/base/package-files';
 import { get } from '../lib/base/records';
 import { Chain } from '../lib/clients/ssh/chain';
 import { freePort, type Sshd, startSshds } from '../sandbox/loopback/sshd';
 import { toolPath } from '../sandbox/toolchain';
-import { BARE_ENV, compare, type Comparison, HOPLAB, inScratchFolder } from './compare';
+import { BARE_ENV, compare, type Comparison, inScratchFolder } from './compare';
 import { writeJumpConfig } from './jobs';
 import { slowLink, source } from './tunnel-servers';
 
@@ -87,7 +88,7 @@ async function race(
 async function withHoplab(config: string, { port, bytes }: Download): Promise<number> {
   const socks = await freePort();
   const started = performance.now();
-  const args = [HOPLAB, 'tunnel', '-F', config, 'hop5', '--socks', String(socks)];
+  const args = [HOPLAB_PROGRAM, 'tunnel', '-F', config, 'hop5', '--socks', String(socks)];
   const child = spawn(process.execPath, args, { ...CHILD, stdio: ['ignore', 'pipe', 'inherit'] });
   const ended = once(child, 'close');
   try {

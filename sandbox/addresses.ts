@@ -2,7 +2,7 @@ import { BlockList, isIP, isIPv6 } from 'node:net';
 import { InputError } from '../lib/base/errors';
 
 export const DEFAULT_OPERATOR = '198.51.100.7';
-export const DEFAULT_OPERATOR_IPV6 = '2001:db8::7';
+const DEFAULT_OPERATOR_IPV6 = '2001:db8::7';
 /** The cluster's node, and so the source of all that pods send. */
 export const NODE_ADDRESS = '198.51.100.20';
 export const MIRROR_HOST = 'mirror.example.net';
@@ -77,7 +77,7 @@ export const PUBLIC_NAMES: Readonly<Record<string, string>> = { ...SITES, ...SER
 const IPV4_ONLY_SITES = ['example.net', IPV4_ALIAS, CHECKIP_HOSTS[0]];
 
 /** The IPv6 address that goes with one of the internet's: 192.0.2.101 has 2001:db8:0:2::101. */
-export function ipv6Twin(address: string): string {
+function ipv6Twin(address: string): string {
   return `2001:db8:0:2::${address.split('.')[3]}`;
 }
 

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { closeSync, existsSync, openSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { HoplabError } from '../lib/base/errors';
+import { NotYet, poll } from '../lib/base/polling';
 
 export interface RunOptions {
   readonly input?: string;
@@ -48,18 +48,17 @@ export function run(program: string, args: readonly string[], options: RunOption
 export const START_MS = 20 * 60_000;
 
 /** Polls until `probe` gives something, and returns that. */
-export async function waitFor<T>(
+export function waitFor<T>(
   what: string,
   timeoutMs: number,
   probe: () => T | false | undefined | Promise<T | false | undefined>,
 ): Promise<T> {
-  const deadline = Date.now() + timeoutMs;
-  for (let pause = 10; ; pause = Math.min(pause * 2, 150)) {
+  const attempt = async (): Promise<T> => {
     const result = await probe();
     if (result !== false && result !== undefined) return result;
-    if (Date.now() > deadline) throw new HoplabError(`Waited ${timeoutMs / 1000} s in vain for ${what}.`);
-    await sleep(pause);
-  }
+    throw new NotYet(`Waited ${timeoutMs / 1000} s in vain for ${what}.`);
+  };
+  return poll(timeoutMs, attempt, { minTimeout: 10, factor: 2, maxTimeout: 150 });
 }
 
 /** Does `work` while holding a lock on a folder or file. The kernel frees it even if this process is killed. */

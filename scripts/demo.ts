@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { HoplabError, reportError } from '../lib/base/errors';
+import { HOPLAB_PROGRAM, PACKAGE_ROOT, packagePath } from '../lib/base/package-files';
 
-const ROOT = join(__dirname, '..');
-const HOPLAB = ['node', join('scripts', 'hoplab.js')];
+const HOPLAB = ['node', HOPLAB_PROGRAM];
 const CDKTF = [join('node_modules', '.bin', 'cdktf')];
 const IN_SANDBOX = [...HOPLAB, 'sandbox', 'exec', '--'];
 const timings: string[] = [];
@@ -12,8 +12,8 @@ const timings: string[] = [];
 async function step(title: string, [program = '', ...args]: readonly string[]): Promise<void> {
   console.error(`\n==> ${title}`);
   const started = Date.now();
-  const env = { ...process.env, HOPLAB_ENV: 'lab', HOPLAB_ENVIRONMENTS: join(ROOT, 'environments') };
-  const [code] = (await once(spawn(program, args, { cwd: ROOT, env, stdio: 'inherit' }), 'exit')) as [
+  const env = { ...process.env, HOPLAB_ENV: 'lab', HOPLAB_ENVIRONMENTS: packagePath('environments') };
+  const [code] = (await once(spawn(program, args, { cwd: PACKAGE_ROOT, env, stdio: 'inherit' }), 'exit')) as [
     number | null,
   ];
   if (code !== 0) throw new HoplabError(`The demo stopped at: ${title}`);

@@ -1,7 +1,6 @@
 import { AWS_ENDPOINT } from '../../sandbox/addresses';
-import { AWX_TOKEN } from '../../sandbox/awx/server';
 import { operatorEnv } from '../../sandbox/enter';
-import { OCTOPUS_API_KEY } from '../../sandbox/octopus/server';
+import { AWX_TOKEN, OCTOPUS_API_KEY } from '../../sandbox/logins';
 import { statePath } from '../../sandbox/state';
 
 test('exec keeps ordinary variables and drops those that lead out of the sandbox', () => {

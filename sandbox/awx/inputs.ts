@@ -1,5 +1,6 @@
 // The inputs of the two credential types.
-import { type Fields, invalid, isMap, Refusal } from './replies';
+import { isObject } from '../../lib/base/records';
+import { type Fields, invalid, Refusal } from './replies';
 
 const ENCRYPTED = '$encrypted$';
 
@@ -37,7 +38,7 @@ const badInput = (input: string, reason: string): Refusal =>
 
 /** The inputs to store. They replace `stored` whole, except that `$encrypted$` keeps a secret. */
 export function checkInputs(kind: string, given: unknown, stored?: Fields): Fields {
-  if (!isMap(given)) throw invalid('inputs', `${JSON.stringify(given)} is not of type 'object'`);
+  if (!isObject(given)) throw invalid('inputs', `${JSON.stringify(given)} is not of type 'object'`);
   const inputs = { ...given };
   for (const [name, value] of Object.entries(given)) {
     const input = INPUTS[kind]?.[name];

@@ -1,7 +1,8 @@
 // What may be written to each collection.
 import { parse } from 'yaml';
+import { isObject } from '../../lib/base/records';
 import { checkInputs, hideSecrets } from './inputs';
-import { type Fields, invalid, isMap, refusal } from './replies';
+import { type Fields, invalid, refusal } from './replies';
 import type { Collection, Row, Store } from './store';
 
 interface Write {
@@ -99,7 +100,7 @@ export function save(store: Store, collection: Writable, body: Fields, existing?
 
 /** An object as the API shows it. */
 export function shown(row: Row): Fields {
-  return isMap(row.inputs) ? { ...row, inputs: hideSecrets(String(row.kind), row.inputs) } : row;
+  return isObject(row.inputs) ? { ...row, inputs: hideSecrets(String(row.kind), row.inputs) } : row;
 }
 
 export function variablesOf({ variables }: Fields): Fields {
@@ -109,7 +110,7 @@ export function variablesOf({ variables }: Fields): Fields {
   } catch {
     throw invalid('variables', 'Cannot parse as JSON or YAML.');
   }
-  if (!isMap(value)) throw invalid('variables', 'The variables must be a dictionary.');
+  if (!isObject(value)) throw invalid('variables', 'The variables must be a dictionary.');
   return value;
 }
 

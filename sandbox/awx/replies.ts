@@ -16,10 +16,6 @@ export const refusal = (status: number, detail: string): Refusal => new Refusal(
 export const invalid = (field: string, reason: string): Refusal => new Refusal(400, { [field]: [reason] });
 export const notFound = (): Refusal => refusal(404, 'Not found.');
 
-export function isMap(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** AWX allows 200. Fewer makes every client page. */
 const LARGEST_PAGE = 25;
 const NOT_FILTERS = ['page', 'page_size', 'order_by'];

@@ -4,14 +4,14 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { isObject } from '../../lib/base/records';
+import { AWX_TOKEN } from '../logins';
 import type { Reply } from '../reply';
 import { Jobs } from './jobs';
-import { type Fields, isMap, Refusal, refusal } from './replies';
+import { type Fields, Refusal, refusal } from './replies';
 import { type Backend, route } from './routes';
 import { Store } from './store';
 
-/** A superuser's. */
-export const AWX_TOKEN = 'hoplabSandboxAdminToken0000000';
 /** A user's who may only read. */
 export const AWX_READER_TOKEN = 'hoplabSandboxReaderToken000000';
 /** That of an admin of the organization org1. */
@@ -72,7 +72,7 @@ function decode({ headers }: IncomingMessage, content: string): Fields {
   } catch {
     throw refusal(400, 'JSON parse error.');
   }
-  if (!isMap(body)) throw refusal(400, 'The body must be a JSON object.');
+  if (!isObject(body)) throw refusal(400, 'The body must be a JSON object.');
   return body;
 }
 

@@ -5,8 +5,8 @@ import { BACKSTAGE } from '../addresses';
 import { companyName } from '../aws/company';
 import { issueCertificate } from '../daemon/certificates';
 import { Service } from '../daemon/service';
+import { REGISTRY_PASSWORD, REGISTRY_USER } from '../logins';
 import { run } from '../run';
-import { REGISTRY_PASSWORD, REGISTRY_USER } from './registry-login';
 
 const DIR = '/run/registry';
 const PORT = 5000;

@@ -1,11 +1,10 @@
 import { once } from 'node:events';
-import { readFile } from 'node:fs/promises';
 import * as http from 'node:http';
 import * as https from 'node:https';
 import * as net from 'node:net';
 import { BACKSTAGE } from '../addresses';
 import { COMPANY_ZONE, companyName } from '../aws/company';
-import { issueCertificate } from '../daemon/certificates';
+import { issueTls } from '../daemon/certificates';
 import { startNameServer } from '../daemon/name-server';
 
 const page: http.RequestListener = (_request, response) => {
@@ -23,8 +22,7 @@ function greet(client: net.Socket): void {
 /** The company's name server, and open ports that a lab should or should not reach. */
 export async function startCompanyServers(): Promise<void> {
   await startNameServer(BACKSTAGE.dns, () => ({ zones: [COMPANY_ZONE], forwarded: [] }));
-  const pair = await issueCertificate('intranet', [companyName('intranet'), companyName('puppet')]);
-  const tls = { key: await readFile(pair.key), cert: await readFile(pair.cert) };
+  const tls = await issueTls('intranet', [companyName('intranet'), companyName('puppet')]);
   await once(net.createServer(greet).listen(22, BACKSTAGE.intranet), 'listening');
   await once(http.createServer(page).listen(80, BACKSTAGE.intranet), 'listening');
   await once(https.createServer(tls, page).listen(443, BACKSTAGE.intranet), 'listening');

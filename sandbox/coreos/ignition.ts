@@ -1,7 +1,7 @@
 /** A stand-in for Ignition. It knows a small part of spec 3, and refuses all else. */
 import { chmodSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { HoplabError } from '../../lib/base/errors';
 import { run } from '../run';
 

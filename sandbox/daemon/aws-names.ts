@@ -1,15 +1,9 @@
 import { once } from 'node:events';
-import { readFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { pipeline } from 'node:stream';
 import { createSecureContext, createServer, type SecureContext } from 'node:tls';
 import { AWS_ENDPOINT, AWS_SERVICE_NAME, INTERNET } from '../addresses';
-import { issueCertificate } from './certificates';
-
-async function contextFor(name: string, serial: number): Promise<SecureContext> {
-  const { key, cert } = await issueCertificate(`aws-${serial}`, [name]);
-  return createSecureContext({ key: await readFile(key), cert: await readFile(cert) });
-}
+import { issueTls } from './certificates';
 
 /** Serves the API over TLS under AWS's own names. Each gets its certificate when it is first asked for. */
 export async function startAwsNames(): Promise<void> {
@@ -18,7 +12,7 @@ export async function startAwsNames(): Promise<void> {
     // An endpoint's own name is vpce-1.sts.us-east-1.vpce.amazonaws.com.
     const service = name.replace(/^vpce-\w+\.(.+)\.vpce\./, '$1.');
     if (!AWS_SERVICE_NAME.test(service)) return done(new Error(`No AWS service is called ${name}.`));
-    const context = contexts.get(name) ?? contextFor(name, contexts.size);
+    const context = contexts.get(name) ?? issueTls(`aws-${contexts.size}`, [name]).then(createSecureContext);
     contexts.set(name, context);
     context.then((made) => done(null, made), done);
   };

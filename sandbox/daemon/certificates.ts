@@ -1,8 +1,9 @@
+import { readFile } from 'node:fs/promises';
 import { isIP } from 'node:net';
 import { run } from '../run';
 import { statePath } from '../state';
 
-/** Paths of PEM files. */
+/** Paths of PEM files, or from `issueTls` their contents. */
 export interface KeyPair {
   readonly key: string;
   readonly cert: string;
@@ -49,4 +50,10 @@ export function issueCertificate(server: string, hosts: readonly string[]): Prom
     `subjectAltName=${hosts.map((host) => `${isIP(host) ? 'IP' : 'DNS'}:${host}`).join(',')}`,
     'extendedKeyUsage=serverAuth',
   ]);
+}
+
+/** For a server that runs in the daemon itself. */
+export async function issueTls(server: string, hosts: readonly string[]): Promise<KeyPair> {
+  const { key, cert } = await issueCertificate(server, hosts);
+  return { key: await readFile(key, 'utf8'), cert: await readFile(cert, 'utf8') };
 }

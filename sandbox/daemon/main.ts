@@ -17,17 +17,16 @@ import { ClusterNode } from '../node/node';
 import { startSsmStandIn } from '../ssm/start';
 import { type DaemonSettings, type DaemonStatus, statePath } from '../state';
 import { startAwsNames } from './aws-names';
-import { startAwxStandIn } from './awx';
 import { createAuthority } from './certificates';
 import { startCluster } from './cluster';
 import { startMetadataService } from './metadata';
 import { startNameServer } from './name-server';
 import { buildInternet } from './namespaces';
-import { startOctopusStandIn } from './octopus';
 import { addOperator, buildOperator } from './operators';
 import { startPuppet } from './puppet';
 import { Reconciler } from './reconciler';
 import { Service } from './service';
+import { startAwxStandIn, startOctopusStandIn } from './stand-ins';
 import { startWebSites } from './web-sites';
 
 async function startAws(tools: string, reconciler: Reconciler): Promise<Service[]> {

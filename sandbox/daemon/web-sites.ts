@@ -5,7 +5,7 @@ import * as https from 'node:https';
 import { join, normalize } from 'node:path';
 import { addressesOf, CHECKIP_HOSTS, SITES } from '../addresses';
 import { withRegistry } from '../setup/sample-registry';
-import { issueCertificate } from './certificates';
+import { issueTls } from './certificates';
 
 // Node would hang up after five seconds on a busy guest that is still reading pipelined answers.
 const PATIENT = { keepAliveTimeout: 600_000 };
@@ -31,8 +31,7 @@ function files(root: string): http.RequestListener {
 
 /** A site with an entry in `folders` serves that folder. */
 export async function startWebSites(folders: Readonly<Record<string, string>>): Promise<void> {
-  const pair = await issueCertificate('sites', Object.keys(SITES));
-  const tls = { key: await readFile(pair.key), cert: await readFile(pair.cert) };
+  const tls = await issueTls('sites', Object.keys(SITES));
   for (const site of Object.keys(SITES)) {
     const folder = folders[site];
     const content = folder ? files(folder) : page(site);

@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { parse } from 'yaml';
 import { InputError, messageOf } from '../../lib/base/errors';
+import { isObject } from '../../lib/base/records';
 import type { Launch } from './launch';
 
 interface Container {
@@ -45,13 +46,9 @@ const DEFAULT_POD = {
   },
 };
 
-function isMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** Maps are merged, null keeps what is there, and all else replaces it, lists too. */
 function merge(base: unknown, change: unknown): unknown {
-  if (!isMap(base) || !isMap(change)) return change ?? base;
+  if (!isObject(base) || !isObject(change)) return change ?? base;
   const changed = Object.entries(change).map(([key, value]) => [key, merge(base[key], value)] as const);
   return { ...base, ...Object.fromEntries(changed) };
 }
@@ -64,7 +61,7 @@ function parseOverride(text: string): object {
   } catch (error) {
     throw new InputError(`The pod spec override is neither YAML nor JSON: ${messageOf(error)}`);
   }
-  if (!isMap(override)) throw new InputError('The pod spec override must be a map.');
+  if (!isObject(override)) throw new InputError('The pod spec override must be a map.');
   return override;
 }
 
@@ -76,7 +73,7 @@ export function jobPod(
   const merged = merge(DEFAULT_POD, parseOverride(podSpecOverride)) as Pod;
   const { containers } = merged.spec;
   const [first, ...others] = Array.isArray(containers) ? (containers as unknown[]) : [];
-  if (!isMap(first))
+  if (!isObject(first))
     throw new InputError('The pod spec override leaves spec.containers without a container.');
   return merge(merged, {
     metadata: {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { invalid } from './replies';
 
 const text = z.string().trim().min(1);

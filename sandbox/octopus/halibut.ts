@@ -7,7 +7,7 @@ import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import forge from 'node-forge';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export interface Identity {
   readonly key: string;

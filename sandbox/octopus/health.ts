@@ -1,5 +1,6 @@
 import { connect, isIP, type Socket } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../lib/base/errors';
+import { poll } from '../../lib/base/polling';
 import { Channel, type Identity, type Peer } from './halibut';
 import { byId, type Store, type StoredTarget, type Task } from './store';
 
@@ -9,7 +10,7 @@ const RETRY_MS = 250;
 export class HealthChecker {
   private readonly sockets = new Set<Socket>();
   private readonly pollers = new Map<Channel, Peer>();
-  private closed = false;
+  private readonly closing = new AbortController();
 
   constructor(
     private readonly store: Store,
@@ -41,19 +42,22 @@ export class HealthChecker {
   }
 
   close(): void {
-    this.closed = true;
+    this.closing.abort();
     for (const socket of this.sockets) socket.destroy();
   }
 
   /** Records the verdict on a machine, and returns it if it is bad. */
   private async check(id: string): Promise<string | undefined> {
-    const deadline = Date.now() + this.timeoutMs;
-    let failure = await this.attempt(id);
-    while (failure !== undefined && Date.now() < deadline) {
-      await sleep(RETRY_MS, undefined, { ref: false });
-      if (this.closed) break;
-      failure = await this.attempt(id);
-    }
+    const options = {
+      minTimeout: RETRY_MS,
+      unref: true,
+      shouldRetry: () => true,
+      signal: this.closing.signal,
+    };
+    const failure = await poll(this.timeoutMs, () => this.attempt(id), options).then(
+      () => undefined,
+      messageOf,
+    );
     const machine = this.store.machines.find(({ Id }) => Id === id);
     if (!machine) return `${id} was deleted during the check.`;
     machine.HealthStatus = failure === undefined ? 'Healthy' : 'Unavailable';
@@ -62,15 +66,10 @@ export class HealthChecker {
     return failure === undefined ? undefined : machine.StatusSummary;
   }
 
-  private async attempt(id: string): Promise<string | undefined> {
-    try {
-      const { Endpoint } = byId(this.store.machines, id);
-      if (Endpoint.CommunicationStyle === 'TentacleActive') await this.askPoller(Endpoint);
-      else await this.askListener(Endpoint, Endpoint.ProxyId);
-      return undefined;
-    } catch (error) {
-      return (error as Error).message;
-    }
+  private async attempt(id: string): Promise<void> {
+    const { Endpoint } = byId(this.store.machines, id);
+    if (Endpoint.CommunicationStyle === 'TentacleActive') await this.askPoller(Endpoint);
+    else await this.askListener(Endpoint, Endpoint.ProxyId);
   }
 
   private async askPoller({ Thumbprint, Uri }: StoredTarget['Endpoint']): Promise<void> {

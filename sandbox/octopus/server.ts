@@ -4,6 +4,7 @@ import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:ht
 import { createServer as createHttpsServer } from 'node:https';
 import { type AddressInfo, createServer, type Server } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { OCTOPUS_API_KEY } from '../logins';
 import type { Reply } from '../reply';
 import { createIdentity, thumbprintOf } from './halibut';
 import { HealthChecker } from './health';
@@ -11,8 +12,6 @@ import { ALL_PERMISSIONS } from './permissions';
 import { Refusal } from './replies';
 import { type Backend, route } from './routes';
 import { Store } from './store';
-
-export const OCTOPUS_API_KEY = 'API-HOPLABSANDBOX0000000000000000';
 
 export interface OctopusOptions {
   readonly address: string;

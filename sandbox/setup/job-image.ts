@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packagePath } from '../../lib/base/package-files';
+import { quote } from '../../lib/clients/ssh/shell';
 import { type Artifact, artifactDir } from './cache';
 import { bootstrapDebian, SUITE } from './debian';
 
@@ -20,8 +21,6 @@ const OPTIONS = [
   ...['doc', 'locale', 'man'].map((dir) => `--dpkgopt=path-exclude=/usr/share/${dir}/*`),
 ];
 
-const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
-
 /** Two layers, as folders: `root` is the stock image, and `extras` over it makes the full one. */
 export const jobImage: Artifact = {
   name: 'job-image',
@@ -34,7 +33,7 @@ export const jobImage: Artifact = {
   },
   async build(dir) {
     mkdirSync(join(dir, 'mount'), { recursive: true });
-    const finish = `--customize-hook=sh ${quoted(join(SOURCES, 'finish.sh'))} "$1"`;
+    const finish = `--customize-hook=sh ${quote(join(SOURCES, 'finish.sh'))} "$1"`;
     await bootstrapDebian(join(dir, 'root'), PACKAGES, [...OPTIONS, finish]);
     for (const name of ['apt/sources.list', 'hostname', 'resolv.conf']) {
       rmSync(join(dir, 'root/etc', name), { force: true });
@@ -44,7 +43,7 @@ export const jobImage: Artifact = {
 
 const shim = (): string => `#!/bin/sh
 [ $# -gt 0 ] || { echo 'Usage: in-job-image <command...>' >&2; exit 2; }
-exec /usr/bin/unshare --mount /bin/sh ${[join(SOURCES, 'enter.sh'), artifactDir(jobImage)].map(quoted).join(' ')} "$@"
+exec /usr/bin/unshare --mount /bin/sh ${[join(SOURCES, 'enter.sh'), artifactDir(jobImage)].map(quote).join(' ')} "$@"
 `;
 
 export const jobImageShim: Artifact = {

@@ -19,7 +19,7 @@ import { deregister } from '../../../lib/operations/enrol/deregister';
 import { OctopusEnrolment } from '../../../lib/operations/enrol/octopus';
 import { enrolInPuppet } from '../../../lib/operations/enrol/puppet';
 import { installConfig } from '../../../lib/operations/openshift/install-config';
-import { AWX_TOKEN } from '../../../sandbox/awx/server';
+import { AWX_TOKEN } from '../../../sandbox/logins';
 import { toolPath } from '../../../sandbox/toolchain';
 import { machineIn } from '../../lib/hosts/systems/windows/support/machine';
 import { CA, PULL_SECRET, sourceOf, TLS } from '../../lib/operations/openshift/support';

@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { createSecureContext } from 'node:tls';
-import { AWX_TOKEN, startAwx } from '../../../sandbox/awx/server';
+import { startAwx } from '../../../sandbox/awx/server';
+import { AWX_TOKEN } from '../../../sandbox/logins';
 import { localCertificate } from '../../support/https';
 
 export const pem = (body, label = 'OPENSSH PRIVATE KEY') =>

@@ -1,12 +1,8 @@
-import { request } from 'node:https';
 import type { IncomingHttpHeaders } from 'node:http';
+import { request } from 'node:https';
 import { text } from 'node:stream/consumers';
-import {
-  type Octopus,
-  OCTOPUS_API_KEY,
-  type OctopusOptions,
-  startOctopus,
-} from '../../../sandbox/octopus/server';
+import { OCTOPUS_API_KEY } from '../../../sandbox/logins';
+import { type Octopus, type OctopusOptions, startOctopus } from '../../../sandbox/octopus/server';
 import { localCertificate } from '../../support/https';
 
 export { swaggerFaults } from './swagger';

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, messageOf } from '../../base/errors';
+import { isObject } from '../../base/records';
 
 type Versions = Readonly<Record<string, string>>;
 
@@ -13,8 +14,6 @@ export interface PackageJson {
 }
 
 const SECTIONS = ['dependencies', 'devDependencies', 'peerDependencies', 'allowScripts'] as const;
-const isObject = (value: unknown): boolean =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export function readPackageJson(folder: string): PackageJson | undefined {
   const file = join(folder, 'package.json');

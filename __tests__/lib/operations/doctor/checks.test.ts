@@ -1,5 +1,6 @@
 import { serverChecks } from '../../../../lib/operations/doctor/servers';
-import { AWX_READER_TOKEN, AWX_TOKEN, startAwx } from '../../../../sandbox/awx/server';
+import { AWX_READER_TOKEN, startAwx } from '../../../../sandbox/awx/server';
+import { AWX_TOKEN } from '../../../../sandbox/logins';
 import { startLocalOctopus } from '../../../sandbox/octopus/support';
 import { localCertificate, serveHttps } from '../../../support/https';
 import { planOf, SERVERS } from '../../../support/plans';

@@ -17,7 +17,7 @@ import { clusterFile } from '../../../../lib/operations/openshift/settings';
 import { clusterCandidates } from '../../../../lib/operations/sweep/cluster';
 import { readStates } from '../../../../lib/operations/sweep/recorded';
 import { serverCandidates } from '../../../../lib/operations/sweep/servers';
-import { AWX_TOKEN } from '../../../../sandbox/awx/server';
+import { AWX_TOKEN } from '../../../../sandbox/logins';
 import { makeKey } from '../../../../sandbox/loopback/sshd';
 import { waitFor } from '../../../../sandbox/run';
 import { toolchainEnv } from '../../../../sandbox/toolchain';

@@ -1,8 +1,8 @@
+import { AWX_TOKEN } from '../../../../sandbox/logins';
 import { writeFileSync } from 'node:fs';
 // Sweep would load it within the first test's time limit, and Jest must first transform its many modules.
 import '@kubernetes/client-node';
 import { sweep } from '../../../../lib/operations/sweep';
-import { AWX_TOKEN } from '../../../../sandbox/awx/server';
 import { startLocalAwx } from '../../../sandbox/awx/support';
 import { machineNamed, POLLING_ENDPOINT, startLocalOctopus } from '../../../sandbox/octopus/support';
 import { serveHttps } from '../../../support/https';

@@ -1,5 +1,5 @@
 import { checkAwx } from '../../../../../lib/operations/container-groups/awx/steps';
-import { AWX_TOKEN } from '../../../../../sandbox/awx/server';
+import { AWX_TOKEN } from '../../../../../sandbox/logins';
 import { freePort } from '../../../../../sandbox/loopback/sshd';
 import { startLocalAwx } from '../../../../sandbox/awx/support';
 import { scratchFolder } from '../../../../support/folders';

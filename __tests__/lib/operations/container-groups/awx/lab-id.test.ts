@@ -2,7 +2,7 @@ import { Awx } from '../../../../../lib/clients/awx/api';
 import { removeTenant } from '../../../../../lib/operations/container-groups/awx/remove';
 import { syncTenant } from '../../../../../lib/operations/container-groups/awx/sync';
 import { awxTenant } from '../../../../../lib/operations/container-groups/awx/tenant';
-import { AWX_TOKEN } from '../../../../../sandbox/awx/server';
+import { AWX_TOKEN } from '../../../../../sandbox/logins';
 import { pem, startLocalAwx } from '../../../../sandbox/awx/support';
 import { labOf, SERVERS } from '../../../../support/plans';
 

@@ -2,12 +2,8 @@ import { Awx } from '../../../../../lib/clients/awx/api';
 import { removeTenant } from '../../../../../lib/operations/container-groups/awx/remove';
 import { checkTenant, syncTenant } from '../../../../../lib/operations/container-groups/awx/sync';
 import { awxCandidates } from '../../../../../lib/operations/sweep/awx';
-import {
-  AWX_ORG1_TOKEN,
-  AWX_READ_SCOPE_TOKEN,
-  AWX_READER_TOKEN,
-  AWX_TOKEN,
-} from '../../../../../sandbox/awx/server';
+import { AWX_ORG1_TOKEN, AWX_READ_SCOPE_TOKEN, AWX_READER_TOKEN } from '../../../../../sandbox/awx/server';
+import { AWX_TOKEN } from '../../../../../sandbox/logins';
 import { pem, startLocalAwx } from '../../../../sandbox/awx/support';
 
 const NAME = 'dev & co+1--org1';

@@ -1,2 +1,0 @@
-export const REGISTRY_USER = 'mirror';
-export const REGISTRY_PASSWORD = 'hoplabSandboxRegistryPassword';
