@@ -69,6 +69,10 @@ test('every file that the bundle names is shipped, and none is looked for beside
   expect(bundled().match(/^(?! *\*).*__(dir|file)name.*/gm)).toBeNull();
 });
 
+test("zod's translations are left out, which `import { z }` would bring in for every start", () => {
+  expect([...new Set(bundled().match(/zod\/v4\/locales\/\w+/g))]).toEqual(['zod/v4/locales/en']);
+});
+
 test('every chunk loads as the first one', async () => {
   const chunks = filesIn(join(installed, 'dist')).filter((file) => /^[^/]+\.js$/.test(file));
   const script = `for (const chunk of process.argv.slice(1)) {

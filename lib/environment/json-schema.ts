@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { environmentSchema } from '../model/settings/schema/environment';
 
 /** The JSON Schema that gives editors completion and catches misspelt keys. `hoplab check` is stricter. */

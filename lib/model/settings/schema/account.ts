@@ -1,5 +1,5 @@
 /** Where a lab and its state are kept, and under what rules. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { bucketName, regionName } from './aws';
 import { list, matching, report, section, text, type TextRule } from './fields';
 import { oneLine } from './free-text';

@@ -3,7 +3,7 @@
  * The input type of each is what code may write for it, and so makes up `LabSettings`.
  */
 import { mapKeys } from 'es-toolkit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { isObject } from '../../../base/records';
 import { suggest } from '../../../base/suggest';
 import { type Fault, secretFault } from './faults';

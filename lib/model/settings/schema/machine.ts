@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { suggest } from '../../../base/suggest';
 import { instanceType } from './aws';
 import { integer, matching, report, section, text, written } from './fields';

@@ -1,5 +1,5 @@
 import { omit, uniq } from 'es-toolkit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { EVERYWHERE } from '../../../base/ip-ranges';
 import { certificateSection } from './certificate';
 import { flag, list, oneOf, section, text, type TextRule } from './fields';

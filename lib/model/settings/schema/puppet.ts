@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { byName, flag, matching, section, text, type TextRule } from './fields';
 import { freeText } from './free-text';
 import { agentSection } from './packages';

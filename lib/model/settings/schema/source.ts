@@ -1,5 +1,5 @@
 /** Where a credential is read from. The environment file holds the place, never the credential. */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Source } from '../../../base/sources';
 import { type Fault, secretFault } from './faults';
 import { report, section, type TextRule, written } from './fields';
