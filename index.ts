@@ -1,3 +1,4 @@
+export { defineLab, type LabSettings } from './lib/environment';
 export { Lab, type LabProps } from './constructs/lab';
 export type { ContainerGroup, JumphostChain, LabHost, LabTenant, SquidProxy } from './constructs/lab-parts';
 

@@ -51,7 +51,8 @@ const readStacks = memoize((stacks: string): NotedStack[] =>
   }),
 );
 
+/** cdktf sets the first variable for an app, and takes the second for its flag --output. */
 function outputFolder(): string {
   const project = parseJson(readIfPresent('cdktf.json') ?? '') as { output?: string } | undefined;
-  return process.env.CDKTF_OUTDIR ?? project?.output ?? 'cdktf.out';
+  return process.env.CDKTF_OUTDIR ?? process.env.CDKTF_OUTPUT ?? project?.output ?? 'cdktf.out';
 }
