@@ -1,9 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { EXAMPLE, ownProject } from '../../support/own-stack';
-import { everything, MINUTES, succeeds, useSandbox } from '../../support/project';
+import { everything, MINUTES, succeeds } from '../../support/project';
 
-useSandbox();
 const { cwd, observer, install, write, cdktf, hoplab } = ownProject();
 const stateFile = join(cwd, 'terraform.platform.tfstate');
 const outputs = () => JSON.parse(readFileSync(stateFile, 'utf8')).outputs;

@@ -11,11 +11,17 @@ import { placeName, type StatePlace } from '../../model/stored/state-place';
 import { encryptionOf, readObject, withS3 } from './bucket';
 import { lastCheck } from './check-result';
 import { readIfPresent } from './local';
+import { usersStack } from './noted-stacks';
 import type { State } from './read';
 
 export const LAB_ID = /^[0-9a-f]{12}$/;
 
-const fileName = (lab: string): string => `${stackName(lab, 'lab')}.id`;
+/** With a user's stack in the name, a command that misses that stack finds no id, and takes nothing for a stray. */
+function fileName(lab: string): string {
+  const own = usersStack(lab);
+  return own ? `${own.name}.${lab}.id` : `${stackName(lab, 'lab')}.id`;
+}
+
 const idPath = (lab: string): string => privatePath('state', fileName(lab));
 export const idKey = (lab: string, { prefix }: StateBucket): string => `${prefix}/${fileName(lab)}`;
 

@@ -16,7 +16,13 @@ import { awsCandidates } from './aws/scan';
 import { clusterCandidates } from './cluster';
 import { markOf, ownershipOf, ownResources } from './ownership';
 import { readStates, recordedIds, type States } from './recorded';
-import { refuseClusters, refuseIfChanged, refuseIfRebuilt, refuseProtected } from './refusals';
+import {
+  refuseClusters,
+  refuseIfChanged,
+  refuseIfRebuilt,
+  refuseProtected,
+  refuseUsersStack,
+} from './refusals';
 import { removeCandidates } from './remove';
 import { serverCandidates } from './servers';
 import { listOrNoteFailure, spareShared } from './survey';
@@ -54,6 +60,7 @@ export async function sweepLab(plan: Plan, sweep: LabSweep): Promise<SweptItem[]
   const own = ownResources(ownership, resources);
   if (removesRecorded) refuseIfRebuilt(plan.lab, actual, own);
   if (remove) {
+    if (removesRecorded) refuseUsersStack(plan.lab);
     refuseProtected(plan, own);
     await refuseWhileLocked(plan.lab, place);
   } else {

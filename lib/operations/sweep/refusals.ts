@@ -1,7 +1,9 @@
 /** Reasons to remove nothing of a lab. Each function throws if its reason holds. */
 import { isDeepStrictEqual } from 'node:util';
 import { HoplabError, InputError } from '../../base/errors';
+import { usersStack } from '../../lab/state/noted-stacks';
 import { holdsResources } from '../../lab/state/read';
+import { cdktfCommand } from '../../lab/state/stacks';
 import { PROTECTED_TAG } from '../../model/plan/names';
 import type { Plan } from '../../model/plan/types';
 import { labVpc } from '../../model/stored/lab-vpc';
@@ -42,4 +44,12 @@ export function refuseIfRebuilt(name: string, { lab }: States, scanned: readonly
   const ids = recordedIds(lab);
   if (!holdsResources(lab) || scanned.some((resource) => isRecordedIn(ids, resource))) return;
   throw new HoplabError(`${name} has just been built again, so nothing of it was removed.`);
+}
+
+/** Removing a whole lab ends with emptying its state, which would lose the user's own resources. */
+export function refuseUsersStack(name: string): void {
+  if (!usersStack(name)) return;
+  throw new HoplabError(
+    `${name} is in a stack of your own, so nothing of it was removed. Run: ${cdktfCommand('destroy', name)}`,
+  );
 }
