@@ -1,7 +1,7 @@
 /** Checks that existing hosts are described in full, and that each can be reached from the hop before it. */
-import { isIP, isIPv4, isIPv6 } from 'node:net';
+import { isIPv4 } from 'node:net';
 import { isEqual } from 'es-toolkit';
-import { overlap } from '../../base/ip-ranges';
+import { isAddress, isIpv6Range, overlap } from '../../base/ip-ranges';
 import { dnsZoneOf } from '../../model/plan/names';
 import { WINRM_HTTPS_PORT } from '../../model/plan/ports';
 import {
@@ -170,7 +170,7 @@ function* checkRoute(lab: Environment, address: string, built: number, path: Key
     (isIPv4(address)
       ? company.ranges.some((range) => overlap(range, `${address}/32`))
       : Object.hasOwn(company.servers, address));
-  if (isIPv6(address)) {
+  if (isIpv6Range(address)) {
     yield {
       path,
       message: "The lab's hosts call existing ones over IPv4 only.",
@@ -182,7 +182,7 @@ function* checkRoute(lab: Environment, address: string, built: number, path: Key
       message: `From the lab's hop, this leads into the lab itself (${cidr}, ${zone}).`,
       mend: 'Give the lab another cidr or domain, or reach this host through an existing hop.',
     };
-  } else if (company && !isIP(address) && !isInCompany) {
+  } else if (company && !isAddress(address) && !isInCompany) {
     yield {
       path,
       message: 'For a name, the port would be opened to every address, and so to the whole company network.',

@@ -1,5 +1,5 @@
 /** What a lab's hosts may look up. Entries are in squid's notation: a leading dot takes in the subdomains. */
-import { isIP } from 'node:net';
+import { isAddress } from '../../base/ip-ranges';
 import { withoutCovered } from './domains';
 import type { Plan } from './types';
 
@@ -66,7 +66,7 @@ export function serverNames(plan: Plan): string[] {
     ...servers.flatMap((server) => server?.host ?? []),
     ...Object.values(plan.existing).map(({ address }) => address),
     ...plan.paths.flatMap(({ to }) => ('domain' in to && to.domain) || []),
-  ].filter((name) => !isIP(name));
+  ].filter((name) => !isAddress(name));
 }
 
 /**
@@ -101,7 +101,7 @@ function registryNames({ proxy, registry, region }: Plan): string[] {
   const images = [proxy?.container ?? [], registry && 'images' in registry ? registry.images : []].flat();
   return images.flatMap((image) => {
     const server = serverOf(image) ?? 'docker.io';
-    if (isIP(server)) return [];
+    if (isAddress(server)) return [];
     const [, bucketRegion = region] = /\.dkr\.ecr\.([a-z0-9-]+)\.amazonaws\.com$/.exec(server) ?? [];
     return [
       `.${server}`,
@@ -127,6 +127,6 @@ function clusterNames({ openshift, region }: Plan): string[] {
     ...openshift.allow,
     ...Object.values(openshift.mirrors)
       .flatMap((copy) => serverOf(copy) ?? [])
-      .filter((server) => !isIP(server)),
+      .filter((server) => !isAddress(server)),
   ];
 }

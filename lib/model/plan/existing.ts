@@ -1,4 +1,4 @@
-import { isIP } from 'node:net';
+import { isAddress } from '../../base/ip-ranges';
 import { sortedEntries } from '../../base/records';
 import type { Environment, ExistingHop, TenantSettings } from '../settings/types';
 import { companyRanges } from './layout';
@@ -62,7 +62,7 @@ export function outwardPaths(environment: Environment, from: Party, settings: Te
 }
 
 export function partiesAt(environment: Environment, address: string): Party[] {
-  if (isIP(address)) return [{ cidr: `${address}/32` }];
+  if (isAddress(address)) return [{ cidr: `${address}/32` }];
   const ranges = companyRanges(environment, address);
   return ranges.length > 0 ? ranges.map((cidr) => ({ cidr, domain: address })) : [{ domain: address }];
 }

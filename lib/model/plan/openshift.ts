@@ -1,6 +1,5 @@
-import { isIPv6 } from 'node:net';
 import { uniq } from 'es-toolkit';
-import { contains } from '../../base/ip-ranges';
+import { contains, isIpv6Range } from '../../base/ip-ranges';
 import type { Environment } from '../settings/types';
 import { clusterSubnet } from './addresses';
 import { jobsRunInLab } from './cluster';
@@ -34,7 +33,7 @@ function clusterRoutes(environment: Environment, listed: readonly string[]): str
     ({ hopsBefore }) => hopsBefore[0]?.address ?? [],
   );
   const named = [...(registry && 'server' in registry ? [registry.server.host] : []), ...firstHops]
-    .filter((address) => !isIPv6(address))
+    .filter((address) => !isIpv6Range(address))
     .flatMap((address) => partiesAt(environment, address))
     .flatMap((party) => ('cidr' in party ? party.cidr : []));
   const isIn = (ranges: readonly string[], range: string): boolean =>

@@ -1,12 +1,9 @@
-import { isIPv4, isIPv6 } from 'node:net';
 import { domainToASCII } from 'node:url';
+import { isAddress } from '../../../base/ip-ranges';
 import type { TextRule } from './fields';
 
 const MAX_LENGTH = 253;
 const LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
-
-/** Node's pattern for IPv6 is slow to compile, and most texts cannot match it. */
-const isAddress = (text: string): boolean => (text.includes(':') ? isIPv6(text) : isIPv4(text));
 
 export const domainName: TextRule = (typed) => {
   const bare = typed.trim().replace(/\.$/, '');

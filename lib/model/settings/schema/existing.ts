@@ -1,7 +1,7 @@
 /** The keys of a hop or node that is there already. It is one if it has an `address`. */
-import { isIP, isIPv4 } from 'node:net';
+import { isIPv4 } from 'node:net';
 import type { z } from 'zod';
-import { overlap } from '../../../base/ip-ranges';
+import { isAddress, overlap } from '../../../base/ip-ranges';
 import type { Source } from '../../../base/sources';
 import { domainName } from './domains';
 import { list, matching, port, section, text, type TextRule } from './fields';
@@ -14,7 +14,7 @@ const PRIVATE_RANGES = ['10.0.0.0/8', '100.64.0.0/10', '127.0.0.0/8', '172.16.0.
 
 export const hostAddress: TextRule = (typed) => {
   const address = typed.trim();
-  if (isIP(address) && !address.includes('%')) return address.toLowerCase();
+  if (isAddress(address) && !address.includes('%')) return address.toLowerCase();
   if (!/[@:]/.test(address)) return domainName(address);
   return {
     message: 'This takes a host alone.',
