@@ -3,8 +3,9 @@ import { rootCertificates } from 'node:tls';
 import { HoplabError, messageOf } from '../../base/errors';
 import { describeSource, readPem, readToken } from '../../base/sources';
 import type { AwxAccess } from '../../model/stored/hook-inputs';
-import { type Answer, ApiClient, type Dial, jsonIn } from '../http/client';
+import { ApiClient, jsonIn } from '../http/client';
 import { limitPages } from '../http/pages';
+import type { Answer, Dial } from '../http/send';
 import { installedCa } from '../kubernetes/kubeconfig';
 
 /** The fields that hoplab reads. Which of them an object has depends on its kind. */

@@ -1,35 +1,17 @@
-import { once } from 'node:events';
-import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
-import { Agent, request, type RequestOptions } from 'node:https';
-import type { Duplex } from 'node:stream';
-import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connect, type SecureContextOptions } from 'node:tls';
-import { HttpsProxyAgent } from 'https-proxy-agent';
-import { getProxyForUrl } from 'proxy-from-env';
+import { clamp } from 'es-toolkit';
 import { HoplabError, messageOf } from '../../base/errors';
 import { redact } from '../../base/secrets';
+import { type Answer, type Call, httpsSender, type Send, type Transport } from './send';
 
-/** Opens a TCP connection to the server some other way than directly, such as through a chain. */
-export type Dial = () => Promise<Duplex>;
-
-export interface ApiOptions {
+export interface ApiOptions extends Transport {
   /** What messages call the server. */
   readonly name: string;
   readonly url: string;
   /** Sent with every call. @default none */
-  readonly headers?: OutgoingHttpHeaders;
-  /** @default Node's own CAs, and no client certificate */
-  readonly tls?: Pick<SecureContextOptions, 'ca' | 'cert' | 'key'>;
-  /** @default directly, or through the proxy that HTTPS_PROXY names */
-  readonly dial?: Dial;
+  readonly headers?: Call['headers'];
   /** What to do about a 401 or 403. */
   readonly ifRefused: string;
-}
-
-export interface Answer {
-  readonly status: number;
-  readonly body: string;
 }
 
 /** Whether parsed JSON is what the real server sends. Any field may be missing, or of another type. */
@@ -40,20 +22,25 @@ const ATTEMPT_TIMEOUT_MS = 30_000;
 const LONGEST_BODY_READ = 100_000;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 5000;
+/** The codes of a lost or refused connection, and undici's words for a proxy that cannot reach the server. */
 const PASSING_FAULT =
-  /^(ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|ABORT_ERR)$/;
+  /^(ECONN(REFUSED|RESET)|EPIPE|ETIMEDOUT|E(HOST|NET)UNREACH|EAI_AGAIN|UND_ERR_(SOCKET|PRX_CONN))\b|Proxy response \((429|5)/;
 
 /** How long one call may go on, retries included. */
 export function apiDeadlineMs(): number {
   return (Number(process.env.HOPLAB_API_TIMEOUT) || DEFAULT_DEADLINE_SECONDS) * 1000;
 }
 
+/** How long one attempt may take, if the call has this much time left. */
+export const attemptMs = (leftMs = apiDeadlineMs()): number => clamp(leftMs, 1000, ATTEMPT_TIMEOUT_MS);
+
 /** HTTPS calls to one server. 429, 5xx and lost connections are retried until the deadline. */
 export class ApiClient {
-  // An inventory takes hundreds of calls, and a handshake costs more than most of them.
-  private readonly agent = new Agent({ keepAlive: true });
+  private readonly send: Send;
 
-  constructor(private readonly options: ApiOptions) {}
+  constructor(private readonly options: ApiOptions) {
+    this.send = httpsSender(options, attemptMs());
+  }
 
   /** Throws unless the answer has a 2xx status or one of `accepted`, and is no web page, which no API here sends. */
   async call(method: string, path: string, body?: object, accepted: readonly number[] = []): Promise<Answer> {
@@ -100,64 +87,30 @@ export class ApiClient {
     );
   }
 
+  /** undici's own retries count attempts and know no deadline, and resume a broken answer with a Range request. */
   private async withRetries(method: string, path: string, body?: object): Promise<Answer> {
+    const { url, headers } = this.options;
     const deadline = Date.now() + apiDeadlineMs();
     for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
       let fault: string;
       let wait = pause;
       try {
-        const timeoutMs = Math.max(1000, Math.min(ATTEMPT_TIMEOUT_MS, deadline - Date.now()));
-        const { retryAfterMs, ...answer } = await this.attempt(method, path, body, timeoutMs);
+        const answer = await this.send(
+          url + path,
+          { method, headers, body },
+          attemptMs(deadline - Date.now()),
+        );
         if (answer.status !== 429 && answer.status < 500) return answer;
         fault = `${method} ${path} gave ${summaryOf(answer)}`;
-        wait = Math.max(pause, retryAfterMs);
+        wait = Math.max(pause, answer.retryAfterMs);
       } catch (error) {
         const { code = '' } = error as NodeJS.ErrnoException;
-        fault = code === 'ABORT_ERR' ? 'no answer' : messageOf(error) || code;
-        if (!PASSING_FAULT.test(code)) throw this.unreachable(fault, code);
+        fault = messageOf(error) || code;
+        if (!PASSING_FAULT.test(`${code} ${fault}`)) throw this.unreachable(fault, code);
       }
       if (Date.now() + wait > deadline) throw this.unreachable(`${fault}, for ${apiDeadlineMs() / 1000} s`);
       await sleep(wait);
     }
-  }
-
-  private async attempt(
-    method: string,
-    path: string,
-    body: object | undefined,
-    timeoutMs: number,
-  ): Promise<Answer & { retryAfterMs: number }> {
-    const url = new URL(this.options.url + path);
-    const signal = AbortSignal.timeout(timeoutMs);
-    const call = request(url, {
-      ...(await this.transport(url, signal)),
-      method,
-      headers: { ...this.options.headers, ...(body && { 'content-type': 'application/json' }) },
-      signal,
-    });
-    try {
-      const [response] = (await once(call.end(body && JSON.stringify(body)), 'response', { signal })) as [
-        IncomingMessage,
-      ];
-      const retryAfterMs = (Number(response.headers['retry-after']) || 0) * 1000;
-      return { status: response.statusCode ?? 0, body: await text(response), retryAfterMs };
-    } finally {
-      call.on('error', () => undefined).destroy();
-    }
-  }
-
-  private async transport(url: URL, signal: AbortSignal): Promise<RequestOptions> {
-    const { tls, dial } = this.options;
-    if (dial) {
-      const socket = await dial();
-      // With no agent, Node takes the default port for 80 and writes that into the Host header.
-      return {
-        defaultPort: 443,
-        createConnection: () => connect({ ...tls, socket, servername: url.hostname }),
-      };
-    }
-    const proxy = getProxyForUrl(url.href);
-    return { ...tls, agent: proxy ? new HttpsProxyAgent(proxy, { signal }) : this.agent };
   }
 
   private unreachable(fault: string, code = ''): HoplabError {

@@ -1,8 +1,9 @@
 import { HoplabError } from '../../base/errors';
 import { describeSource, readPem, readToken } from '../../base/sources';
 import type { OctopusAccess } from '../../model/plan/types';
-import { ApiClient, type Dial } from '../http/client';
+import { ApiClient } from '../http/client';
 import { limitPages } from '../http/pages';
+import type { Dial } from '../http/send';
 
 export interface Named {
   readonly Id: string;

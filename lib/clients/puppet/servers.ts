@@ -1,6 +1,6 @@
 import { readPem } from '../../base/sources';
 import type { PuppetAccess, Server } from '../../model/plan/types';
-import type { Dial } from '../http/client';
+import type { Dial } from '../http/send';
 import { PuppetCa } from './ca';
 import { PuppetDb } from './puppetdb';
 

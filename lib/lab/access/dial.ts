@@ -1,4 +1,4 @@
-import type { Dial } from '../../clients/http/client';
+import type { Dial } from '../../clients/http/send';
 import type { Chain } from '../../clients/ssh/chain';
 import { SshError } from '../../clients/ssh/errors';
 import { labNodeOf } from '../../model/plan/services';

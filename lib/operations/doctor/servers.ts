@@ -1,7 +1,7 @@
 import { messageOf } from '../../base/errors';
 import { readPem, readToken } from '../../base/sources';
 import { Awx } from '../../clients/awx/api';
-import type { Dial } from '../../clients/http/client';
+import type { Dial } from '../../clients/http/send';
 import { lacksOwnCluster } from '../../clients/kubernetes/kubeconfig';
 import { OctopusSpace } from '../../clients/octopus/space';
 import { puppetServers } from '../../clients/puppet/servers';

@@ -1,7 +1,7 @@
 import { HoplabError, messageOf } from '../../base/errors';
 import { readToken } from '../../base/sources';
 import { Awx } from '../../clients/awx/api';
-import type { Dial } from '../../clients/http/client';
+import type { Dial } from '../../clients/http/send';
 import { OctopusSpace } from '../../clients/octopus/space';
 import { puppetServers } from '../../clients/puppet/servers';
 import { dialThrough } from '../../lab/access/dial';

@@ -1,5 +1,5 @@
 import type { Log } from '../../base/log';
-import type { Dial } from '../../clients/http/client';
+import type { Dial } from '../../clients/http/send';
 import type { SshConnection } from '../../clients/ssh/connection';
 import type { NodeSystem } from '../../hosts/systems/types';
 import type { EnrolHost, EnrolPlan } from '../../model/plan/needs';

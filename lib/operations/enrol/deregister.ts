@@ -1,6 +1,6 @@
 import { HoplabError, messageOf } from '../../base/errors';
 import type { Source } from '../../base/sources';
-import type { Dial } from '../../clients/http/client';
+import type { Dial } from '../../clients/http/send';
 import { deregisterOctopus } from '../../clients/octopus/machines';
 import { OctopusSpace } from '../../clients/octopus/space';
 import { deregisterPuppet, puppetServers } from '../../clients/puppet/servers';

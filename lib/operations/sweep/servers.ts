@@ -1,6 +1,6 @@
 import type { Log } from '../../base/log';
 import { Awx } from '../../clients/awx/api';
-import type { Dial } from '../../clients/http/client';
+import type { Dial } from '../../clients/http/send';
 import { OctopusSpace } from '../../clients/octopus/space';
 import { puppetServers } from '../../clients/puppet/servers';
 import type { Chain } from '../../clients/ssh/chain';

@@ -76,9 +76,9 @@ test('a mistyped lab is bad usage', async () => {
 test("the cluster's API is asked what each context's user may do", async () => {
   const { server, port, ca } = await serveHttps(async (request, response) => {
     const { spec } = await json(request);
-    const token = request.headers.authorization.split(' ')[1];
-    const allowed = token === 'admin' || spec.resourceAttributes.resource !== 'namespaces';
-    response.writeHead(token === 'expired' ? 401 : 201, { 'content-type': 'application/json' });
+    const user = atob(request.headers.authorization.split(' ')[1]).replace('token of ', '');
+    const allowed = user === 'admin' || spec.resourceAttributes.resource !== 'namespaces';
+    response.writeHead(user === 'expired' ? 401 : 201, { 'content-type': 'application/json' });
     response.end(JSON.stringify({ spec, status: { allowed } }));
   });
   const url = `https://localhost:${port}`;
@@ -100,7 +100,7 @@ test("the cluster's API is asked what each context's user may do", async () => {
     }),
     kubeconfig: JSON.stringify({
       clusters: Object.entries(clusters).map(([name, cluster]) => ({ name, cluster })),
-      users: users.map((name) => ({ name, user: { token: name } })),
+      users: users.map((name) => ({ name, user: { token: btoa(`token of ${name}`) } })),
       contexts,
     }),
   });

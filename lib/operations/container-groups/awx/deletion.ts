@@ -3,7 +3,8 @@ import { HoplabError } from '../../../base/errors';
 import type { Log } from '../../../base/log';
 import { NotYet, poll } from '../../../base/polling';
 import type { Awx, AwxObject } from '../../../clients/awx/api';
-import { type Answer, apiDeadlineMs, jsonIn } from '../../../clients/http/client';
+import { apiDeadlineMs, jsonIn } from '../../../clients/http/client';
+import type { Answer } from '../../../clients/http/send';
 import { describe, type ObjectKind } from './objects';
 
 interface Objection {
