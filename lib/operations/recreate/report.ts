@@ -1,3 +1,5 @@
+import { sumBy } from 'es-toolkit';
+import junit, { type TestSuite } from 'junit-report-builder';
 import type { Finding } from '../../lab/findings';
 
 export interface Phase {
@@ -26,52 +28,22 @@ export function summaryLines({ lab, ok, seconds, phases }: RecreateReport): stri
 
 /** One suite for the phases, and one for verify's checks. */
 export function junitXml({ lab, phases, findings }: RecreateReport): string {
-  const suites = [
-    suite(
-      `${lab}: recreate`,
-      phases.map((phase) => ({ ...phase, group: lab })),
-    ),
-    suite(
-      `${lab}: verify`,
-      findings.map(({ place, check, status, detail, remedy }) => ({
-        group: `${lab}.${place}`,
-        name: check,
-        status,
-        seconds: 0,
-        detail: [detail, remedy && `Remedy: ${remedy}`].filter(Boolean).join('\n'),
-      })),
-    ),
-  ];
-  return [
-    '<?xml version="1.0" encoding="UTF-8"?>',
-    '<testsuites>',
-    ...suites.flat(),
-    '</testsuites>',
-    '',
-  ].join('\n');
+  const report = junit.newBuilder();
+  const time = Number(sumBy(phases, ({ seconds }) => seconds).toFixed(1));
+  const recreate = report.testSuite().name(`${lab}: recreate`).time(time);
+  for (const phase of phases) addCase(recreate, lab, phase);
+  const verify = report.testSuite().name(`${lab}: verify`).time(0);
+  for (const { place, check: name, status, detail, remedy } of findings) {
+    const text = [detail, remedy && `Remedy: ${remedy}`].filter(Boolean).join('\n');
+    addCase(verify, `${lab}.${place}`, { name, status, seconds: 0, detail: text });
+  }
+  return `${report.build()}\n`;
 }
 
-function suite(name: string, cases: readonly (Phase & { group: string })[]): string[] {
-  const count = (wanted: Phase['status']): number => cases.filter(({ status }) => status === wanted).length;
-  const time = cases.reduce((sum, { seconds }) => sum + seconds, 0).toFixed(1);
-  return [
-    `  <testsuite name="${escape(name)}" tests="${cases.length}" failures="${count('failed')}" skipped="${count('skipped')}" time="${time}">`,
-    ...cases.map(({ group, name, status, seconds, detail = '' }) => {
-      const message = `message="${escape(detail.split('\n')[0] ?? '')}"`;
-      const body = {
-        passed: '',
-        skipped: `<skipped ${message}/>`,
-        failed: `<failure ${message}>${escape(detail)}</failure>`,
-      }[status];
-      return `    <testcase classname="${escape(group)}" name="${escape(name)}" time="${seconds}">${body}</testcase>`;
-    }),
-    '  </testsuite>',
-  ];
-}
-
-/** XML has no way to write most control characters, which a host's log lines may hold. */
-function escape(text: string): string {
-  return text
-    .replace(/(?![\n\t])[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, ' ')
-    .replace(/[<>&"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+function addCase(suite: TestSuite, group: string, { name, status, seconds, detail = '' }: Phase): void {
+  const test = suite.testCase().className(group).name(name).time(seconds);
+  // The library escapes only the first of these, and a second would end the CDATA section.
+  const text = detail.replaceAll(']]>', ']] >');
+  if (status === 'failed') test.failure(detail.split('\n')[0]).stacktrace(text);
+  if (status === 'skipped') test.skipped().standardOutput(text);
 }

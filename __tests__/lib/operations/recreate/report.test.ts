@@ -9,7 +9,14 @@ const report = {
     { name: 'verify', status: 'failed', seconds: 1.5, detail: 'one failed\nand more' },
   ],
   findings: [
-    { place: 'org1/web1', check: 'boot', status: 'failed', detail: '<b> & "\u001b[0m"', remedy: 'mend it' },
+    {
+      place: 'org1/web1',
+      check: 'boot',
+      status: 'failed',
+      detail: '<b> & "\u001b[0m"]]>]]>',
+      remedy: 'mend it',
+    },
+    { place: 'org1/web2', check: 'boot', status: 'skipped', detail: 'no login' },
   ],
 };
 
@@ -23,6 +30,10 @@ test('the summary has the time of each phase', () => {
 
 test("JUnit counts the failures, and a host's log stays text", () => {
   const xml = junitXml(report);
-  expect(xml).toContain('<testsuite name="dev: recreate" tests="2" failures="1" skipped="0" time="61.5">');
-  expect(xml).toContain('>&#60;b&#62; &#38; &#34; [0m&#34;\nRemedy: mend it</failure>');
+  expect(xml).toContain(
+    '<testsuite name="dev: recreate" time="61.5" tests="2" failures="1" errors="0" skipped="0">',
+  );
+  expect(xml).toContain('<failure message="&lt;b> &amp; &quot;[0m&quot;]]>]]>">');
+  expect(xml).toContain('<![CDATA[<b> & "[0m"]] >]] >\nRemedy: mend it]]>');
+  expect(xml).toMatch(/<skipped\/>\s*<system-out>\s*<!\[CDATA\[no login]]>/);
 });
