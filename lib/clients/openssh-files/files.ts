@@ -1,9 +1,9 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, parse, resolve, sep } from 'node:path';
+import { basename, join } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { InputError, messageOf } from '../../base/errors';
 import { MEGABYTE, readTextFile } from '../../base/text-file';
-import { matchesGlob } from './patterns';
 
 /** For an ssh_config or a known_hosts, which programs write for whole fleets. */
 export const LONG_FILE_BYTES = 16 * MEGABYTE;
@@ -29,19 +29,9 @@ export function readFile(file: string, what = file, maxBytes = MEGABYTE): string
 
 /** The files that a shell's pattern matches, in order. */
 export function glob(pattern: string): string[] {
-  const absolute = resolve(pattern);
-  const { root } = parse(absolute);
-  let paths = [root];
-  for (const part of absolute.slice(root.length).split(sep)) {
-    paths = paths.flatMap((folder) => namesMatching(folder, part).map((name) => join(folder, name)));
-  }
-  return paths.filter((path) => existsSync(path) && statSync(path).isFile());
-}
-
-function namesMatching(folder: string, part: string): string[] {
-  if (!/[*?[]/.test(part)) return [part];
-  if (!existsSync(folder) || !statSync(folder).isDirectory()) return [];
-  return readdirSync(folder)
-    .filter((name) => matchesGlob(name, part) && (part.startsWith('.') || !name.startsWith('.')))
-    .sort();
+  // Only *, ? and [] are wildcards to ssh.
+  const plain = pattern.replace(/[()|+@{}\\]/g, '\\$&');
+  const files = globSync(plain, { absolute: true, expandDirectories: false, globstar: false });
+  // The library lets a set such as [!a] match the dot of a hidden file.
+  return files.filter((file) => basename(pattern).startsWith('.') || !basename(file).startsWith('.')).sort();
 }

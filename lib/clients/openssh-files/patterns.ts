@@ -1,4 +1,4 @@
-/** The wildcards of ssh_config(5) and of file names. */
+/** The wildcards of ssh_config(5). */
 
 function translate(character: string): string {
   if (character === '*') return '.*';
@@ -11,12 +11,4 @@ export function matchesList(name: string, patterns: readonly string[]): boolean 
     new RegExp(`^${pattern.replace(/^!/, '').replace(/./g, translate)}$`).test(name),
   );
   return matching.length > 0 && !matching.some((pattern) => pattern.startsWith('!'));
-}
-
-/** Unlike a host's pattern, a file's may hold a set such as `[0-9]`. */
-export function matchesGlob(name: string, pattern: string): boolean {
-  const source = pattern.replace(/\[!?(?:[a-z]-[a-z]|\d-\d|[\w.])+\]|./gi, (piece) =>
-    piece.length > 1 ? piece.replace('!', '^') : translate(piece),
-  );
-  return new RegExp(`^${source}$`).test(name);
 }

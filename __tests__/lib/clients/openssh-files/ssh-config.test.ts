@@ -200,6 +200,12 @@ describe('what is not honoured', () => {
     expect(read(line).warnings).toEqual([expect.stringContaining(`config:1: ${line.split(' ')[0]}`)]);
   });
 
+  test('Include takes only *, ? and [] for wildcards, and passes over hidden files and folders', () => {
+    for (const name of ['.hidden', '0/below', 'a']) write(`old (1){a,b}/${name}`, 'Port 1');
+    write('old (1){a,b}/b', 'Port 2');
+    expect(read('Include "~/old (1){a,b}/[!a]*"').routes[0].port).toBe(2);
+  });
+
   test('what means nothing to a tunnel, or is for other hosts, passes in silence', () => {
     const config = `ForwardAgent yes\nUseKeychain yes\nStrictHostKeyChecking yes\nIgnoreUnknown Own*\nOwnThing 1
       Match host other exec true\nUser root\nHost other\nProxyCommand nc it's %h`;
