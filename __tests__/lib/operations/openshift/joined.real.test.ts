@@ -118,12 +118,12 @@ test('a plain apply and destroy reach the API and AWX through the lab, and the p
 
   const { plan, accountId } = lab.manifest;
   const [mark, failures] = [labMark(plan, accountId), []];
-  const swept = await withChain(lab, async (tunnel) => [
-    ...(await clusterCandidates(plan, mark, new Set(), lab, tunnel)),
+  const swept = await withChain(lab, async (chain) => [
+    ...(await clusterCandidates(plan, mark, new Set(), lab, chain)),
     ...(await serverCandidates(plan, {
       mark,
       states: await readStates('dev', 'local'),
-      tunnel,
+      chain,
       failures,
       log: () => undefined,
     })),
