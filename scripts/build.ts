@@ -9,6 +9,8 @@ const NOT_BUNDLED = [
   ...['cdktf', 'cdktf-cli', 'constructs', '@cdktf/*'],
   // It loads its native parts from its own folder.
   'ssh2',
+  // Its ES module reads import.meta.url, which CommonJS lacks.
+  'tinyglobby',
   // These are large, and no command that must start quickly needs them.
   ...['@aws-sdk/*', '@kubernetes/*', 'listr2', 'node-forge', 'sshpk', 'undici'],
   // hoplab finds its own folder by this name.
