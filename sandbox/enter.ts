@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { isIPv4 } from 'node:net';
 import { constants } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -79,6 +79,8 @@ function execInNetwork(network: string, resolvConf: string, command: readonly st
   const script =
     'mount --bind "$1" /etc/resolv.conf && mount --bind "$2" /etc/nsswitch.conf && shift 2 && exec "$@"';
   const files = [resolvConf, statePath('nsswitch.conf')];
+  // CDKTF makes only the last part of its output's path.
+  if (existsSync('cdktf.json')) mkdirSync(operatorEnv(process.env).CDKTF_OUTPUT ?? '', { recursive: true });
   const tools = toolchainEnv();
   return nsenter(
     [`--net=${namespace}`, 'unshare', '--mount', 'sh', '-c', script, 'hoplab', ...files, ...command],

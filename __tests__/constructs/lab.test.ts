@@ -6,6 +6,7 @@ import { SecurityGroup } from '@cdktf/provider-aws/lib/security-group';
 import { TlsProvider } from '@cdktf/provider-tls/lib/provider';
 import { App, S3Backend, TerraformOutput, TerraformStack } from 'cdktf';
 import { addLab, defineLab, Lab } from '../../index';
+import { expectedAccount } from '../../lib/lab/state/location';
 import { findSettings, labNames } from '../../lib/lab/state/settings';
 import { cdktfCommand, stackState } from '../../lib/lab/state/stacks';
 import { scratchFolder } from '../support/folders';
@@ -158,6 +159,15 @@ describe('after a synthesis, commands find', () => {
       { kind: 'backend', stack: 'jobs', folder: join(outdir, 'stacks', 'jobs') },
     ]);
     expect(cdktfCommand('destroy', 'dev')).toBe('npx cdktf destroy mine jobs');
+  });
+
+  test("that the stack's other resources are in another account, such as a real one during a rehearsal", () => {
+    const { stack, synth } = project();
+    new Lab(stack, 'lab', { settings: settingsOf() });
+    synth();
+    const instances = [{ attributes: { arn: 'arn:aws:sqs:eu-west-1:111111111111:queue' } }];
+    const resources = [{ type: 'aws_sqs_queue', name: 'mine', provider: 'provider["aws"]', instances }];
+    expect(expectedAccount({ lab: 'dev', region: 'us-east-1' }, { resources })).toBe('111111111111');
   });
 
   test('the bucket of a lab that addLab made from code', () => {

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { EXAMPLE, ownProject } from '../../support/own-stack';
 import { everything, MINUTES, succeeds } from '../../support/project';
@@ -50,6 +50,17 @@ test(
   },
   5 * MINUTES,
 );
+
+test('a sweep that misses the stack takes nothing of its lab for a stray', () => {
+  const folder = join(cwd, 'files');
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'demo.yaml'), 'region: us-east-1\nallowFrom: [198.51.100.7]\n');
+  const elsewhere = ['CDKTF_OUTPUT=nowhere', `HOPLAB_ENVIRONMENTS=${folder}`];
+  const sweep = ['node', 'node_modules/hoplab/scripts/hoplab.js', 'sweep', 'demo', '--json'];
+  const { things } = JSON.parse(observer.exec(['env', ...elsewhere, ...sweep], { cwd }).stdout);
+  expect(things.filter(({ kind }) => kind === 'VPC')).toMatchObject([{ status: 'namesake' }]);
+  expect(things.filter(({ status }) => status === 'stray')).toEqual([]);
+});
 
 test(
   'a change of tags sets up no host again',

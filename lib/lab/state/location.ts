@@ -20,7 +20,7 @@ export function expectedAccount(
   wanted: Pick<Plan, 'lab' | 'region' | 'account'>,
   state: State,
 ): string | undefined {
-  const actual = locationOf(state, usersStack(wanted.lab) ? `].${PROVIDER_ALIAS}` : ']');
+  const actual = locationOf(state, usersStack(wanted.lab) !== undefined);
   for (const key of ['region', 'account'] as const) {
     if (!actual[key] || !wanted[key] || actual[key] === wanted[key]) continue;
     throw new InputError(
@@ -35,25 +35,23 @@ export function expectedAccount(
  * Where the AWS resources in a lab stack's state are. Empty if it has none, as after a complete destroy.
  * It goes by ARNs, because a deploy that failed halfway has no Manifest.
  */
-function locationOf(state: State, providerEnd: string): Location {
-  const blocks = (state.resources ?? []).filter((block) => isInLabsAccount(block, providerEnd));
+function locationOf(state: State, isUsersStack: boolean): Location {
+  const blocks = (state.resources ?? []).filter(isInLabsAccount);
   if (blocks.length === 0) return {};
   // A user's own resource may name another region, so the VPC decides if there is one.
   const vpcs = blocks.filter(({ type, name }) => type === 'aws_vpc' && name === 'lab');
-  const last = lastCheck(state);
-  const candidates = [...vpcs.flatMap(locationsIn), last, ...blocks.flatMap(locationsIn)];
+  const ofLab = [...vpcs.flatMap(locationsIn), lastCheck(state)];
+  const all = [...ofLab, ...blocks.flatMap(locationsIn)];
   return {
-    account: candidates.map(({ account }) => account).find(Boolean),
-    region: candidates.map(({ region }) => region).find(Boolean),
+    account: all.map(({ account }) => account).find(Boolean),
+    region: (isUsersStack ? ofLab : all).map(({ region }) => region).find(Boolean),
   };
 }
 
-/** Leaves out what a user has made through another provider than the lab's, which may have other credentials. */
-function isInLabsAccount(
-  { mode, type, provider = ']', instances }: StateBlock,
-  providerEnd: string,
-): boolean {
-  return mode !== 'data' && type.startsWith('aws_') && provider.endsWith(providerEnd) && instances.length > 0;
+/** Leaves out what a user has made through a provider with an alias of their own. */
+function isInLabsAccount({ mode, type, provider = '', instances }: StateBlock): boolean {
+  const [, alias = PROVIDER_ALIAS] = provider.split('].');
+  return mode !== 'data' && type.startsWith('aws_') && alias === PROVIDER_ALIAS && instances.length > 0;
 }
 
 function locationsIn({ instances }: StateBlock): Location[] {
