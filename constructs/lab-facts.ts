@@ -2,6 +2,7 @@ import { DataExternal } from '@cdktf/provider-external/lib/data-external';
 import { Construct } from 'constructs';
 import { refuseUnchecked } from '../lib/model/plan/checked';
 import { factsFolder, type FactsQuery } from '../lib/model/stored/queries';
+import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { dataAddressOf, expr, type Hcl, literal, local, named } from './hcl';
 import { hookCommand } from './hook-command';
 import type { WithPlan } from './props';
@@ -16,7 +17,7 @@ export type LabFactsProps = WithPlan;
 
 /** The deployed lab as the cluster stack sees it. It is read as the tools read it, so outputs need hold no key. */
 export class LabFacts extends Construct {
-  /** An object with the fields of `Facts` in lib/operations/container-groups/lab-facts.ts. */
+  /** An object with the fields of `Facts`. */
   readonly facts: Hcl;
   /** One with those of `SecretFacts`, marked as sensitive. */
   readonly secrets: Hcl;
@@ -31,7 +32,7 @@ export class LabFacts extends Construct {
       pullSecrets: plan.cluster?.pullSecrets ?? [],
     };
     const program = named(
-      new DataExternal(this, 'lab', {
+      new DataExternal(this, STATE_NAMES.labFacts, {
         program: [...hookCommand(this), 'read-lab'],
         query: { json: expr(`jsonencode(${local(this, 'facts_query', literal(query))})`) },
       }),

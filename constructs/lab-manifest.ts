@@ -1,7 +1,7 @@
 import { Construct } from 'constructs';
 import { mapValues, pick } from 'es-toolkit';
 import { hasIpv6, layoutOf } from '../lib/model/plan/layout';
-import { GROUPS } from '../lib/model/plan/names';
+import { GROUPS, keyIdsOf } from '../lib/model/plan/names';
 import type { DialPlan } from '../lib/model/plan/needs';
 import type { Plan } from '../lib/model/plan/types';
 import { STEP_FACTS } from '../lib/model/steps/lab';
@@ -23,7 +23,7 @@ import {
 } from './hcl';
 import type { InterfaceEndpoints } from './interface-endpoints';
 import type { WithHosts } from './lab-hosts';
-import { keyIdsOf, type WantedSecrets, type WithSecrets } from './lab-secrets';
+import type { WantedSecrets, WithSecrets } from './lab-secrets';
 import type { WithNetwork } from './private-vpc';
 import type { WithPlan } from './props';
 import type { S3Endpoints } from './s3-endpoints';

@@ -3,8 +3,7 @@ import { PrivateKey } from '@cdktf/provider-tls/lib/private-key';
 import { Construct } from 'constructs';
 import { intersection, uniq } from 'es-toolkit';
 import { proxyUsersOf, registryUsersOf } from '../lib/model/plan/clients';
-import { keyIds, REGISTRY, tenantKeyIds } from '../lib/model/plan/names';
-import type { DialPlan } from '../lib/model/plan/needs';
+import { keyIds, keyIdsOf, REGISTRY } from '../lib/model/plan/names';
 import type { Plan } from '../lib/model/plan/types';
 import type { Secrets } from '../lib/model/stored/manifest';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
@@ -92,14 +91,6 @@ export class LabSecrets extends Construct {
       expr(`{ for tenant, password in ${addressOf(passwords)} : tenant => password.result }`),
     );
   }
-}
-
-export function keyIdsOf(plan: DialPlan): string[] {
-  return [
-    keyIds.operator,
-    ...Object.keys(plan.tenants).flatMap(tenantKeyIds),
-    ...Object.keys(plan.hosts).flatMap((host) => [keyIds.host(host), keyIds.firstBoot(host)]),
-  ];
 }
 
 function windowsTenantsOf(plan: Plan): string[] {

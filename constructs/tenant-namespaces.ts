@@ -3,6 +3,7 @@ import type { TerraformIterator } from 'cdktf';
 import { Construct } from 'constructs';
 import { LAB_LABEL } from '../lib/hosts/job-pod/pod-spec';
 import { MARK_ANNOTATION, stackName } from '../lib/model/plan/names';
+import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { addressOf, expr, forEach, type Hcl, local, named, token } from './hcl';
 import type { WithLabFacts } from './lab-facts';
 import type { WithPlan } from './props';
@@ -33,7 +34,7 @@ export class TenantNamespaces extends Construct {
     // Terraform may finish a namespace's deletion after Ctrl-C. This stays, and so tells the lab stack to stay too.
     const anchor = named(new TerraformData(this, 'anchor', {}));
     this.namespaces = named(
-      new NamespaceV1(this, 'namespaces', {
+      new NamespaceV1(this, STATE_NAMES.namespaces, {
         forEach: forEach(this.names),
         dependsOn: [anchor],
         metadata: {

@@ -39,6 +39,9 @@ const BLOCKS: Readonly<Record<string, Shape>> = {
   [`random_password.${STATE_NAMES.registryPasswords}`]: password,
   [`kubernetes_secret_v1.${STATE_NAMES.tokens}`]: fields({ data: optional(mapOf(string)) }),
   [`external.${STATE_NAMES.stateCheck}`]: fields({ result: optional(checkResult) }),
+  [`external.${STATE_NAMES.labFacts}`]: fields({
+    result: optional(fields({ json: optional(jsonOf(fields({}))) })),
+  }),
 };
 
 /** Returns the path of the first value in hoplab's own blocks that is missing or has the wrong type. */

@@ -1,6 +1,6 @@
 /** What a stored Manifest must look like, so that a damaged one is refused before a command trips over it. */
 import { isObject } from '../../base/records';
-import { keyIds, tenantKeyIds } from '../../model/plan/names';
+import { keyIdsOf } from '../../model/plan/names';
 import { type Manifest, MANIFEST_VERSION } from '../../model/stored/manifest';
 import {
   boolean,
@@ -164,12 +164,4 @@ function missingEntry(
       typeof id !== 'string' || Object.hasOwn(record, id) ? undefined : `${path}.${name}.${id}`,
     ),
   );
-}
-
-function keyIdsOf({ tenants, hosts }: Manifest['plan']): string[] {
-  return [
-    keyIds.operator,
-    ...Object.keys(tenants).flatMap(tenantKeyIds),
-    ...Object.keys(hosts).flatMap((host) => [keyIds.host(host), keyIds.firstBoot(host)]),
-  ];
 }

@@ -99,3 +99,12 @@ export const PROTECTED_TAG = 'hoplab:protected';
 export const MARK_ANNOTATION = 'hoplab/mark';
 export const TENANT_TAG = 'hoplab:tenant';
 export const UNMANAGED_TAG = 'kubernetes.io/cluster/unmanaged';
+
+/** Those of all the keys that a lab, or a step's part of one, has. */
+export function keyIdsOf({ tenants, hosts }: { tenants: object; hosts: object }): string[] {
+  return [
+    keyIds.operator,
+    ...Object.keys(tenants).flatMap(tenantKeyIds),
+    ...Object.keys(hosts).flatMap((host) => [keyIds.host(host), keyIds.firstBoot(host)]),
+  ];
+}

@@ -49,3 +49,28 @@ export interface AddressQuery extends AwsAccess {
   readonly instanceId: string;
   readonly elasticIp: string;
 }
+
+export interface TenantFacts {
+  readonly files: Readonly<Record<string, string>>;
+  /** The ranges that may hold the first hop. None while the lab is absent. */
+  readonly firstHops: readonly { readonly cidr: string; readonly port: number }[];
+  /** Changes with whatever AWX should hold for the tenant. */
+  readonly digest: string;
+  /** The public halves of the keys that have a passphrase, by volume and file. */
+  readonly lockedKeys: object;
+}
+
+export interface Facts {
+  /** Empty if there is no lab, no proxy, or no public IPv4 address on it. */
+  readonly proxyAddress: string;
+  /** A proxy on this machine that leads to the lab's own OpenShift while Terraform runs. Empty for any other cluster. */
+  readonly apiProxy: string;
+  /** Whether the kubeconfig is one for the lab's own OpenShift. The next run reads this from state. */
+  readonly isOwnCluster: boolean;
+  readonly mark: string;
+  readonly tenants: Readonly<Record<string, TenantFacts>>;
+  /** Stops a deploy. Failing here would stop a destroy as well. */
+  readonly problem: string;
+  /** In `factsFolder`. `terraform show` prints a program's result, so secrets go by way of a file. */
+  readonly secretsFile: string;
+}

@@ -14,6 +14,8 @@ export const STATE_NAMES = {
   elasticIps: 'elastic_ips',
   tokens: 'tokens',
   stateCheck: 'state',
+  labFacts: 'lab',
+  namespaces: 'namespaces',
 };
 
 export const VERIFIED_STEPS = [

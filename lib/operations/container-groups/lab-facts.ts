@@ -19,35 +19,11 @@ import { labMark, PROXY } from '../../model/plan/names';
 import type { Tenant } from '../../model/plan/types';
 import { usesInstalled } from '../../model/steps/kubeconfig-paths';
 import type { DeployedLab } from '../../model/stored/manifest';
-import { factsFolder, type FactsQuery } from '../../model/stored/queries';
+import { type Facts, factsFolder, type FactsQuery, type TenantFacts } from '../../model/stored/queries';
+import { STATE_NAMES } from '../../model/stored/state-names';
 import { startTerraformProxy } from '../openshift/terraform-proxy';
 import { awxTenant } from './awx/tenant';
 import { type KeyVolumes, podContents, podKeys } from './pod-contents';
-
-interface TenantFacts {
-  readonly files: Files;
-  /** The ranges that may hold the first hop. None while the lab is absent. */
-  readonly firstHops: readonly { readonly cidr: string; readonly port: number }[];
-  /** Changes with whatever AWX should hold for the tenant. */
-  readonly digest: string;
-  /** The public halves of the keys that have a passphrase, by volume and file. */
-  readonly lockedKeys: object;
-}
-
-export interface Facts {
-  /** Empty if there is no lab, no proxy, or no public IPv4 address on it. */
-  readonly proxyAddress: string;
-  /** A proxy on this machine that leads to the lab's own OpenShift while Terraform runs. Empty for any other cluster. */
-  readonly apiProxy: string;
-  /** Whether the kubeconfig is one for the lab's own OpenShift. The next run reads this from state. */
-  readonly isOwnCluster: boolean;
-  readonly mark: string;
-  readonly tenants: Readonly<Record<string, TenantFacts>>;
-  /** Stops a deploy. Failing here would stop a destroy as well. */
-  readonly problem: string;
-  /** In `factsFolder`. `terraform show` prints a program's result, so secrets go by way of a file. */
-  readonly secretsFile: string;
-}
 
 export interface SecretFacts {
   readonly chains: Readonly<Record<string, Files>>;
@@ -118,9 +94,11 @@ export async function labFacts(query: FactsQuery): Promise<Facts> {
 /** In the lab's own cluster Terraform would not find another's namespaces, and would forget them with their keys in them. */
 async function refuseChangeOfCluster(lab: string): Promise<void> {
   const state = await readState(lab, 'cluster', undefined, { isIdle: true });
-  const last = attributesIn<{ json?: string } | null>(state, 'external', 'lab', 'result')['']?.json ?? '{}';
+  const last =
+    attributesIn<{ json?: string } | null>(state, 'external', STATE_NAMES.labFacts, 'result')['']?.json ??
+    '{}';
   const namespaces = Object.values(
-    attributesIn<string>(state, 'kubernetes_namespace_v1', 'namespaces', 'id'),
+    attributesIn<string>(state, 'kubernetes_namespace_v1', STATE_NAMES.namespaces, 'id'),
   );
   if (namespaces.length === 0 || (JSON.parse(last) as Partial<Facts>).isOwnCluster) return;
   throw new InputError(
