@@ -39,6 +39,7 @@ export function invitesSecret(key: string | number | undefined): boolean {
 }
 
 const MAX_SHOWN_LENGTH = 80;
+/** A sentence may quote what was typed, which can be of any length. */
 const MAX_SENTENCE_LENGTH = 600;
 const MAX_SHOWN_PROBLEMS = 30;
 
@@ -84,8 +85,8 @@ export function locate(problem: Problem, { root, placeOf }: Origin): LocatedProb
     ...placeOf(node.path, text === undefined || problem.inKey === true),
     path: formatPath([...node.path, ...missing]),
     ...(hidden ? {} : { value: shorten(text) }),
-    message: asSentence(problem.message),
-    mend: asSentence(problem.mend),
+    message: shorten(problem.message, MAX_SENTENCE_LENGTH),
+    mend: shorten(problem.mend, MAX_SENTENCE_LENGTH),
   };
 }
 
@@ -96,12 +97,6 @@ export function formatPath(path: KeyPath): string {
     return /^[\w-]+$/.test(key) ? `.${shorten(key)}` : `[${JSON.stringify(shorten(key))}]`;
   });
   return steps.join('').replace(/^\./, '');
-}
-
-/** A sentence may quote what was typed, which can be of any length. */
-function asSentence(whole: string): string {
-  const text = shorten(whole, MAX_SENTENCE_LENGTH);
-  return /[.?]$/.test(text) ? text : `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 }
 
 function shorten(text: string, length = MAX_SHOWN_LENGTH): string {

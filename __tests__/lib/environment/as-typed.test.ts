@@ -39,6 +39,7 @@ describe('tabs', () => {
 
   test('may be mixed with spaces where their width changes nothing', () => {
     expect(labWith(NESTED.replace(/^ {2}allow:\n {4}/m, '\tallow:\n\t  '))).toEqual(labWith(NESTED));
+    expect(labWith('proxy:\n  allow: [a.io,\n\t  b.io,\n        c.io]').proxy.allow).toHaveLength(3);
   });
 
   test('are text at the start of a block scalar that spaces indent', () => {
@@ -129,4 +130,8 @@ describe('past a limit', () => {
     expect(problemsIn(text)).toHaveLength(31);
     expect(() => parseEnvironment('lab', text)).toThrow(/key30:[^]*More faults follow/);
   });
+});
+
+test('a tag whose accents macOS saved apart is refused for that reason', () => {
+  expectOneProblem(`${MINIMAL}tags: { owner: ${'René'.normalize('NFD')} }`, 'tags.owner', 'NFC');
 });

@@ -41,7 +41,8 @@ export function expandTabs(text: string): Spaced {
 
     while (compare(indent, levels.at(-1)) < 0) levels.pop();
     const step = compare(indent, levels.at(-1));
-    if (step > 0) levels.push(indent);
+    // A line with no dash or key continues a value, and opens no level.
+    if (step > 0 && /[-:](\s|$)/.test(line)) levels.push(indent);
     header = blockHeaderOf(line);
     // A header such as `|2` counts its indentation in spaces.
     if (Number.isNaN(step) || /\d/.test(header ?? '')) return { text, doubtfulLine: index };

@@ -53,7 +53,7 @@ export function resolvableNames(plan: Plan): string[] {
 }
 
 /** The company's domains, and each server or existing host that the file names. */
-export function serverNames(plan: Plan): string[] {
+function serverNames(plan: Plan): string[] {
   const { company, puppet, octopus, registry, kerberos } = plan;
   const servers = [
     ...[puppet?.access.server, puppet?.access.puppetdb, octopus?.access.server, octopus?.polling],

@@ -18,7 +18,7 @@ import { servicePortsOf } from './services';
 import type { Path, Subnet } from './types';
 
 /** By security group, in the order of their addresses. */
-export const ENDPOINT_SERVICES = {
+const ENDPOINT_SERVICES = {
   [GROUPS.proxyEndpoint]: [PROXY],
   [GROUPS.ssm]: ['ssm', 'ssmmessages'],
   [GROUPS.openshift]: ['ec2', 'elasticloadbalancing', 'sts'],

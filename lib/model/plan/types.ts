@@ -1,58 +1,45 @@
 import type {
   AwsSettings,
   AwxSettings,
-  ClusterSettings,
-  CompanySettings,
-  DomainJoin,
-  Egress,
   Endpoint,
-  Entry,
+  Environment,
   ExistingSettings,
-  KerberosSettings,
   NodeSettings,
   OctopusNode,
   OctopusSettings,
   OpenShiftSettings,
   OutsideRegistry,
   OwnRegistry,
+  ProxySettings,
   PuppetSettings,
-  StateBucket,
+  TenantSettings,
 } from '../settings/types';
 
+/** The settings that the Plan holds as they are. */
+type Unchanged = Exclude<
+  keyof Environment,
+  'name' | 'aws' | 'domain' | 'allowFrom' | 's3' | 'dns' | 'mirror' | Planned
+>;
+/** Those that it holds in another form. */
+type Planned = 'proxy' | 'registry' | 'openshift' | 'puppet' | 'octopus' | 'awx' | 'tenants';
+
 /** Everything about a lab that is known before it is deployed. Pure data, with no secret. */
-export interface Plan extends AwsSettings {
+export interface Plan extends AwsSettings, Pick<Environment, Unchanged> {
   readonly lab: string;
   /** Tells the lab from another of its name. Only a Manifest's Plan has it, and none that 0.1.0 stored. */
   readonly id?: string;
-  readonly region: string;
-  readonly account?: string;
-  readonly state?: StateBucket;
-  readonly protected: boolean;
-  /** In hours. */
-  readonly lifetime?: number;
-  readonly admitRunner: boolean;
-  readonly cidr: string;
   /** The private hosted zone: `<lab>.<domain>`. */
   readonly dnsZone: string;
-  readonly zones: number | readonly string[];
-  readonly tags: Readonly<Record<string, string>>;
-  readonly operatorKeys: readonly string[];
   readonly s3Buckets: readonly string[];
-  readonly egress: Egress;
-  readonly entry: Entry;
   /** Left out where `egress` is `ipv6` or `disconnected`. */
   readonly proxy?: ProxyPlan;
   /** `allow` holds only the file's further names. `resolvableNames` gives all. Left out with no firewall. */
   readonly dnsFirewall?: { readonly allow: readonly string[] };
   readonly registry?: RegistryPlan;
-  readonly company?: CompanySettings;
   readonly openshift?: OpenShiftPlan;
   readonly puppet?: PuppetPlan;
   readonly octopus?: OctopusPlan;
-  readonly kerberos?: KerberosSettings;
-  readonly cluster?: ClusterSettings;
   readonly awx?: AwxPlan;
-  readonly windowsConnection: 'winrm' | 'psrp';
   readonly subnets: Readonly<Record<string, Subnet>>;
   readonly groups: Readonly<Record<string, Group>>;
   /** By the service's name, or `proxy` for the one that leads to squid. */
@@ -65,19 +52,14 @@ export interface Plan extends AwsSettings {
   readonly paths: readonly Path[];
 }
 
-export interface ProxyPlan {
+export interface ProxyPlan extends Pick<ProxySettings, 'auth' | 'connectPorts' | 'exit' | 'container'> {
   /** What clients dial: the proxy itself, or the endpoint that leads to it. */
   readonly address: string;
   readonly port: number;
   /** Behind PrivateLink, the further ports that lead to one service each. See `SERVICE_PROXY_PORTS`. */
   readonly servicePorts?: Readonly<Partial<Record<Path['purpose'], number>>>;
-  readonly auth: boolean;
   /** The lab's own domains. */
   readonly allow: readonly string[];
-  readonly connectPorts: readonly number[];
-  readonly exit: 'ipv4' | 'ipv6';
-  /** The image that squid runs from, on Fedora CoreOS. */
-  readonly container?: string;
 }
 
 /** The lab's own is the host `registry`, and `server` is its DNS name. */
@@ -203,9 +185,8 @@ export interface ExistingHost extends ExistingSettings, Pick<Host, 'id' | 'os' |
   readonly via?: string;
 }
 
-export interface Tenant {
+export interface Tenant extends Pick<TenantSettings, 'slot' | 'user' | 'authorizedKeys' | 'domainJoin'> {
   readonly name: string;
-  readonly slot: number;
   readonly cidr: string;
   /** Left out in a lab with no cluster. */
   readonly namespace?: string;
@@ -215,11 +196,8 @@ export interface Tenant {
   readonly hops: readonly string[];
   readonly nodes: readonly string[];
   readonly existingNodes: readonly string[];
-  readonly user: string;
-  readonly authorizedKeys: readonly string[];
   /** The tenant's own domains, and those that its nodes' agents come from. `domainsOf` adds the lab's. */
   readonly allow: readonly string[];
-  readonly domainJoin?: DomainJoin;
 }
 
 export type Party =

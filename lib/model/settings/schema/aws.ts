@@ -61,7 +61,7 @@ function tagText(maxLength: number): TextRule {
     if (typed.length > maxLength) {
       return { message: `This has ${typed.length} characters.`, mend: `Shorten it to AWS's ${maxLength}.` };
     }
-    if (TAG_TEXT.test(typed)) return typed.trim() === '' ? typed : freeText(typed);
+    if (TAG_TEXT.test(typed.normalize('NFC'))) return typed.trim() === '' ? typed : freeText(typed);
     return {
       message: 'Some AWS services refuse this in a tag.',
       mend: 'Use only letters, digits, spaces and the signs in "_.:/=+-@".',

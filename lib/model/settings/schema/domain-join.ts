@@ -1,18 +1,10 @@
-import { isIPv4 } from 'node:net';
 import { uniq } from 'es-toolkit';
 import type { z } from 'zod';
 import { domainName } from './domains';
 import { list, section, text, type TextRule } from './fields';
 import { oneLine } from './free-text';
+import { ipv4Address } from './ranges';
 import { secretSource } from './source';
-
-const address: TextRule = (typed) =>
-  isIPv4(typed.trim())
-    ? typed.trim()
-    : {
-        message: 'Not an IPv4 address.',
-        mend: "Give the controller's address: it becomes the nodes' DNS server.",
-      };
 
 const distinguishedName: TextRule = (typed) =>
   /^\s*(OU|CN)=/i.test(typed)
@@ -21,7 +13,7 @@ const distinguishedName: TextRule = (typed) =>
 
 export const domainJoinSection = section({
   domain: text(domainName).describe('The Active Directory domain.'),
-  controllers: list(text(address), { min: 1, max: 3 })
+  controllers: list(text(ipv4Address), { min: 1, max: 3 })
     .transform((addresses): readonly string[] => uniq(addresses))
     .describe("The domain controllers' IPv4 addresses, which also become the nodes' DNS servers."),
   user: text(oneLine(256)).describe('An account that may join computers to the domain.'),

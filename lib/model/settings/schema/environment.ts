@@ -6,7 +6,7 @@ import { awxSection, clusterSection } from './cluster';
 import { companySection, toCompany } from './company';
 import { dnsSection } from './dns';
 import { domainName } from './domains';
-import { byName, countOrList, flag, list, oneOf, section, text } from './fields';
+import { byName, countOrList, flag, list, oneOf, section, set, text } from './fields';
 import { kerberosSection } from './kerberos';
 import { egress, entry } from './layout';
 import { defaultsSection } from './machine';
@@ -25,7 +25,7 @@ import { tenantSection, type TenantSettings, toTenant } from './tenant';
 const MAX_SOURCE_RANGES = 60;
 
 const s3Section = section({
-  buckets: list(text(bucketName)).prefault([]).describe('Buckets that private hosts may reach.'),
+  buckets: set(text(bucketName)).prefault([]).describe('Buckets that private hosts may reach.'),
 });
 
 export const environmentSchema = section({
@@ -50,7 +50,7 @@ export const environmentSchema = section({
   egress: egress.prefault('proxy').describe('How private hosts reach the internet.'),
   entry: entry.prefault('ipv4').describe('How the first hops are reached.'),
   tags: byName(tagKey, text(tagValue)).prefault({}).describe('Up to 40 tags for every AWS resource.'),
-  operatorKeys: list(text(publicKey))
+  operatorKeys: set(text(publicKey))
     .prefault([])
     .describe("Further public keys for the operator's account on every host."),
   s3: s3Section.prefault({}).describe('The S3 endpoint, which bypasses the proxy.'),
@@ -110,8 +110,6 @@ export function toEnvironment(name: string, file: EnvironmentFile): Environment 
   return {
     name,
     ...omit(rest, ['defaults']),
-    operatorKeys: uniq(file.operatorKeys),
-    s3: { buckets: uniq(file.s3.buckets) },
     ...(state && { state: toStateBucket(state, file.region) }),
     proxy,
     dns: { firewall: dns.firewall ?? file.egress !== 'ipv6', allow: uniq(dns.allow) },

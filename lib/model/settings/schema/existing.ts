@@ -30,7 +30,7 @@ export const isPrivate = (address: string): boolean =>
 const hostKey: TextRule = (typed) =>
   publicKey(typed.trim().replace(/^[^\s@]+[ \t]+(?=(ssh|ecdsa)-\S+[ \t]+AAAA)/, ''));
 
-export const accountName = matching(
+const accountName = matching(
   /^\w[\w.@-]{0,103}$/,
   'Not a user name.',
   'Use letters, digits and "_.@-". For a domain account, write user@domain.',

@@ -2,7 +2,7 @@
  * The building blocks of every section. Scalars reach them as text, and an empty value as null.
  * The input type of each is what code may write for it, and so makes up `LabSettings`.
  */
-import { mapKeys } from 'es-toolkit';
+import { mapKeys, uniq } from 'es-toolkit';
 import * as z from 'zod';
 import { isObject } from '../../../base/records';
 import { suggest } from '../../../base/suggest';
@@ -27,10 +27,13 @@ export function report(context: z.RefinementCtx, fault: Fault, path: string[] = 
   return z.NEVER;
 }
 
-export function text<T extends string, Input = string>(rule: TextRule<T>): z.ZodType<T, NoInfer<Input>> {
+export function text<T extends string, Input = string>(
+  rule: TextRule<T>,
+  faultOfSecret = secretFault,
+): z.ZodType<T, NoInfer<Input>> {
   return written(
     z.string().transform((typed, context): T => {
-      const result = secretFault(typed) ?? rule(typed);
+      const result = faultOfSecret(typed) ?? rule(typed);
       return typeof result === 'string' ? result : report(context, result);
     }),
   );
@@ -81,6 +84,14 @@ export function list<T extends z.ZodType>(
   return written(
     z.preprocess(toList, z.array(item).min(min, { error }).max(max, { error })).meta(LIST_TYPES),
   );
+}
+
+/** A list that drops repeats, and so is only for keys whose entries no later check refers to by position. */
+export function set<T extends z.ZodType>(
+  item: T,
+  limits?: { min?: number; max?: number },
+): ReturnType<typeof list<T>> {
+  return list(item, limits).overwrite(uniq);
 }
 
 function emptyAsMapping(typed: unknown): unknown {

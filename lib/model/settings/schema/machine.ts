@@ -63,11 +63,8 @@ export const defaultsSection = section({
 });
 
 export function toMachine(own: Partial<Machine>, defaults: Machine): Machine {
-  return {
-    size: own.size ?? defaults.size,
-    image: own.image ?? defaults.image,
-    diskGb: own.diskGb ?? defaults.diskGb,
-  };
+  const { size = defaults.size, image = defaults.image, diskGb = defaults.diskGb } = own;
+  return { size, image, diskGb };
 }
 
 /** The lab's defaults are meant for Linux. Only a larger disk carries over. */

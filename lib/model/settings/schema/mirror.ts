@@ -1,4 +1,3 @@
-import { uniq } from 'es-toolkit';
 import type { z } from 'zod';
 import { section } from './fields';
 import {
@@ -28,8 +27,5 @@ export function toMirror(
   { defaults, entry }: HostDefaults,
 ): MirrorSettings {
   const image = presetOf(proxy.image) === COREOS_PRESET ? undefined : proxy.image;
-  return {
-    machine: toServiceMachine({ ...mirror, image }, defaults, entry),
-    packages: uniq(mirror.packages),
-  };
+  return { machine: toServiceMachine({ ...mirror, image }, defaults, entry), packages: mirror.packages };
 }

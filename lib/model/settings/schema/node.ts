@@ -1,8 +1,8 @@
-import { omit, pick, uniq } from 'es-toolkit';
+import { omit, pick } from 'es-toolkit';
 import type { z } from 'zod';
 import { domainName } from './domains';
 import { existingKeys, type ExistingSettings, toExisting } from './existing';
-import { list, matching, oneOf, port, section, text } from './fields';
+import { list, matching, oneOf, port, section, set, text } from './fields';
 import { freeText } from './free-text';
 import { type HostDefaults, type Machine, machineKeys, toMachine, toWindowsMachine } from './machine';
 import { nodeOctopus, type OctopusNode, type OctopusSection, toOctopusNode } from './octopus';
@@ -16,7 +16,7 @@ const packageName = matching(
   'Give one name in each entry, with no options or version: [git, python3-venv].',
 );
 
-export const packageList = list(text(packageName))
+export const packageList = set(text(packageName))
   .prefault([])
   .describe('Packages to install through the proxy.');
 
@@ -77,7 +77,6 @@ export function toNode(node: NodeSection, fqdn: string, lab: Inherited): NodeSet
   return {
     ...omit(pick(node, ['os', 'sshPort', 'kerberosName', ...BUILT_KEYS]), ['puppet', 'octopus']),
     machine: (node.os === 'windows' ? toWindowsMachine : toMachine)(node, lab.defaults),
-    packages: uniq(node.packages),
     ...(puppet && { puppet }),
     ...(octopus && { octopus }),
   };

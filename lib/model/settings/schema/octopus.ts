@@ -2,7 +2,7 @@ import { omit, uniq } from 'es-toolkit';
 import * as z from 'zod';
 import { EVERYWHERE } from '../../../base/ip-ranges';
 import { certificateSection } from './certificate';
-import { flag, list, oneOf, section, text, type TextRule } from './fields';
+import { flag, list, oneOf, section, set, text, type TextRule } from './fields';
 import { oneLine } from './free-text';
 import { tentacleSection } from './packages';
 import { ipv4Range } from './ranges';
@@ -23,8 +23,8 @@ const serverRange: TextRule = (typed) => {
 
 const name = text(oneLine(MAX_NAME_LENGTH));
 const mode = oneOf(['polling', 'listening']).describe('Whether the Tentacle calls the server, or is called.');
-const environments = list(name).describe('The Octopus environments that a node joins.');
-const roles = list(name).describe("A node's roles, which Octopus also calls target tags.");
+const environments = set(name).describe('The Octopus environments that a node joins.');
+const roles = set(name).describe("A node's roles, which Octopus also calls target tags.");
 
 export const octopusSection = section({
   url: text(webAddress({ anyPort: true })).describe("The server's https URL."),
@@ -72,8 +72,6 @@ export function toOctopus(octopus: OctopusSection): OctopusSettings {
     ...omit(octopus, ['mode']),
     polling: octopus.polling ?? { host: hostOf(octopus.url), port: POLLING_PORT },
     connectsFrom: uniq(octopus.connectsFrom),
-    environments: uniq(octopus.environments),
-    roles: uniq(octopus.roles),
   };
 }
 
@@ -84,10 +82,5 @@ export function toOctopusNode(
 ): OctopusNode | undefined {
   // A server cannot wait for itself to come up.
   if (!lab || !node || fqdn === hostOf(lab.url) || fqdn === lab.polling?.host) return undefined;
-  const own = node === true ? undefined : node;
-  return {
-    mode: own?.mode ?? lab.mode,
-    ...(own?.environments && { environments: uniq(own.environments) }),
-    ...(own?.roles && { roles: uniq(own.roles) }),
-  };
+  return { mode: lab.mode, ...(node !== true && node) };
 }

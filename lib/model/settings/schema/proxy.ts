@@ -1,9 +1,9 @@
-import { uniq } from 'es-toolkit';
+import { omit, uniq } from 'es-toolkit';
 import type { z } from 'zod';
 import { elasticIp } from './account';
 import { imageName } from './cluster';
 import { allowedDomain } from './domains';
-import { flag, list, oneOf, port, section, text } from './fields';
+import { flag, list, oneOf, port, section, set, text } from './fields';
 import type { Egress } from './layout';
 import {
   COREOS_PRESET,
@@ -23,7 +23,7 @@ export const allowlist = list(text(allowedDomain)).prefault([]);
 
 export const proxySection = section({
   allow: allowlist.describe('Domains that every tenant may reach. A leading dot takes in the subdomains.'),
-  presets: list(oneOf(['openshift']))
+  presets: set(oneOf(['openshift']))
     .prefault([])
     .describe('Named lists of domains that every tenant may reach.'),
   auth: flag
@@ -31,7 +31,7 @@ export const proxySection = section({
     .describe(
       'Whether each tenant must also present its own generated password. Always so with privatelink.',
     ),
-  connectPorts: list(port, { min: 1 })
+  connectPorts: set(port, { min: 1 })
     .prefault([443])
     .describe('Ports to which CONNECT, and so HTTPS, may go.'),
   exit: oneOf(['ipv4', 'ipv6']).prefault('ipv4').describe('The address family over which squid leaves.'),
@@ -52,13 +52,10 @@ export function toProxy(
   const isCoreOs = presetOf(proxy.image) === COREOS_PRESET;
   const diskGb = Math.max(defaults.diskGb, isCoreOs ? COREOS_DISK_GB : 0);
   return {
+    ...omit(proxy, ['size', 'image', 'diskGb', 'container']),
     machine: toServiceMachine(proxy, { ...defaults, diskGb }, entry),
     allow: uniq(proxy.allow),
-    presets: uniq(proxy.presets),
-    exit: proxy.exit,
-    ...(proxy.elasticIp && { elasticIp: proxy.elasticIp }),
     ...(isCoreOs && { container: proxy.container ?? SQUID_IMAGE }),
     auth: proxy.auth ?? egress === 'privatelink',
-    connectPorts: uniq(proxy.connectPorts),
   };
 }

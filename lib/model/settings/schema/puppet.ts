@@ -1,3 +1,4 @@
+import { pick } from 'es-toolkit';
 import * as z from 'zod';
 import { byName, flag, matching, section, text, type TextRule } from './fields';
 import { freeText } from './free-text';
@@ -66,11 +67,5 @@ export function toPuppetNode(
 ): PuppetNode | undefined {
   // A server cannot wait for itself to come up.
   if (!lab || !node || fqdn === lab.server.host || fqdn === lab.puppetdb?.host) return undefined;
-  const own = node === true ? undefined : node;
-  const role = own?.role ?? lab.role;
-  return {
-    environment: own?.environment ?? lab.environment,
-    ...(role !== undefined && { role }),
-    facts: own?.facts ?? {},
-  };
+  return { ...pick(lab, ['environment', 'role']), ...(node === true ? { facts: {} } : node) };
 }

@@ -1,6 +1,7 @@
 import { isIPv4, isIPv6 } from 'node:net';
 import { Address4, Address6 } from 'ip-address';
 import { EVERYWHERE, isIpv6Range, overlap } from '../../../base/ip-ranges';
+import type { Fault } from './faults';
 import type { TextRule } from './fields';
 
 const FORBIDDEN_IN_A_VPC = ['0.0.0.0/8', '127.0.0.0/8', '169.254.0.0/16', '224.0.0.0/4', '240.0.0.0/4'];
@@ -18,17 +19,21 @@ export const ipv4Range: TextRule = (typed) => {
   if (!isIPv4(address) || !/^([12]?\d|3[0-2])$/.test(prefix) || extra.length > 0) {
     return { message: 'Not an IPv4 range.', mend: 'Write one address and prefix length, like 10.0.0.0/16.' };
   }
-  const network = new Address4(`${address}/${prefix}`).startAddress().correctForm();
-  if (network === address) return `${address}/${prefix}`;
+  return wholeRange(new Address4(`${address}/${prefix}`), `${address}/32`);
+};
+
+function wholeRange(range: Address4 | Address6, oneAddress: string): string | Fault {
+  const network = range.startAddress().correctForm();
+  if (network === range.correctForm()) return `${network}${range.subnet}`;
   return {
     message: 'The address has bits set beyond the prefix.',
     // Nobody is steered towards opening a lab to the world.
     mend:
-      prefix === '0'
-        ? `Write ${address}/32 for this one address.`
-        : `Write ${network}/${prefix} for the range.`,
+      range.subnetMask === 0
+        ? `Write ${oneAddress} for this one address.`
+        : `Write ${network}${range.subnet} for the range.`,
   };
-};
+}
 
 export const sourceRange: TextRule = (typed) => {
   const range = ipv4Range(typed);
@@ -52,16 +57,7 @@ const ipv6Range: TextRule = (typed) => {
       mend: 'Write one address and prefix length, like 2001:db8::/64.',
     };
   }
-  const parsed = new Address6(`${address}/${prefix}`);
-  const network = parsed.startAddress().correctForm();
-  if (network === parsed.correctForm()) return `${network}/${prefix}`;
-  return {
-    message: 'The address has bits set beyond the prefix.',
-    mend:
-      prefix === '0'
-        ? `Write ${address}/128 for this one address.`
-        : `Write ${network}/${prefix} for the range.`,
-  };
+  return wholeRange(new Address6(`${address}/${prefix}`), `${address}/128`);
 };
 
 /** Where callers of a first hop come from, in either family. */

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import type { Source } from '../../../base/sources';
 import { type Fault, secretFault } from './faults';
-import { report, section, type TextRule, written } from './fields';
+import { report, section, text, type TextRule, written } from './fields';
 import { oneLine } from './free-text';
 
 const HOW = 'Write { variable: NAME } or { file: path }';
@@ -13,16 +13,11 @@ const PASTED: Fault = {
   secret: true,
 };
 
-const isPasted = (typed: string): boolean =>
-  secretFault(typed) !== undefined || /-----BEGIN |^\s*API-\w+\s*$/.test(typed);
-
-/** Like `text`, whose advice on a pasted key is meant for SSH keys. */
-function place(rule: TextRule): z.ZodType<string, string> {
-  return z.string().transform((typed, context): string => {
-    const result = isPasted(typed) ? PASTED : rule(typed);
-    return typeof result === 'string' ? result : report(context, result);
-  });
-}
+/** The usual advice on a pasted key is meant for SSH keys. */
+const place = (rule: TextRule): z.ZodType<string, string> =>
+  text(rule, (typed) =>
+    secretFault(typed) || /-----BEGIN |^\s*API-\w+\s*$/.test(typed) ? PASTED : undefined,
+  );
 
 export function relativePath(mend: string): z.ZodType<string, string> {
   return place((typed) => {

@@ -4,7 +4,7 @@ import { elasticIp } from './account';
 import { organizationName } from './cluster';
 import { domainJoinSection } from './domain-join';
 import { type ExistingHop, type HopSection, hopSection, toExistingHop } from './existing';
-import { byName, countOrList, integer, list, port, section, text } from './fields';
+import { byName, countOrList, integer, list, port, section, set, text } from './fields';
 import { type Machine, toServiceMachine } from './machine';
 import { nodeName, userName } from './names';
 import {
@@ -28,7 +28,7 @@ export const tenantSection = section({
     .describe('The chain: a count, or a list of hops from the outside in.'),
   allow: allowlist.describe("Domains that this tenant may reach on top of the lab's."),
   user: text(userName).prefault('ansible').describe("The tenant's account on its nodes."),
-  authorizedKeys: list(text(publicKey))
+  authorizedKeys: set(text(publicKey))
     .prefault([])
     .describe("Further public keys for the jump account and the tenant's user."),
   internalPorts: list(port)
@@ -74,7 +74,6 @@ export function toTenant(tenant: TenantSection, zone: string, lab: Inherited): T
       .filter(({ address }) => address)
       .map(toExistingHop),
     allow: uniq(tenant.allow),
-    authorizedKeys: uniq(tenant.authorizedKeys),
     internalPorts: uniq(tenant.internalPorts),
     nodes: Object.fromEntries(
       entries
