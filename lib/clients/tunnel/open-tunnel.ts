@@ -2,9 +2,9 @@ import { setMaxListeners } from 'node:events';
 import type { Socket } from 'node:net';
 import { HoplabError, messageOf } from '../../base/errors';
 import type { Log } from '../../base/log';
+import { Chain } from '../ssh/chain';
 import { formatAddress, type ListenAddress } from './addresses';
 import { Uploads } from './drain';
-import { KeptChain } from './kept-chain';
 import { type Listener, listenOn } from './listener';
 import { cutOff, type DialEndpoint, relay } from './relay';
 import { serveSocks } from './socks';
@@ -21,13 +21,13 @@ export interface OpenTunnel {
 /** Opens a tunnel that lasts until `stop`, which also tidies up after a failure to open it. */
 export async function openTunnel(spec: TunnelSpec, stop: AbortSignal, log: Log): Promise<OpenTunnel> {
   setMaxListeners(0, stop);
-  const chain = new KeptChain(spec.hops, {
+  const chain = Chain.of(spec.hops, {
     onFault: (error) => log(`Reconnecting: ${spec.explain(error)}`),
     onMended: () => log('Reconnected.'),
   });
-  const closeOnStop = <T extends KeptChain | Listener>(part: T): T => {
-    if (stop.aborted) part.close();
-    else stop.addEventListener('abort', () => part.close());
+  const closeOnStop = <T extends Chain | Listener>(part: T): T => {
+    if (stop.aborted) void part.close();
+    else stop.addEventListener('abort', () => void part.close());
     return part;
   };
   const uploads = new Uploads();
@@ -61,15 +61,15 @@ export async function openTunnel(spec: TunnelSpec, stop: AbortSignal, log: Log):
     });
     parts.push(`${formatAddress(address)} to ${formatAddress(to)}`);
   }
+  const names = spec.hops.map(({ name }) => name);
   await closeOnStop(chain)
-    .open()
+    .keepOpen(names.at(-1) ?? '')
     .catch((error: unknown) => {
       throw new HoplabError(`Cannot open the chain: ${spec.explain(error)}`);
     });
-  const path = spec.hops.map(({ name }) => name).join(' > ');
   return {
     socks,
-    summary: `Ready: ${parts.join(', ')}, through ${path}`,
+    summary: `Ready: ${parts.join(', ')}, through ${names.join(' > ')}`,
     drain: async () => {
       await Promise.all(listeners.map((listener) => listener.stopAccepting()));
       await uploads.drain();

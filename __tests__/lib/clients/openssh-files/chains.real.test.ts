@@ -101,7 +101,7 @@ describe('over real hops', () => {
   });
 
   async function greetingThrough({ routes }) {
-    const tunnel = new Chain((name) => routes.find((route) => route.name === name));
+    const tunnel = Chain.of(routes);
     try {
       const last = await tunnel.connect(routes.at(-1).name);
       const stream = await last.forward({ name: 'greeter', address: '127.0.0.1', port: greeter.port });

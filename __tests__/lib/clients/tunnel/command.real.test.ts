@@ -4,7 +4,7 @@ import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { writeJumpConfig } from '../../../../bench/jobs';
-import { KeptChain } from '../../../../lib/clients/tunnel/kept-chain';
+import { Chain } from '../../../../lib/clients/ssh/chain';
 import { inJobImage } from '../../../../sandbox/loopback/pod';
 import { freePort, listen, startSshds } from '../../../../sandbox/loopback/sshd';
 import { scratchFolder } from '../../../support/folders';
@@ -112,8 +112,8 @@ describe('through five hops', () => {
   });
 
   test('a stalled reader is sent only a small window, and holds up nobody else', async () => {
-    const chain = new KeptChain([hops[0].route]);
-    await chain.open();
+    const chain = Chain.of([hops[0].route]);
+    await chain.keepOpen(hops[0].route.name);
     cleanUps.push(() => chain.close());
     const port = await serve((socket) => socket.end(Buffer.alloc(3e6)));
     const stalled = await chain.dial({ host: '127.0.0.1', port });
@@ -143,9 +143,11 @@ describe('through five hops', () => {
 
 test('a client waits for a broken chain only until its deadline', async () => {
   const [hop] = await startSshds(folder, 'lone', 1);
-  const chain = new KeptChain([hop.route], { waitMs: 100 });
-  await chain.open().finally(hop.stop);
-  await expect(chain.dial({ host: '127.0.0.1', port: web })).rejects.toThrow('the chain is broken at lone1');
+  const chain = Chain.of([hop.route]);
+  await chain.keepOpen(hop.route.name).finally(hop.stop);
+  await expect(chain.dial({ host: '127.0.0.1', port: web }, 100)).rejects.toThrow(
+    'the chain is broken at lone1',
+  );
   chain.close();
 });
 

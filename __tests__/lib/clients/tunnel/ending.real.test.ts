@@ -14,8 +14,8 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { writeJumpConfig } from '../../../../bench/jobs';
+import { Chain } from '../../../../lib/clients/ssh/chain';
 import { Uploads } from '../../../../lib/clients/tunnel/drain';
-import { KeptChain } from '../../../../lib/clients/tunnel/kept-chain';
 import { listenOn } from '../../../../lib/clients/tunnel/listener';
 import { relay } from '../../../../lib/clients/tunnel/relay';
 import { freePort, startSshds } from '../../../../sandbox/loopback/sshd';
@@ -214,8 +214,8 @@ describe('an upload whose client has hung up', () => {
   async function upload(uploads) {
     const { port, accepted } = await target();
     const to = { host: '127.0.0.1', port };
-    const chain = new KeptChain([hops[0].route]);
-    await chain.open();
+    const chain = Chain.of([hops[0].route]);
+    await chain.keepOpen(hops[0].route.name);
     let served;
     const listener = await listenOn({ host: '127.0.0.1', port: 0 }, (client) => {
       const dialled = chain.dial(to);
