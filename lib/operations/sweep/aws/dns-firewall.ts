@@ -1,67 +1,43 @@
 import { itemsOf } from '../../../clients/aws/listing';
 import { DNS_FIREWALL_PREFIX } from '../../../model/stored/resource-names';
-import { type Clients, untilGone } from './calls';
-import { tagsAt } from './resolver';
+import type { Clients } from './calls';
+import { resolverResources } from './resolver';
 import type { Resource, Surroundings, UntaggedPart } from './resource';
 
-export async function firewallAssociations(aws: Clients): Promise<Resource[]> {
-  const found = await itemsOf(aws.resolver.paginateListFirewallRuleGroupAssociations(), (page) =>
-    page.FirewallRuleGroupAssociations?.filter(isHoplabs),
-  );
-  return Promise.all(
-    found.map(async ({ Id: id = '', Arn, Status }): Promise<Resource> => {
-      const which = { FirewallRuleGroupAssociationId: id };
-      return {
-        kind: 'DNS firewall association',
-        id,
-        tags: await tagsAt(aws, Arn),
-        remove: async () => {
-          if (Status !== 'DELETING') await aws.resolver.disassociateFirewallRuleGroup(which);
-          await untilGone(() => aws.resolver.getFirewallRuleGroupAssociation(which).then(Boolean));
-        },
-      };
-    }),
+export function firewallAssociations(aws: Clients): Promise<Resource[]> {
+  return resolverResources(
+    aws,
+    'DNS firewall association',
+    () =>
+      itemsOf(aws.resolver.paginateListFirewallRuleGroupAssociations(), (page) =>
+        page.FirewallRuleGroupAssociations?.filter(isHoplabs),
+      ),
+    (id) => aws.resolver.disassociateFirewallRuleGroup({ FirewallRuleGroupAssociationId: id }),
   );
 }
 
 export async function firewallGroups(aws: Clients): Promise<Resource[]> {
-  const found = await itemsOf(aws.resolver.paginateListFirewallRuleGroups(), (page) =>
-    page.FirewallRuleGroups?.filter((each) => isHoplabs(each) && each.ShareStatus !== 'SHARED_WITH_ME'),
+  const groups = await resolverResources(
+    aws,
+    'DNS firewall rule group',
+    () =>
+      itemsOf(aws.resolver.paginateListFirewallRuleGroups(), (page) =>
+        page.FirewallRuleGroups?.filter((each) => isHoplabs(each) && each.ShareStatus !== 'SHARED_WITH_ME'),
+      ),
+    (id) => aws.resolver.deleteFirewallRuleGroup({ FirewallRuleGroupId: id }),
   );
-  return Promise.all(
-    found.map(async ({ Id: id = '', Arn }): Promise<Resource> => {
-      const which = { FirewallRuleGroupId: id };
-      return {
-        kind: 'DNS firewall rule group',
-        id,
-        tags: await tagsAt(aws, Arn),
-        parts: (lab) => rulesOf(aws, id, lab),
-        remove: async () => {
-          await aws.resolver.deleteFirewallRuleGroup(which);
-          await untilGone(() => aws.resolver.getFirewallRuleGroup(which).then(Boolean));
-        },
-      };
-    }),
-  );
+  return groups.map((group) => ({ ...group, parts: (lab) => rulesOf(aws, group.id, lab) }));
 }
 
-export async function domainLists(aws: Clients): Promise<Resource[]> {
-  const found = await itemsOf(aws.resolver.paginateListFirewallDomainLists(), (page) =>
-    page.FirewallDomainLists?.filter(isHoplabs),
-  );
-  return Promise.all(
-    found.map(async ({ Id: id = '', Arn }): Promise<Resource> => {
-      const which = { FirewallDomainListId: id };
-      return {
-        kind: 'DNS firewall domain list',
-        id,
-        tags: await tagsAt(aws, Arn),
-        remove: async () => {
-          await aws.resolver.deleteFirewallDomainList(which);
-          await untilGone(() => aws.resolver.getFirewallDomainList(which).then(Boolean));
-        },
-      };
-    }),
+export function domainLists(aws: Clients): Promise<Resource[]> {
+  return resolverResources(
+    aws,
+    'DNS firewall domain list',
+    () =>
+      itemsOf(aws.resolver.paginateListFirewallDomainLists(), (page) =>
+        page.FirewallDomainLists?.filter(isHoplabs),
+      ),
+    (id) => aws.resolver.deleteFirewallDomainList({ FirewallDomainListId: id }),
   );
 }
 

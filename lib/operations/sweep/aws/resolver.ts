@@ -1,46 +1,60 @@
-import type {
-  ResolverEndpoint,
-  ResolverRule,
-  ResolverRuleAssociation,
-} from '@aws-sdk/client-route53resolver';
+import type { ResolverRule, ResolverRuleAssociation } from '@aws-sdk/client-route53resolver';
 import { itemsOf } from '../../../clients/aws/listing';
 import { type Clients, unlessGone, untilGone } from './calls';
-import { type Resource, type Surroundings, type Tags, tagsFromList, type UntaggedPart } from './resource';
+import {
+  type Resource,
+  type ResourceKind,
+  type Surroundings,
+  tagsFromList,
+  type UntaggedPart,
+} from './resource';
 
-export async function resolverEndpoints(aws: Clients): Promise<Resource[]> {
-  const list = (): Promise<ResolverEndpoint[]> =>
-    itemsOf(aws.resolver.paginateListResolverEndpoints(), (page) => page.ResolverEndpoints);
-  return Promise.all(
-    (await list()).map(async ({ Id: id = '', Arn, Status }): Promise<Resource> => ({
-      kind: 'Resolver endpoint',
+interface Listed {
+  readonly Id?: string;
+  readonly Arn?: string;
+  readonly Status?: string;
+}
+
+/** Resolver lists every kind without its tags, and deletes it in the background. */
+export async function resolverResources(
+  { resolver }: Clients,
+  kind: ResourceKind,
+  list: () => Promise<Listed[]>,
+  remove: (id: string) => Promise<unknown>,
+): Promise<Resource[]> {
+  const found = (await list()).map(async ({ Id: id = '', Arn, Status }): Promise<Resource> => {
+    const tags = itemsOf(resolver.paginateListTagsForResource({ ResourceArn: Arn }), (page) => page.Tags);
+    return {
+      kind,
       id,
-      tags: await tagsAt(aws, Arn),
+      tags: tagsFromList(await unlessGone(tags)),
       remove: async () => {
-        if (Status !== 'DELETING') await aws.resolver.deleteResolverEndpoint({ ResolverEndpointId: id });
+        if (Status !== 'DELETING') await remove(id);
         await untilGone(async () => (await list()).some(({ Id }) => Id === id));
       },
-    })),
+    };
+  });
+  return Promise.all(found);
+}
+
+export function resolverEndpoints(aws: Clients): Promise<Resource[]> {
+  return resolverResources(
+    aws,
+    'Resolver endpoint',
+    () => itemsOf(aws.resolver.paginateListResolverEndpoints(), (page) => page.ResolverEndpoints),
+    (id) => aws.resolver.deleteResolverEndpoint({ ResolverEndpointId: id }),
   );
 }
 
-export async function resolverRules(aws: Clients): Promise<Resource[]> {
+export function resolverRules(aws: Clients): Promise<Resource[]> {
   // The tags of AWS's own rules, and of other accounts', cannot be read.
-  const list = (): Promise<ResolverRule[]> =>
-    itemsOf(aws.resolver.paginateListResolverRules(), (page) =>
-      page.ResolverRules?.filter(
-        (rule) => rule.RuleType === 'FORWARD' && rule.ShareStatus !== 'SHARED_WITH_ME',
-      ),
-    );
-  return Promise.all(
-    (await list()).map(async ({ Id: id = '', Arn, Status }): Promise<Resource> => ({
-      kind: 'Resolver rule',
-      id,
-      tags: await tagsAt(aws, Arn),
-      remove: async () => {
-        if (Status !== 'DELETING') await aws.resolver.deleteResolverRule({ ResolverRuleId: id });
-        await untilGone(async () => (await list()).some(({ Id }) => Id === id));
-      },
-    })),
+  const isOwn = (rule: ResolverRule): boolean =>
+    rule.RuleType === 'FORWARD' && rule.ShareStatus !== 'SHARED_WITH_ME';
+  return resolverResources(
+    aws,
+    'Resolver rule',
+    () => itemsOf(aws.resolver.paginateListResolverRules(), (page) => page.ResolverRules?.filter(isOwn)),
+    (id) => aws.resolver.deleteResolverRule({ ResolverRuleId: id }),
   );
 }
 
@@ -67,9 +81,4 @@ export async function ruleAssociations(
         await untilGone(async () => (await list()).some(({ Id }) => Id === id));
       },
     }));
-}
-
-export async function tagsAt({ resolver }: Clients, ResourceArn: string | undefined): Promise<Tags> {
-  const tags = itemsOf(resolver.paginateListTagsForResource({ ResourceArn }), (page) => page.Tags);
-  return tagsFromList(await unlessGone(tags));
 }
