@@ -28,11 +28,14 @@ interface Task {
   readonly FinishedSuccessfully: boolean;
 }
 
-const LAB_MARK = /^hoplab:\d+:/;
+export const LAB_MARK = /^hoplab:\d+:/;
 const HEALTH_DEADLINE_MS = 10 * 60_000;
 
+export const thumbprintOf = (machine: DeploymentTarget): string =>
+  machine.Endpoint?.Thumbprint ?? machine.Thumbprint ?? '';
+
 export function hasThumbprint(machine: DeploymentTarget, thumbprint: string): boolean {
-  return (machine.Endpoint?.Thumbprint ?? machine.Thumbprint)?.toUpperCase() === thumbprint.toUpperCase();
+  return thumbprintOf(machine).toUpperCase() === thumbprint.toUpperCase();
 }
 
 /** Each machine has a proxy record of its own, so that it can go with the machine. */
@@ -111,8 +114,7 @@ export async function clearStaleMachines(
     (machine) => !hasThumbprint(machine, thumbprint),
   );
   const cleared = others.filter(({ Roles }) => clear && Roles?.includes(mark));
-  for (const machine of cleared)
-    await removeRecords(space, name, machine.Endpoint?.Thumbprint ?? machine.Thumbprint ?? '');
+  for (const machine of cleared) await removeRecords(space, name, thumbprintOf(machine));
   return { cleared, left: others.filter((machine) => !cleared.includes(machine)) };
 }
 

@@ -1,5 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import { uniq } from 'es-toolkit';
 import { InputError } from '../../base/errors';
 import { SSH_PORT } from '../../model/plan/ports';
 import { keyBlob } from '../ssh/keys';
@@ -35,7 +36,7 @@ export function trustFor(
   const revocationOf = (key: string): Entry | undefined =>
     entries.find((entry) => entry.marker === '@revoked' && keyBlob(entry.key).equals(keyBlob(key)));
   const listed = pinned ? [pinned] : entries.filter(({ marker }) => !marker).map(({ key }) => key);
-  const hostKeys = [...new Set(listed)].filter((key) => !revocationOf(key));
+  const hostKeys = uniq(listed).filter((key) => !revocationOf(key));
   if (hostKeys.length > 0) return { hostKeys };
 
   const authority = entries.find(({ marker }) => marker === '@cert-authority');

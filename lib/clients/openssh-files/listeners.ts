@@ -1,4 +1,5 @@
 import { InputError } from '../../base/errors';
+import { withPort } from '../ssh/errors';
 import { parseEndpoint, parsePort } from './addresses';
 import type { Directive } from './directives';
 import type { HostOptions } from './host-options';
@@ -14,7 +15,7 @@ export function listenersOf(options: HostOptions, warn: Warn): Pick<ChainConfig,
   for (const { where } of others) warn(`${where}: Only the first DynamicForward is opened.`);
   if (dynamic === undefined) return { forwards };
   const { bind, port } = listenAddress(dynamic, warn);
-  return { forwards, socks: `${bind.includes(':') ? `[${bind}]` : bind}:${port}` };
+  return { forwards, socks: withPort(bind, port) };
 }
 
 function localForward(line: Directive, warn: Warn): ConfiguredForward[] {

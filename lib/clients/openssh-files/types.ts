@@ -1,9 +1,10 @@
+import type { Endpoint } from '../../model/settings/types';
 import type { Route } from '../ssh/chain';
 
 export interface ConfiguredForward {
   readonly bind: string;
   readonly port: number;
-  readonly to: { readonly host: string; readonly port: number };
+  readonly to: Endpoint;
 }
 
 /** A chain that hoplab did not build, as read from a file. */
@@ -17,5 +18,5 @@ export interface ChainConfig {
   readonly warnings: string[];
 }
 
-/** Takes one line for `Chain.warnings`. */
+/** Takes one line for `ChainConfig.warnings`. */
 export type Warn = (message: string) => void;

@@ -1,4 +1,5 @@
 /** What a section says in words. */
+import { difference } from 'es-toolkit';
 import { commas, groupBy } from '../../base/lists';
 import { get } from '../../base/records';
 import { PRESETS } from '../../model/plan/presets';
@@ -58,8 +59,7 @@ function beyondLab({ proxy, region }: Plan, client: string, allow: readonly stri
 /** The domains that are not `known`. The Plan has presets spelt out, at dozens of domains each. */
 function withPresetsNamed(domains: readonly string[], known: readonly string[], region: string): string[] {
   const all = new Set(domains);
-  const rest = new Set(domains);
-  for (const domain of known) rest.delete(domain);
+  const rest = new Set(difference(domains, known));
   const presets: string[] = [];
   for (const [name, domainsIn] of Object.entries(PRESETS)) {
     const preset = domainsIn(region);

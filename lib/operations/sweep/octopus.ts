@@ -1,8 +1,11 @@
+import { uniqBy } from 'es-toolkit';
 import {
   type DeploymentTarget,
   deregisterOctopus,
   hasThumbprint,
+  LAB_MARK,
   removeUnusedMarks,
+  thumbprintOf,
 } from '../../clients/octopus/machines';
 import type { OctopusSpace } from '../../clients/octopus/space';
 import { marksLike, withoutId } from '../../model/plan/names';
@@ -18,10 +21,9 @@ export async function octopusCandidates(
     ...marksLike(mark).map((roles) => space.list<DeploymentTarget>('machines', { roles })),
     space.list<DeploymentTarget>('machines', { partialName: `.${dnsZone}` }),
   ]);
-  const machines = new Map(lists.flat().map((machine) => [machine.Id, machine]));
-  return [...machines.values()].flatMap((machine): Candidate[] => {
+  return uniqBy(lists.flat(), ({ Id }) => Id).flatMap((machine): Candidate[] => {
     const { Id: id, Name: name, Roles = [] } = machine;
-    const thumbprint = machine.Endpoint?.Thumbprint ?? machine.Thumbprint ?? '';
+    const thumbprint = thumbprintOf(machine);
     const remove = async (): Promise<void> => {
       await space.remove('machines', machine);
       // For its proxy record.
@@ -37,6 +39,6 @@ export async function octopusCandidates(
       return [{ ...found, hasId: carried !== withoutId(mark), status: isRecorded ? 'recorded' : 'stray' }];
     }
     if (!name.toLowerCase().endsWith(`.${dnsZone}`)) return [];
-    return [{ ...found, status: Roles.some((role) => /^hoplab:\d+:/.test(role)) ? 'namesake' : 'unmarked' }];
+    return [{ ...found, status: Roles.some((role) => LAB_MARK.test(role)) ? 'namesake' : 'unmarked' }];
   });
 }

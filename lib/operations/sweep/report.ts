@@ -1,3 +1,4 @@
+import { uniq } from 'es-toolkit';
 import type { SweepOptions, SweepReport } from '.';
 import type { SweptItem } from './lab';
 import { describeItem } from './types';
@@ -13,7 +14,7 @@ export function formatReport({ lab, things, expired, failures }: SweepReport, op
     shared: "Left, since it may be a namesake's",
     unmarked: "With no lab's mark, and left",
   };
-  const lines = [...new Set(things.map((item) => item.lab))].flatMap((name) =>
+  const lines = uniq(things.map((item) => item.lab)).flatMap((name) =>
     Object.entries(headings).flatMap(([status, heading]) => {
       const some = things.filter((item) => item.lab === name && item.status === status);
       const rows = some.map((item) => `  ${item.system.padEnd(9)} ${describeItem(item)}`);
