@@ -18,4 +18,4 @@ export type { ProxySettings } from './schema/proxy';
 export type { PuppetNode, PuppetSettings } from './schema/puppet';
 export type { OutsideRegistry, OwnRegistry, RegistrySettings } from './schema/registry';
 export type { Endpoint } from './schema/servers';
-export type { TenantSettings } from './schema/tenant';
+export type { JumphostSettings, TenantSettings } from './schema/tenant';

@@ -43,11 +43,12 @@ export const tenantSection = section({
 });
 
 export type TenantSection = z.output<typeof tenantSection>;
+export type JumphostSettings = { readonly machine: Machine };
 
 export interface TenantSettings extends Omit<TenantSection, 'jumphosts' | 'nodes'> {
   /** The chain from the outside in: existing hops, the lab's own from the public one on, and existing ones again. */
   readonly hopsBefore: readonly ExistingHop[];
-  readonly jumphosts: readonly { readonly machine: Machine }[];
+  readonly jumphosts: readonly JumphostSettings[];
   readonly hopsAfter: readonly ExistingHop[];
   readonly nodes: Readonly<Record<string, NodeSettings>>;
   readonly existingNodes: Readonly<Record<string, ExistingNode>>;
