@@ -1,6 +1,6 @@
 import { checkTenant } from '../../../../../lib/operations/container-groups/awx/sync';
 import { AWX_READER_TOKEN } from '../../../../../sandbox/awx/server';
-import { awx, failure, local, open, remove, TENANT, useAwx, writes } from './support';
+import { awx, failure, local, open, remove, signInWith, TENANT, useAwx, writes } from './support';
 
 useAwx();
 
@@ -31,8 +31,7 @@ describe('checking', () => {
   });
 
   test('wants a superuser, also for removal', async () => {
-    process.env.TEST_TOKEN = AWX_READER_TOKEN;
-    awx = await open();
+    await signInWith(AWX_READER_TOKEN);
     expect(await failure(checkTenant(awx, TENANT, 'org1'))).toMatch(/alice.*superuser[^]*TEST_TOKEN/);
     expect(await failure(remove())).toMatch(/superuser/);
   });

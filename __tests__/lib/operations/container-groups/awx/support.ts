@@ -43,11 +43,16 @@ export const writes = () =>
     .filter(({ method }) => method !== 'GET')
     .map(({ method, url }) => `${method} ${url.split('/')[3]}`);
 
+export async function signInWith(token) {
+  process.env.TEST_TOKEN = token;
+  awx = await open();
+}
+
 export async function start(options = {}) {
   await local?.server.close();
   local = await startLocalAwx(options);
-  Object.assign(process.env, { TEST_TOKEN: AWX_TOKEN, TEST_CA: local.ca, HOPLAB_API_TIMEOUT: '10' });
-  awx = await open();
+  Object.assign(process.env, { TEST_CA: local.ca, HOPLAB_API_TIMEOUT: '10' });
+  await signInWith(AWX_TOKEN);
   lines = [];
 }
 

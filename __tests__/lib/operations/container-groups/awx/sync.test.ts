@@ -10,8 +10,8 @@ import {
   local,
   MARK,
   NAME,
-  open,
   remove,
+  signInWith,
   start,
   sync,
   TENANT,
@@ -72,8 +72,7 @@ test('has AWX hold back the jobs that the quota would refuse', async () => {
 });
 
 test('with a read token, says which token it needs', async () => {
-  process.env.TEST_TOKEN = AWX_READ_SCOPE_TOKEN;
-  awx = await open();
+  await signInWith(AWX_READ_SCOPE_TOKEN);
   expect(await failure(sync())).toMatch(/refused POST.*403\n.*write scope in the variable TEST_TOKEN/);
 });
 
