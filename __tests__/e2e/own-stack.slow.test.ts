@@ -7,10 +7,15 @@ useSandbox();
 const { observer, install, write, cdktf, hoplab } = ownProject();
 const settings = { ...example(), tenants: { shop: { slot: 1, nodes: { web1: {} } } } };
 const instances = () => tracesOf(observer, 'own').filter((id) => id.startsWith('i-'));
+const ownVpcs = () =>
+  observer
+    .aws(['ec2', 'describeVpcs'])[0]
+    .Vpcs.filter(({ CidrBlock }) => CidrBlock === '10.9.0.0/16')
+    .map(({ VpcId }) => VpcId);
 
 const APP = `
 import { AwsProvider } from '@cdktf/provider-aws/lib/provider';
-import { S3Bucket } from '@cdktf/provider-aws/lib/s3-bucket';
+import { Vpc } from '@cdktf/provider-aws/lib/vpc';
 import { App, S3Backend, TerraformOutput, TerraformStack } from 'cdktf';
 import { defineLab, Lab } from 'hoplab';
 
@@ -22,7 +27,7 @@ const [stack, clusterStack] = ['platform', 'jobs'].map((name) => {
   return stack;
 });
 new AwsProvider(stack, 'aws', { region: 'us-east-1' });
-new S3Bucket(stack, 'artifacts', { bucket: 'own-artifacts' });
+new Vpc(stack, 'mine', { cidrBlock: '10.9.0.0/16' });
 const lab = new Lab(stack, 'lab', { settings: defineLab('own', ${JSON.stringify(settings)}), clusterStack });
 new TerraformOutput(clusterStack, 'namespace', { value: lab.tenant('shop').containerGroup.namespace });
 app.synth();
@@ -70,10 +75,11 @@ test(
 test(
   "recreate replaces every host, and none of the user's resources",
   async () => {
-    const before = instances();
-    const { output } = succeeds(await hoplab('recreate', 'own'));
+    const [before, vpcs] = [instances(), ownVpcs()];
+    expect(vpcs).toHaveLength(1);
+    succeeds(await hoplab('recreate', 'own'));
     expect(instances().filter((id) => !before.includes(id))).toHaveLength(before.length);
-    expect(output).not.toMatch(/aws_s3_bucket\.artifacts.*Destroying/);
+    expect(ownVpcs()).toEqual(vpcs);
   },
   15 * MINUTES,
 );
