@@ -85,10 +85,24 @@ test(
 );
 
 test(
-  'a destroy deregisters everything',
+  'the lab leaves a stack that stays, by the steps in the docs',
   async () => {
-    succeeds(await cdktf('destroy', 'platform', 'jobs', '--auto-approve'));
+    const deploy = () => cdktf('deploy', 'platform', 'jobs', '--auto-approve');
+    const without = (leaving) => APP.replace(/const lab = [^]*(?=app.synth)/, leaving);
+    write(without(''));
+    expect(await cdktf('deploy', 'platform', '--auto-approve')).toMatchObject({
+      status: 1,
+      output: expect.stringContaining('Provider configuration not present'),
+    });
+
+    write(APP.replace(JSON.stringify(settings.tenants), '{}').replace(/new TerraformOutput.*/, ''));
+    succeeds(await deploy());
+    expect(tracesOf(observer, 'own').join()).not.toMatch(/web1|own--shop/);
+
+    write(without("new AwsProvider(stack, 'leaving', { alias: 'hoplab', region: 'us-east-1' });\n"));
+    succeeds(await deploy());
     expect(tracesOf(observer, 'own')).toEqual([]);
+    expect(ownVpcs()).toHaveLength(1);
   },
-  15 * MINUTES,
+  20 * MINUTES,
 );

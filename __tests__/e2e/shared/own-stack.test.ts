@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { EXAMPLE, ownProject } from '../../support/own-stack';
-import { everything, MINUTES, succeeds } from '../../support/project';
+import { everything, MINUTES, ROOT, succeeds } from '../../support/project';
 
 const { cwd, observer, install, write, cdktf, hoplab } = ownProject();
 const stateFile = join(cwd, 'terraform.platform.tfstate');
@@ -17,7 +17,8 @@ const tagsOf = ({ Tags }) => Object.fromEntries(Tags.map(({ Key, Value }) => [Ke
 
 beforeAll(install, 5 * MINUTES);
 
-test('the example has under 30 lines', () => {
+test('the example has under 30 lines, and the docs show it as it is', () => {
+  expect(readFileSync(join(ROOT, 'docs/package.md'), 'utf8')).toContain(EXAMPLE);
   expect(EXAMPLE.split('\n').length).toBeLessThan(30);
 });
 
