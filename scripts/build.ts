@@ -7,10 +7,8 @@ import { PACKAGE_ROOT, packagePath } from '../lib/base/package-files';
 const NOT_BUNDLED = [
   // An app must share these with hoplab's constructs.
   ...['cdktf', 'cdktf-cli', 'constructs', '@cdktf/*'],
-  // It loads its native parts from its own folder.
-  'ssh2',
-  // Its ES module reads import.meta.url, which CommonJS lacks.
-  'tinyglobby',
+  // These load files from their own folders, such as ssh2's native parts.
+  ...['ssh2', 'tinyglobby'],
   // These are large, and no command that must start quickly needs them.
   ...['@aws-sdk/*', '@kubernetes/*', 'listr2', 'node-forge', 'sshpk', 'undici'],
   // hoplab finds its own folder by this name.
@@ -41,6 +39,12 @@ buildSync({
   allowOverwrite: true,
   format: 'cjs',
   supported: { 'dynamic-import': false },
+  // This pass would warn of the bundled libraries' code too.
+  logLevel: 'error',
+  logOverride: { 'empty-import-meta': 'error' },
+  // Names stay, for stack traces.
+  minifyWhitespace: true,
+  lineLimit: 200,
 });
 
 const tsc = [require.resolve('typescript/bin/tsc'), '--project', 'tsconfig.build.json'];

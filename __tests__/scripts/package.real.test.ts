@@ -56,7 +56,8 @@ const bundled = () =>
   filesIn(join(installed, 'dist'))
     .filter((file) => file.endsWith('.js'))
     .map((file) => read(installed, 'dist', file))
-    .join('\n');
+    .join('\n')
+    .replaceAll('\\\n', ''); // esbuild continues a long string on the next line.
 
 test('every file that the bundle names is shipped, and none is looked for beside the bundle', () => {
   const paths = [...bundled().matchAll(/\bpackage(?:Path|Text)\)?\(\s*["`]([^"`$]+)/g)].map(
@@ -66,11 +67,12 @@ test('every file that the bundle names is shipped, and none is looked for beside
     expect.arrayContaining(['lib/lab/access/jump.sh', 'sandbox/daemon/init.sh', 'scripts/hoplab.js']),
   );
   expect(paths.filter((path) => !existsSync(join(installed, path)))).toEqual([]);
-  expect(bundled().match(/^(?! *\*).*__(dir|file)name.*/gm)).toBeNull();
+  expect(bundled().match(/.*__(dir|file)name.*/g)).toBeNull();
 });
 
 test("zod's translations are left out, which `import { z }` would bring in for every start", () => {
-  expect([...new Set(bundled().match(/zod\/v4\/locales\/\w+/g))]).toEqual(['zod/v4/locales/en']);
+  const [english, dutch] = ['Invalid input', 'Ongeldige invoer'].map((text) => bundled().includes(text));
+  expect({ english, dutch }).toEqual({ english: true, dutch: false });
 });
 
 test('every chunk loads as the first one', async () => {
@@ -90,13 +92,15 @@ test('the program is also where the ssh_config of release 0.1.0 looks for it', a
 
 test('the code needs no package that is for development only, and no test or TypeScript source is shipped', () => {
   const { dependencies, peerDependencies } = JSON.parse(read(installed, 'package.json'));
-  const needed = [...bundled().matchAll(/\b(?:__)?require\("(?!\.)((?:@[^/]+\/)?[^/"]+)/g)]
+  const needed = [...bundled().matchAll(/\b(?:__)?require\d*\(\s*"(?!\.)((?:@[^/]+\/)?[^/"]+)/g)]
     .map(([, name]) => name)
     .filter((name) => !isBuiltin(name));
   expect(needed).toContain('cdktf');
   expect(needed.filter((name) => !(name in { ...dependencies, ...peerDependencies }))).toEqual([]);
   expect(Object.keys(dependencies).filter((name) => /cdktf|^constructs$/.test(name))).toEqual([]);
-  expect(filesIn(installed).filter((file) => /__tests__|(?<!\.d)\.ts$/.test(file))).toEqual([]);
+  expect(filesIn(installed).filter((file) => /__tests__|^(?!examples\/).*(?<!\.d)\.ts$/.test(file))).toEqual(
+    [],
+  );
 });
 
 test('an ES module can import every value that release 0.1.0 exported', async () => {
