@@ -5,6 +5,7 @@ import { intersection, uniq } from 'es-toolkit';
 import { proxyUsersOf, registryUsersOf } from '../lib/model/plan/clients';
 import { keyIds, keyIdsOf, REGISTRY } from '../lib/model/plan/names';
 import type { Plan } from '../lib/model/plan/types';
+import { usesWinRm } from '../lib/model/settings/systems';
 import type { Secrets } from '../lib/model/stored/manifest';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { addressOf, entriesOf, expr, forEach, type Hcl, idList, local, named } from './hcl';
@@ -53,7 +54,7 @@ export class LabSecrets extends Construct {
     this.privateKeys = local(this, 'private_keys', eachKey('key.private_key_openssh'));
     this.proxyPasswords = this.addPasswords(STATE_NAMES.proxyPasswords, proxyUsersOf(plan), {});
     // Windows wants three kinds of character.
-    this.adminPasswords = this.addPasswords(STATE_NAMES.adminPasswords, windowsTenantsOf(plan), {
+    this.adminPasswords = this.addPasswords(STATE_NAMES.adminPasswords, winRmTenantsOf(plan), {
       minLower: 1,
       minUpper: 1,
       minNumeric: 1,
@@ -69,7 +70,7 @@ export class LabSecrets extends Construct {
     return {
       privateKeys: entriesOf(this.privateKeys, [keyIds.operator, ...keys]),
       proxyPasswords: entriesOf(this.proxyPasswords, wanted(proxyUsersOf(this.plan))),
-      adminPasswords: entriesOf(this.adminPasswords, wanted(windowsTenantsOf(this.plan))),
+      adminPasswords: entriesOf(this.adminPasswords, wanted(winRmTenantsOf(this.plan))),
       registryPasswords: entriesOf(this.registryPasswords, wanted(registryUsersOf(this.plan))),
       registryKey: registryKey ? this.registry?.key : undefined,
     };
@@ -93,9 +94,6 @@ export class LabSecrets extends Construct {
   }
 }
 
-function windowsTenantsOf(plan: Plan): string[] {
-  const tenants = Object.values(plan.hosts).flatMap(({ os, tenant }) =>
-    os === 'windows' && tenant ? [tenant] : [],
-  );
-  return uniq(tenants);
+function winRmTenantsOf({ hosts }: Plan): string[] {
+  return uniq(Object.values(hosts).flatMap((host) => (usesWinRm(host) && host.tenant) || []));
 }

@@ -1,5 +1,6 @@
 /** Checks across the `cluster` and `awx` sections and the rest of the lab. */
 import { EVERYWHERE, overlap } from '../../base/ip-ranges';
+import { usesWinRm } from '../../model/settings/systems';
 import type { Problem } from '../problems';
 import type { UnderCheck } from './types';
 
@@ -43,9 +44,7 @@ export function* checkCluster({ file, isIntact }: UnderCheck): Iterable<Problem>
       mend: "Give the public addresses that the cluster's traffic leaves from.",
     };
   }
-  const hasWindows = Object.values(tenants).some(({ nodes }) =>
-    Object.values(nodes).some(({ os }) => os === 'windows'),
-  );
+  const hasWindows = Object.values(tenants).some(({ nodes }) => Object.values(nodes).some(usesWinRm));
   if (hasWindows && typeof cluster.tunnel.socks === 'string') {
     yield {
       path: ['cluster', 'tunnel', 'socks'],

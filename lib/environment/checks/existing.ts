@@ -18,6 +18,7 @@ import {
   type NodeSection,
 } from '../../model/settings/schema/node';
 import { hopsOf, type TenantSection } from '../../model/settings/schema/tenant';
+import { DEFAULT_OS, factsOf, usesWinRm } from '../../model/settings/systems';
 import type { Environment } from '../../model/settings/types';
 import type { IsIntact } from '../check-shape';
 import type { Problem } from '../problems';
@@ -59,9 +60,10 @@ function* checkKeys(entry: Entry, path: KeyPath): Iterable<Problem> {
     message: `An existing host needs its ${key}.`,
     mend,
   });
-  const isHop = entry.os === undefined;
+  const isHop = !entry.os;
+  const byWinRm = usesWinRm({ os: entry.os ?? DEFAULT_OS });
 
-  if (entry.os === 'linux')
+  if (!isHop && !byWinRm)
     yield* refuse(ONLY_WINDOWS, 'This is for Windows nodes.', 'Add "os: windows", or remove it.');
   if (!entry.address) {
     yield* refuse(ONLY_EXISTING, 'This is for an existing host.', 'Add its address, or remove this key.');
@@ -72,7 +74,7 @@ function* checkKeys(entry: Entry, path: KeyPath): Iterable<Problem> {
     'A host with an address exists already, and hoplab never changes it.',
     'Remove this key.',
   );
-  if (entry.os === 'windows') {
+  if (byWinRm) {
     const message = 'An existing Windows node is reached by WinRM alone.';
     yield* refuse(ONLY_SSH, message, 'Remove this key.');
     yield* refuse(['sshPort'], message, 'Write winrmPort.');
@@ -155,7 +157,7 @@ function* checkBehindChain(
     }
   }
   const needsKdc = Object.values(tenant.nodes).some(
-    ({ os, address }) => os === 'windows' && (address ?? tenant.domainJoin),
+    (node) => factsOf(node).joinsDomain && (node.address ?? tenant.domainJoin),
   );
   if (kerberos && needsKdc && !endsOutside && isIntact('kerberos'))
     yield* checkRoute(lab, kerberos.kdc.host, built, ['kerberos', 'kdc']);

@@ -6,6 +6,7 @@ import { endpointsPart } from '../../model/plan/network';
 import { serviceHost } from '../../model/plan/partition';
 import { endpointOf } from '../../model/plan/services';
 import { presetOf } from '../../model/settings/schema/machine';
+import { factsOf } from '../../model/settings/systems';
 import type { NodeSettings } from '../../model/settings/types';
 import type { Problem } from '../problems';
 import type { KeyPath } from '../source-tree';
@@ -209,6 +210,7 @@ function* checkDisconnected({ environment: { egress, mirror, tenants } }: UnderC
   }
 }
 
-function needsAgentDownload({ puppet, octopus, os, machine }: NodeSettings): boolean {
-  return (puppet ?? octopus) !== undefined && (os === 'windows' || presetOf(machine.image) !== undefined);
+function needsAgentDownload(node: NodeSettings): boolean {
+  const mayBeInImage = factsOf(node).agentsFrom !== 'msi' && presetOf(node.machine.image) === undefined;
+  return (node.puppet ?? node.octopus) !== undefined && !mayBeInImage;
 }

@@ -1,8 +1,6 @@
 import { type IncomingMessage, request } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { get } from '../../base/records';
 import { HTTP_PORT } from '../../model/plan/ports';
-import type { DialLab } from '../../model/steps/lab';
 
 export interface ProxyRequest {
   readonly method: 'CONNECT' | 'HEAD';
@@ -24,10 +22,6 @@ export const UNLISTED_SITE = 'unlisted.hoplab.invalid';
 const ANSWER_TIMEOUT_MS = 20_000;
 
 export const webRequest = (host: string): ProxyRequest => ({ method: 'HEAD', host, port: HTTP_PORT });
-
-export function credentialsOf({ secrets: { proxyPasswords } }: DialLab, client: string): string | undefined {
-  return Object.hasOwn(proxyPasswords, client) ? `${client}:${get(proxyPasswords, client)}` : undefined;
-}
 
 /** Makes one request over an open connection to squid, and reads the head of the answer. */
 export function askProxy(

@@ -7,8 +7,8 @@ import { layoutOf, proxyOf } from '../../model/plan/layout';
 import { nodesGroupId, PROXY } from '../../model/plan/names';
 import type { SharedSetupPlan } from '../../model/plan/needs';
 import { HTTP_PORT } from '../../model/plan/ports';
-import { WINDOWS_ROOTS } from '../../model/plan/services';
 import type { Party, Path } from '../../model/plan/types';
+import { WINDOWS_ROOTS } from '../../model/settings/systems';
 import type { StepManifest } from '../../model/steps/lab';
 
 export const CONFIG_FILE = '/etc/squid/squid.conf';

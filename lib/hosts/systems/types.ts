@@ -5,13 +5,17 @@ import type { Endpoint, PackageSettings } from '../../model/settings/types';
  * What enrolment and verify ask of a node, over the operator's login. Every method is safe to repeat,
  * and throws a HoplabError that names the node.
  */
-export interface NodeSystem {
+export interface System {
   /** Waits for the first boot. Returns what went wrong, with log lines, or nothing. */
   bootFailure(node: SshConnection, waitMs: number): Promise<string | undefined>;
   /** Writes a file where programs keep temporary ones. Returns what went wrong, or nothing. */
   writeFailure(node: SshConnection): Promise<string | undefined>;
   /** A command that succeeds only for an administrator. */
   readonly adminProbe: string;
+
+  readonly language: 'bash' | 'PowerShell';
+  /** Runs a script in that language as administrator, and returns its output. `task` ends the sentence "could not ...". */
+  runScript(node: SshConnection, task: string, script: string): Promise<string>;
 
   readonly certificatePath: string;
   /** Puts the base64 PFX at that path, readable by administrators only. */
@@ -20,6 +24,8 @@ export interface NodeSystem {
   setUpTentacle(node: SshConnection, spec: TentacleSpec): Promise<TentacleIdentity>;
   /** Returns why the Tentacle's service is not running, or nothing. */
   tentacleFailure(node: SshConnection): Promise<string | undefined>;
+  /** What the user types on the node to start that service. */
+  readonly tentacleStart: string;
 
   /** Installs and configures Puppet's agent, with its service stopped. Returns what it holds, as PEM. */
   setUpAgent(node: SshConnection, spec: AgentSpec): Promise<{ certificate?: string; request?: string }>;

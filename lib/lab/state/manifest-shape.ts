@@ -1,6 +1,7 @@
 /** What a stored Manifest must look like, so that a damaged one is refused before a command trips over it. */
 import { isObject } from '../../base/records';
 import { keyIdsOf } from '../../model/plan/names';
+import { OS_NAMES } from '../../model/settings/systems';
 import { type Manifest, MANIFEST_VERSION } from '../../model/stored/manifest';
 import {
   boolean,
@@ -22,7 +23,7 @@ const section = optional(fields({}));
 const source = either(fields({ file: string }), fields({ variable: string }));
 const server = fields({ host: string, port: number, via: maybeText });
 const party = either(...['group', 'cidr', 'domain', 'service'].map((key) => fields({ [key]: string })));
-const anyHost = { id: string, role: string, os: choice('linux', 'windows'), fqdn: string, via: maybeText };
+const anyHost = { id: string, role: string, os: choice(...OS_NAMES), fqdn: string, via: maybeText };
 
 export const puppetAccess = fields({
   server,

@@ -1,5 +1,6 @@
 import { isAddress } from '../../base/ip-ranges';
 import { sortedEntries } from '../../base/records';
+import { DEFAULT_OS, factsOf } from '../settings/systems';
 import type { Environment, ExistingHop, TenantSettings } from '../settings/types';
 import { companyRanges } from './layout';
 import { dnsZoneOf, hopId, nodeId, qualifiedName } from './names';
@@ -26,14 +27,15 @@ export function existingHosts(
       ...hop,
       ...place(hopId(tenant, start + index + 1), start + index),
       role: 'hop',
-      os: 'linux',
+      os: DEFAULT_OS,
     }));
   const nodes = sortedEntries(settings.existingNodes).map(
     ([name, { kerberosName, ...node }]): ExistingHost => ({
       ...node,
       ...place(nodeId(tenant, name), length),
       role: 'node',
-      ...(environment.kerberos && node.os === 'windows' && { kerberosName: kerberosName ?? node.address }),
+      ...(environment.kerberos &&
+        factsOf(node).joinsDomain && { kerberosName: kerberosName ?? node.address }),
     }),
   );
   return [
@@ -54,8 +56,8 @@ export function outwardPaths(environment: Environment, from: Party, settings: Te
   const nodes = sortedEntries(settings.existingNodes).map(([, node]) => node);
   const members = [...nodes, ...(settings.domainJoin ? Object.values(settings.nodes) : [])];
   return [
-    ...nodes.flatMap(({ address, port, os }) => paths(address, port, os === 'windows' ? 'winrm' : 'ssh')),
-    ...(kerberos && members.some(({ os }) => os === 'windows')
+    ...nodes.flatMap((node) => paths(node.address, node.port, factsOf(node).connection)),
+    ...(kerberos && members.some((node) => factsOf(node).joinsDomain)
       ? paths(kerberos.kdc.host, kerberos.kdc.port, 'kerberos')
       : []),
   ];

@@ -1,6 +1,7 @@
 /** Looking at the lab's own hosts and existing ones alike. */
 import { get } from '../../base/records';
 import type { Source } from '../../base/sources';
+import { usesWinRm } from '../settings/systems';
 import type { DialHost } from './needs';
 import type { ExistingHost, Host, Plan, Tenant } from './types';
 
@@ -41,7 +42,7 @@ export function nodesOf<Own>(
 
 /** An existing Windows node is reached by WinRM alone. */
 export function hasSsh(host: AnyHost<DialHost>): boolean {
-  return !isExisting(host) || host.os === 'linux';
+  return !isExisting(host) || !usesWinRm(host);
 }
 
 /** The shared hosts, then each tenant's from the outside in. Terraform's own order would put hop10 before hop2. */

@@ -1,4 +1,5 @@
 import { uniq } from 'es-toolkit';
+import { DEFAULT_OS } from '../settings/systems';
 import type { Environment, Machine } from '../settings/types';
 import { imageOf } from './images';
 import { dnsZoneOf, qualifiedName } from './names';
@@ -22,7 +23,7 @@ export function hostBasics(
   return {
     id,
     fqdn: qualifiedName(id, dnsZoneOf(environment)),
-    os: 'linux',
+    os: DEFAULT_OS,
     sshPort: SSH_PORT,
     size: machine.size,
     diskGb: machine.diskGb,

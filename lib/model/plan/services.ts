@@ -1,5 +1,6 @@
 import { mapValues, uniq } from 'es-toolkit';
 import { sortedEntries } from '../../base/records';
+import { factsOf } from '../settings/systems';
 import type { Endpoint, Environment, NodeSettings, PackageSettings, TenantSettings } from '../settings/types';
 import { isInCluster, jobsRunInLab } from './cluster';
 import { partiesAt } from './existing';
@@ -13,9 +14,6 @@ export const TENTACLE_PORT = 10933;
 /** What joining Active Directory and living in it take. A pair is a range. */
 const DOMAIN_TCP = [53, 88, 135, 389, 445, 464, 636, 3268, [49152, 65535]];
 const DOMAIN_UDP = [53, 88, 123, 389, 464];
-
-/** Windows fetches a root certificate that it lacks from here, over plain HTTP and with no proxy password. */
-export const WINDOWS_ROOTS = 'ctldl.windowsupdate.com';
 
 /** Download addresses that lead on to another host. */
 const REDIRECTS = new Map([['octopus.com', 'download.octopusdeploy.com']]);
@@ -136,7 +134,7 @@ export function servicePaths(environment: Environment, tenant: string, settings:
         ...octopus.connectsFrom.map((cidr) => ({ ...listening, from: { cidr }, throughProxy: true })),
       );
   }
-  if (any((node) => node.os === 'windows')) {
+  if (any((node) => factsOf(node).joinsDomain)) {
     paths.push(...(settings.domainJoin?.controllers ?? []).flatMap((address) => domainPaths(nodes, address)));
   }
   return paths;
@@ -155,20 +153,19 @@ export function servicePortsOf(environment: Environment): Record<string, number>
   );
 }
 
-/** The domains from which a tenant's nodes download the agent, the Tentacle and Windows's root certificates. */
+/** The domains from which a tenant's nodes download the agent and the Tentacle, and those that their systems call. */
 export function downloadDomains({ puppet, octopus }: Environment, settings: TenantSettings): string[] {
   const hosts = Object.values(settings.nodes).flatMap((node) => {
     const urlsOf = ({ apt, msi }: PackageSettings): string[] =>
-      node.os === 'windows' ? [msi] : apt ? [apt.url, apt.keyUrl] : [];
+      ({ msi: [msi], apt: apt ? [apt.url, apt.keyUrl] : [], 'own repository': [] })[factsOf(node).agentsFrom];
     return [
       ...(puppet && node.puppet ? urlsOf(puppet.agent) : []),
       ...(octopus?.installedBy === 'hoplab' && node.octopus ? urlsOf(octopus.tentacle) : []),
     ].map((url) => new URL(url).hostname);
   });
-  const hasWindows = Object.values(settings.nodes).some(({ os }) => os === 'windows');
   return [
     ...uniq(hosts.flatMap((host) => [host, REDIRECTS.get(host) ?? host])).sort(),
-    ...(hasWindows ? [WINDOWS_ROOTS] : []),
+    ...uniq(Object.values(settings.nodes).flatMap((node) => factsOf(node).domains)),
   ];
 }
 

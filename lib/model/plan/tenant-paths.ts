@@ -1,4 +1,5 @@
 import { uniq } from 'es-toolkit';
+import { usesWinRm } from '../settings/systems';
 import type { Environment, TenantSettings } from '../settings/types';
 import { outwardPaths, partiesAt } from './existing';
 import { egressPaths, entryPaths, registryPaths } from './layout';
@@ -25,7 +26,6 @@ export function tenantPaths(environment: Environment, tenant: string, settings: 
 
   const nodes = { group: nodesGroupId(tenant) };
   const nodePorts = Object.values(settings.nodes).map((node) => node.sshPort);
-  const hasWindows = Object.values(settings.nodes).some((node) => node.os === 'windows');
   const s3Ports = environment.s3.buckets.length > 0 ? [HTTPS_PORT] : [];
   // The operator always enters at the lab's first hop, and jobs at the start of the chain.
   const callers = settings.hopsBefore.at(-1)?.connectsFrom ?? environment.cluster?.egressFrom ?? [];
@@ -36,7 +36,7 @@ export function tenantPaths(environment: Environment, tenant: string, settings: 
     ...fromMirror(first, SSH_PORT),
     ...hops.slice(1).flatMap((next, index) => connect(hops[index] ?? first, next, [SSH_PORT], 'ssh')),
     ...connect(last, nodes, nodePorts, 'ssh'),
-    ...connect(last, nodes, hasWindows ? WINRM_PORTS : [], 'winrm'),
+    ...connect(last, nodes, Object.values(settings.nodes).some(usesWinRm) ? WINRM_PORTS : [], 'winrm'),
     ...outwardPaths(environment, last, settings),
     ...[...hops, nodes].flatMap((party) => egressPaths(environment, party)),
     ...registryPaths(environment, nodes),

@@ -1,5 +1,6 @@
 import { uniq } from 'es-toolkit';
 import { sortedEntries } from '../../base/records';
+import { factsOf } from '../settings/systems';
 import type { Environment, TenantSettings } from '../settings/types';
 import { hopAddress, IPV6_INDEX, tenantRanges } from './addresses';
 import { chainLength, existingHosts } from './existing';
@@ -49,10 +50,10 @@ export function tenantPart(
       subnet: nodeSubnet.id,
       via: hopId(name, before + hops.length),
       ...own,
-      packages: own.os === 'linux' ? withAnsiblePackages(environment, packages) : [],
+      packages: factsOf(own).takesPackages ? withAnsiblePackages(environment, packages) : [],
       ...(environment.kerberos &&
         settings.domainJoin &&
-        own.os === 'windows' && {
+        factsOf(own).joinsDomain && {
           kerberosName: kerberosName ?? qualifiedName(nodeId(name, node), dnsZoneOf(environment)),
         }),
     }),

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { get } from '../../base/records';
 import { readSecret } from '../../base/sources';
 import type { SshConnection } from '../../clients/ssh/connection';
-import { noProxy, proxyUrl } from '../../hosts/systems/linux/proxy-settings';
+import { noProxy, proxyUrl } from '../../hosts/squid/address';
 import { configureWindows, type WindowsSpec } from '../../hosts/systems/windows';
 import { keyIds } from '../../model/plan/names';
 import type { SetupHost } from '../../model/plan/needs';

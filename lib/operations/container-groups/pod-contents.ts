@@ -13,6 +13,7 @@ import { jobsRunInLab } from '../../model/plan/cluster';
 import { hasSsh, isExisting, lockedHostsOf, nodesOf } from '../../model/plan/hosts';
 import { hostNames } from '../../model/plan/names';
 import type { Plan, Tenant } from '../../model/plan/types';
+import { usesWinRm } from '../../model/settings/systems';
 import type { DeployedLab } from '../../model/stored/manifest';
 
 const KDC_PORT = 8800;
@@ -24,7 +25,7 @@ export function podContents(lab: DeployedLab, tenant: Tenant): PodContents {
   const port = plan.cluster?.tunnel.socks === KDC_PORT ? KDC_PORT + 1 : KDC_PORT;
   // Behind an existing hop, the lab's first admits that hop and not the cluster.
   const isNextDoor = jobsRunInLab(plan) && tenant.chain[0] === tenant.hops[0];
-  const windows = nodesOf(plan, tenant).filter(({ os }) => os === 'windows');
+  const windows = nodesOf(plan, tenant).filter(usesWinRm);
   const cas = windows.flatMap((node) =>
     isExisting(node) && node.ca ? [[node.fqdn, readNodeCa(node.id, node.ca)] as const] : [],
   );

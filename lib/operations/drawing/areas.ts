@@ -6,6 +6,7 @@ import { ALLOW_FROM_GROUP } from '../../model/plan/layout';
 import { EGRESS_SUBNET, ENDPOINTS_SUBNET, GROUPS, nodesGroupId, PROXY } from '../../model/plan/names';
 import { zonesOf } from '../../model/plan/part';
 import type { Group, Plan, Subnet, Tenant } from '../../model/plan/types';
+import { factsOf } from '../../model/settings/systems';
 import type { Marks } from './marks';
 import { clusterAllowances, labAllowances, proxyNotes, tenantAllowances, tenantNotes } from './notes';
 import type { Area, Box, Member, Section } from './types';
@@ -137,7 +138,7 @@ function memberOf(host: AnyHost, marks: Marks): Member {
     : (host.address ?? `${host.size}, SSH ${host.sshPort}`);
   return {
     name: host.id,
-    details: commas(host.os === 'windows' && 'Windows', place),
+    details: commas(factsOf(host).machine !== 'lab' && factsOf(host).label, place),
     mark: marks.ofHost(host.id),
   };
 }

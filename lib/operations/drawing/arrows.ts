@@ -8,6 +8,7 @@ import { INTERNET, layoutOf } from '../../model/plan/layout';
 import { GROUPS, MIRROR } from '../../model/plan/names';
 import { groupOf } from '../../model/plan/paths';
 import type { Party, Path, Plan } from '../../model/plan/types';
+import { factsOf } from '../../model/settings/systems';
 import { boxIds } from './areas';
 import type { Arrow, Drawing, Outsider } from './types';
 import { arrowLabels } from './words';
@@ -129,9 +130,7 @@ function linksOf(plan: Plan): Arrow[] {
       const before = chain[Math.min(index, chain.length) - 1];
       if (before === undefined || !Object.hasOwn(plan.existing, before)) return [];
       const host = hostIn(plan, id);
-      const link = isExisting(host)
-        ? `${host.os === 'windows' ? 'winrm' : 'ssh'} ${host.port}`
-        : `ssh ${host.sshPort}`;
+      const link = isExisting(host) ? `${factsOf(host).connection} ${host.port}` : `ssh ${host.sshPort}`;
       return [{ from: boxIds.host(get(plan.existing, before)), to: boxIds.host(host), paths: [], link }];
     }),
   );

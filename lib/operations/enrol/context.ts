@@ -1,7 +1,7 @@
 import type { Log } from '../../base/log';
 import type { Dial } from '../../clients/http/send';
 import type { SshConnection } from '../../clients/ssh/connection';
-import type { NodeSystem } from '../../hosts/systems/types';
+import type { System } from '../../hosts/systems/types';
 import type { EnrolHost, EnrolPlan } from '../../model/plan/needs';
 import type { Server } from '../../model/plan/types';
 import type { EnrolLab } from '../../model/steps/lab';
@@ -13,7 +13,7 @@ export interface NodeContext {
   readonly plan: EnrolPlan;
   readonly host: EnrolHost;
   readonly instance: Instance;
-  readonly system: NodeSystem;
+  readonly system: System;
   /** The latest login. */
   readonly connection: SshConnection;
   /** Waits for a node that is restarting, and makes the new login its `connection`. */

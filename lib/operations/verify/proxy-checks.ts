@@ -1,9 +1,9 @@
 import { get } from '../../base/records';
 import type { SshConnection } from '../../clients/ssh/connection';
 import { SshError } from '../../clients/ssh/errors';
+import { credentialsOf } from '../../hosts/squid/address';
 import {
   askProxy,
-  credentialsOf,
   type ProxyAnswer,
   type ProxyRequest,
   UNLISTED_SITE,

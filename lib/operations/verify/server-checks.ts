@@ -145,11 +145,9 @@ export class EnrolmentChecks {
 
 async function tentacleRuns(host: Host, node: SshConnection): Promise<Verdict> {
   const failure = await systemOf(host).tentacleFailure(node);
-  const start =
-    host.os === 'windows' ? 'net start "OctopusDeploy Tentacle"' : 'sudo systemctl restart Tentacle';
   return failure === undefined
     ? passed()
-    : failed(failure, `mend what its log shows, then run ${start} on ${host.id}`);
+    : failed(failure, `mend what its log shows, then run ${systemOf(host).tentacleStart} on ${host.id}`);
 }
 
 function faultOf(name: string, opening: Promise<unknown>): Promise<string | undefined> {

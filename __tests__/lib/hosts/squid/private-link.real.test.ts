@@ -1,6 +1,6 @@
 import { runScript } from '../../../../lib/hosts/shell/script';
 import { BALANCER_ADDRESS } from '../../../../lib/model/plan/addresses';
-import { WINDOWS_ROOTS } from '../../../../lib/model/plan/services';
+import { WINDOWS_ROOTS } from '../../../../lib/model/settings/systems';
 import { squidCommands } from '../../../../lib/operations/configure/proxy';
 import { bootGuestWithApt } from '../../../support/guest';
 import { labOf, LAYOUTS, SERVERS } from '../../../support/plans';

@@ -3,45 +3,14 @@ import { uniq } from 'es-toolkit';
 import { get } from '../../../base/records';
 import { clientOf } from '../../../model/plan/clients';
 import { clusterDomain } from '../../../model/plan/cluster';
-import { PROXY } from '../../../model/plan/names';
 import type { SetupHost, SetupPlan } from '../../../model/plan/needs';
-import { serviceHost } from '../../../model/plan/partition';
 import { pathsFrom } from '../../../model/plan/paths';
-import type { DialLab, SetupLab, StepManifest } from '../../../model/steps/lab';
+import type { SetupLab, StepManifest } from '../../../model/steps/lab';
 import { call, encoded, lines, put } from '../../shell/script';
-import { credentialsOf } from '../../squid/client';
+import { noProxy, proxyUrl } from '../../squid/address';
 
 export const PROXY_PROFILE = '/etc/profile.d/hoplab-proxy.sh';
 const AGENTS_MARK = '/var/lib/hoplab/agents.proxy';
-
-/** Empty in a lab with no proxy. */
-export function proxyUrl(lab: DialLab, client: string): string {
-  const { proxy } = lab.manifest.plan;
-  const credentials = credentialsOf(lab, client);
-  return proxy ? `http://${credentials ? `${credentials}@` : ''}${proxy.address}:${proxy.port}` : '';
-}
-
-/** What a host reaches without the proxy: itself, its metadata, the lab, endpoints, and servers that it calls directly. */
-export function noProxy(plan: SetupPlan): string[] {
-  const buckets = plan.s3Buckets.flatMap((bucket) => [
-    `${bucket}.s3.amazonaws.com`,
-    `${bucket}.s3.${plan.region}.amazonaws.com`,
-  ]);
-  const services = Object.keys(plan.endpoints).flatMap((id) =>
-    id === PROXY ? [] : serviceHost(id, plan.region),
-  );
-  const servers = plan.paths.flatMap(({ to }) => ('cidr' in to && to.domain) || []);
-  return uniq([
-    'localhost',
-    '127.0.0.1',
-    '169.254.169.254',
-    plan.cidr,
-    `.${plan.dnsZone}`,
-    ...buckets,
-    ...services,
-    ...servers,
-  ]);
-}
 
 /** Python and Ruby ignore the ranges in no_proxy, so a Linux host's list also names each address that it calls directly. */
 function neighboursOf({ plan, instances }: StepManifest<SetupPlan>, host: SetupHost): string[] {

@@ -24,6 +24,8 @@ export interface Job {
   readonly task: string;
   /** Files in scripts/, which run in this order after common.ps1. */
   readonly scripts: readonly string[];
+  /** PowerShell that runs after them. @default none */
+  readonly text?: string;
   /** What the scripts see as `$data`. @default {} */
   readonly data?: object;
   /** Kept out of error messages. @default none */
@@ -55,7 +57,7 @@ export function scriptOf(scripts: readonly string[]): string {
 }
 
 function send(node: SshConnection, job: Job): Promise<ExecResult> {
-  const script = scriptOf(job.scripts);
+  const script = scriptOf(job.scripts) + (job.text ?? '');
   // Windows PowerShell reads stdin in the console's code page, so only ASCII arrives unchanged.
   const json = JSON.stringify({ script, data: job.data ?? {} }).replace(
     /[\u007f-\uffff]/g,

@@ -1,4 +1,4 @@
-import type { NodeSystem, TentacleIdentity } from '../types';
+import type { System, TentacleIdentity } from '../types';
 import { runWindowsAgent } from './first-run';
 import { proxyParts, proxySecrets } from './proxy';
 import { ask, run } from './run';
@@ -6,7 +6,7 @@ import { ask, run } from './run';
 /** PowerShell starts slowly on a host that is still booting. */
 const START_MS = 120_000;
 
-export const windows: NodeSystem = {
+export const windows: System = {
   async bootFailure(node, waitMs) {
     const { failure } = await ask<{ failure?: string }>(node, {
       task: 'read the result of its first boot',
@@ -24,6 +24,9 @@ export const windows: NodeSystem = {
 
   // Lists filter drivers. Unlike `net session`, it depends on no service.
   adminProbe: 'fltmc.exe',
+
+  language: 'PowerShell',
+  runScript: async (node, task, text) => (await run(node, { task, scripts: [], text })).stdout,
 
   certificatePath: 'C:\\ProgramData\\hoplab\\tentacle.pfx.b64',
 
@@ -49,6 +52,8 @@ export const windows: NodeSystem = {
     const job = { task: 'check its Tentacle', scripts: ['tentacle-status'], timeoutMs: START_MS };
     return (await ask<{ failure?: string }>(node, job)).failure;
   },
+
+  tentacleStart: 'net start "OctopusDeploy Tentacle"',
 
   setUpAgent(node, { package: { msi, sha256, keepInstalled }, proxyUrl, ...agent }) {
     return ask(node, {

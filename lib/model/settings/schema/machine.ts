@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { suggest } from '../../../base/suggest';
+import { type Preset, PRESETS } from '../systems';
 import { instanceType } from './aws';
 import { integer, matching, report, section, text, written } from './fields';
 import { freeText } from './free-text';
@@ -7,10 +8,9 @@ import type { Entry } from './layout';
 
 export const WINDOWS_PRESET = 'windows-2025';
 export const COREOS_PRESET = 'fedora-coreos';
-const PRESETS = ['debian-13', 'debian-12', 'ubuntu-24.04', WINDOWS_PRESET, COREOS_PRESET] as const;
+const PRESET_NAMES = Object.keys(PRESETS) as Preset[];
 const DEFAULT_PRESET = 'debian-13';
 
-type Preset = (typeof PRESETS)[number];
 export type Image = { readonly preset: Preset } | { readonly id: string } | z.output<typeof imageBySearch>;
 export type Machine = z.output<typeof defaultsSection>;
 /** A section whose `machineKeys` have been laid over the defaults. */
@@ -24,15 +24,17 @@ export const WINDOWS_MACHINE: Machine = { size: 't3.medium', image: { preset: WI
 const imageByName = z
   .string()
   .transform((typed, context): Image => {
-    const preset = PRESETS.find((name) => name === typed);
+    const preset = PRESET_NAMES.find((name) => name === typed);
     if (preset) return { preset };
     if (/^ami-([0-9a-f]{8}|[0-9a-f]{17})$/.test(typed)) return { id: typed };
     return report(context, {
       message: 'An image is a preset, an AMI id, or { owner, name }.',
-      mend: typed.startsWith('ami-') ? 'Write 8 or 17 hex digits after "ami-".' : suggest(typed, PRESETS),
+      mend: typed.startsWith('ami-')
+        ? 'Write 8 or 17 hex digits after "ami-".'
+        : suggest(typed, PRESET_NAMES),
     });
   })
-  .meta({ anyOf: [{ enum: [...PRESETS] }, { pattern: '^ami-' }] });
+  .meta({ anyOf: [{ enum: PRESET_NAMES }, { pattern: '^ami-' }] });
 
 const imageOwner = matching(
   /^(\d{12}|self|amazon|aws-marketplace)$/,
@@ -67,11 +69,6 @@ export function toMachine(own: Partial<Machine>, defaults: Machine): Machine {
   return { size, image, diskGb };
 }
 
-/** The lab's defaults are meant for Linux. Only a larger disk carries over. */
-export function toWindowsMachine(own: Partial<Machine>, defaults: Machine): Machine {
-  return toMachine(own, { ...WINDOWS_MACHINE, diskGb: Math.max(WINDOWS_MACHINE.diskGb, defaults.diskGb) });
-}
-
 /** The proxy and the hops are hoplab's own hosts, so the lab's default image does not reach them. `entry` is for those that the operator dials. */
 export function toServiceMachine(own: Partial<Machine>, defaults: Machine, entry?: Entry): Machine {
   return toMachine(own, { ...defaults, image: entry === 'ssm' ? AGENT_IMAGE : DEFAULT_IMAGE });
@@ -83,6 +80,6 @@ export interface HostDefaults {
   readonly entry: Entry;
 }
 
-export function presetOf(image: Image | undefined): string | undefined {
+export function presetOf(image: Image | undefined): Preset | undefined {
   return image && 'preset' in image ? image.preset : undefined;
 }

@@ -1,10 +1,11 @@
 import { omit, pick } from 'es-toolkit';
 import type { z } from 'zod';
+import { DEFAULT_OS, factsOf, OS_NAMES, usesWinRm } from '../systems';
 import { domainName } from './domains';
 import { existingKeys, type ExistingSettings, toExisting } from './existing';
 import { list, matching, oneOf, port, section, set, text } from './fields';
 import { freeText } from './free-text';
-import { type HostDefaults, type Machine, machineKeys, toMachine, toWindowsMachine } from './machine';
+import { type HostDefaults, type Machine, machineKeys, toMachine } from './machine';
 import { nodeOctopus, type OctopusNode, type OctopusSection, toOctopusNode } from './octopus';
 import { nodePuppet, type PuppetNode, type PuppetSection, toPuppetNode } from './puppet';
 import { source } from './source';
@@ -41,7 +42,7 @@ export const existingNodeKeys = {
 };
 
 export const nodeSection = section({
-  os: oneOf(['linux', 'windows']).prefault('linux').describe('The operating system.'),
+  os: oneOf(OS_NAMES).prefault(DEFAULT_OS).describe('The operating system.'),
   sshPort: port.prefault(22).describe('The port on which sshd listens.'),
   ...builtKeys,
   kerberosName: text(domainName).optional().describe("The name in a Windows node's service principal."),
@@ -72,11 +73,17 @@ export interface Inherited extends HostDefaults {
 }
 
 export function toNode(node: NodeSection, fqdn: string, lab: Inherited): NodeSettings {
+  const { machine } = factsOf(node);
   const puppet = toPuppetNode(node.puppet, fqdn, lab.puppet);
   const octopus = toOctopusNode(node.octopus, fqdn, lab.octopus);
   return {
     ...omit(pick(node, ['os', 'sshPort', 'kerberosName', ...BUILT_KEYS]), ['puppet', 'octopus']),
-    machine: (node.os === 'windows' ? toWindowsMachine : toMachine)(node, lab.defaults),
+    machine: toMachine(
+      node,
+      machine === 'lab'
+        ? lab.defaults
+        : { ...machine, diskGb: Math.max(machine.diskGb, lab.defaults.diskGb) },
+    ),
     ...(puppet && { puppet }),
     ...(octopus && { octopus }),
   };
@@ -85,7 +92,7 @@ export function toNode(node: NodeSection, fqdn: string, lab: Inherited): NodeSet
 export function toExistingNode(node: NodeSection, tenantUser: string): ExistingNode {
   const { os, kerberosName, ca, user = tenantUser, sshPort, winrmPort = 5985 } = node;
   return {
-    ...toExisting(node, user, os === 'windows' ? winrmPort : sshPort),
+    ...toExisting(node, user, usesWinRm(node) ? winrmPort : sshPort),
     os,
     ...(kerberosName && { kerberosName }),
     ...(ca && { ca }),
