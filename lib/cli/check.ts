@@ -3,9 +3,10 @@ import { InputError } from '../base/errors';
 import { WIDTH, wrap } from '../base/wrap';
 import { type Environment, EnvironmentError, warningsFor } from '../environment';
 import { allSettings, findSettings } from '../lab/state/settings';
+import { stackPatterns } from '../lab/state/stacks';
 import { stateWarnings } from '../lab/state/warnings';
 import { buildPlan } from '../model/plan';
-import { splitLabName, stackName } from '../model/plan/names';
+import { splitLabName } from '../model/plan/names';
 import { parallelismWarnings } from '../model/plan/parallelism';
 import { quotaWarnings } from '../model/plan/quotas';
 import type { Plan } from '../model/plan/types';
@@ -60,7 +61,7 @@ function describe({ environment, plan }: CheckedLab): string {
 function checkAsJson(name: string | undefined): void {
   try {
     const labs = load(name).map(({ environment, plan }) => {
-      const stacks = [stackName(plan.lab, 'lab'), stackName(plan.lab, 'cluster')];
+      const stacks = [...stackPatterns(plan.lab, 'lab'), ...stackPatterns(plan.lab, 'cluster')];
       return {
         environment,
         stacks,
