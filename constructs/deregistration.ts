@@ -1,5 +1,6 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
+import { enrolmentsOf } from '../lib/model/enrolment';
 import { labMark } from '../lib/model/plan/names';
 import type { Host } from '../lib/model/plan/types';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
@@ -16,17 +17,7 @@ export interface DeregistrationProps extends WithPlan, WithManifest {
   readonly dependsOn: readonly ITerraformDependable[];
 }
 
-/** What one server holds of a node. */
-interface NodeRecord {
-  readonly service: 'puppet' | 'octopus';
-  readonly access: object;
-  /** Tells this host's record from a namesake's. */
-  readonly proof: object;
-  /** Further settings whose change makes it another record, so that the old one must go. */
-  readonly identity: object;
-}
-
-/** The destroy hooks that take nodes out of Puppet and Octopus: one for each node and service. */
+/** The destroy hooks that take nodes out of their servers: one for each node and server. */
 export class Deregistration extends Construct {
   private readonly hookIds: () => Hcl;
 
@@ -59,45 +50,23 @@ export class Deregistration extends Construct {
 
   /** The block's entries for one node, by key. */
   private hooksOf(host: Host): [string, object][] {
-    const { plan, manifest } = this.props;
-    const [name, instance] = [host.fqdn, manifest.instanceId(host.id)];
-    return this.recordsOf(host).map(({ service, access, proof, identity }) => [
-      `${service}/${host.id}`,
-      {
-        registration: { service, lab: plan.lab, name, access: literal(access), ...proof },
-        identity: { name, instance, ...proof, ...identity },
-      },
-    ]);
-  }
-
-  private recordsOf(host: Host): NodeRecord[] {
     const { plan, manifest, certificates } = this.props;
-    const records: NodeRecord[] = [];
-    if (plan.puppet && host.puppet) {
-      const { access } = plan.puppet;
-      const instance = manifest.instanceId(host.id);
-      records.push({
-        service: 'puppet',
-        access,
-        // The instance id is proof enough. The lab's mark is not used, since a certificate from 0.1.0 has it without the id.
-        proof: { mark: instance, instance },
-        identity: {
-          // The role is written into the certificate, so a new one takes a new certificate.
-          ...literal({ server: access.server.host, role: host.puppet.role ?? '' }),
-          // As 0.1.0 stored it. Any other value would fire the hook.
-          mark: labMark({ lab: plan.lab, region: plan.region }, manifest.accountId),
+    const [name, instance] = [host.fqdn, manifest.instanceId(host.id)];
+    const built = {
+      instance,
+      mark: labMark({ lab: plan.lab, region: plan.region }, manifest.accountId),
+      thumbprint: () => certificates.thumbprint(host.id),
+    };
+    return enrolmentsOf(plan, host).map(({ name: service, model, part, node }) => {
+      const access = literal(part.access);
+      const { proof, identity } = model.record(access, literal(node), built);
+      return [
+        `${service}/${host.id}`,
+        {
+          registration: { service, lab: plan.lab, name, access, ...proof },
+          identity: { name, instance, ...proof, ...identity },
         },
-      });
-    }
-    if (plan.octopus && host.octopus) {
-      const { access } = plan.octopus;
-      records.push({
-        service: 'octopus',
-        access,
-        proof: { thumbprint: certificates.thumbprint(host.id) },
-        identity: literal({ url: access.url, space: access.space }),
-      });
-    }
-    return records;
+      ];
+    });
   }
 }

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import { keyBy, mapValues } from 'es-toolkit';
+import { enrolmentsOf, isEnrolled } from '../lib/model/enrolment';
 import { clientOf } from '../lib/model/plan/clients';
 import { PROXY } from '../lib/model/plan/names';
 import { labNodeOf } from '../lib/model/plan/services';
@@ -9,7 +9,7 @@ import { nodeSlice } from '../lib/model/plan/slices';
 import type { Host, Plan } from '../lib/model/plan/types';
 import { ENROL_REVISION } from '../lib/model/stored/revision';
 import { Deregistration } from './deregistration';
-import { expr, type Hcl, literal, localOnDemand } from './hcl';
+import { expr, type Hcl, literal, local } from './hcl';
 import type { WithManifest } from './lab-manifest';
 import type { WithSecrets } from './lab-secrets';
 import type { WithPlan } from './props';
@@ -22,16 +22,10 @@ export interface EnrolmentProps extends WithPlan, WithManifest, WithSecrets {
   readonly dependsOn: readonly ITerraformDependable[];
 }
 
-interface SharedSettings {
-  /** The digest of the lab's facts, if it has any. */
-  readonly facts: readonly string[];
-  readonly environments: () => Hcl;
-  readonly roles: () => Hcl;
-}
-
-/** Enrols each node in Puppet and Octopus, once the hooks that will take it out again are in state. */
+/** Enrols each node in its servers, once the hooks that will take it out again are in state. */
 export class Enrolment extends Construct {
   readonly step: Step;
+  private readonly shared: Record<string, Hcl> = {};
 
   constructor(scope: Construct, id: string, { plan, manifest, secrets, dependsOn }: EnrolmentProps) {
     super(scope, id);
@@ -43,16 +37,7 @@ export class Enrolment extends Construct {
       certificates,
       dependsOn: [...dependsOn, checks.step.resource],
     });
-    const nodes = keyBy(
-      Object.values(plan.hosts).filter((host) => host.puppet ?? host.octopus),
-      (host) => host.id,
-    );
-    const factsJson = plan.puppet?.factsJson;
-    const shared: SharedSettings = {
-      facts: factsJson === undefined ? [] : [createHash('sha256').update(factsJson).digest('hex')],
-      environments: localOnDemand(this, 'octopus_environments', literal(plan.octopus?.environments)),
-      roles: localOnDemand(this, 'octopus_roles', literal(plan.octopus?.roles)),
-    };
+    const nodes = keyBy(Object.values(plan.hosts).filter(isEnrolled), (host) => host.id);
 
     this.step = new Step(this, 'enrol', {
       step: 'enrol',
@@ -60,46 +45,37 @@ export class Enrolment extends Construct {
         ...manifest.stepInput(nodeSlice(plan, host), { clients: [clientOf(host)] }),
         node: host.id,
         tenant: host.tenant,
-        certificate: host.octopus && certificates.sealed(host.id),
+        certificate: certificates.nodeIds.includes(host.id) ? certificates.sealed(host.id) : undefined,
       })),
       // Not the whole input: a PFX's bytes always differ, and a new tag is no reason to run Puppet.
       watched: mapValues(nodes, (host) => ({
         hooks: hooks.hookIdsOf(host),
-        settings: settingsOf(plan, host, shared),
+        settings: this.settingsOf(plan, host),
         // A server that is rebuilt inside the lab knows no node.
-        servers: serverNodesOf(plan, host).map((node) => manifest.instanceId(node)),
-        proxy: host.octopus?.mode === 'listening' && plan.proxy ? manifest.publicAddress(PROXY) : undefined,
+        servers: enrolmentsOf(plan, host)
+          .flatMap(({ part }) => labNodeOf(part.access.server) ?? [])
+          .map((node) => manifest.instanceId(node)),
+        proxy: isCalledIn(plan, host) && plan.proxy ? manifest.publicAddress(PROXY) : undefined,
       })),
       dependsOn,
       triggers: { revision: ENROL_REVISION },
     });
   }
+
+  private settingsOf(plan: Plan, host: Host): object {
+    const entries = enrolmentsOf(plan, host).map(({ name, model, part, node }): [string, unknown[]] => {
+      const shared = (key: keyof typeof part): string =>
+        expr((this.shared[`${name}_${key}`] ??= local(this, `${name}_${key}`, literal(part[key]))));
+      const port = plan.proxy?.servicePorts?.[name] ?? [];
+      return [name, model.watched(part, node, { literal, shared }).concat(port)];
+    });
+    return Object.fromEntries(entries);
+  }
 }
 
-/** The settings that end up on a node or in its records. What nodes share is named, and not copied for each. */
-function settingsOf({ puppet, octopus, proxy }: Plan, host: Host, shared: SharedSettings): object {
-  const portFor = (service: 'puppet' | 'octopus'): number[] => [proxy?.servicePorts?.[service] ?? []].flat();
-  return {
-    puppet: puppet &&
-      host.puppet && [
-        ...literal([host.puppet, puppet.agent, puppet.access.server.port]),
-        ...shared.facts,
-        ...portFor('puppet'),
-      ],
-    octopus: octopus &&
-      host.octopus && [
-        {
-          mode: host.octopus.mode,
-          environments: literal(host.octopus.environments) ?? expr(shared.environments()),
-          roles: literal(host.octopus.roles) ?? expr(shared.roles()),
-        },
-        ...literal([octopus.tentacle, octopus.polling.host, octopus.polling.port, octopus.installedBy]),
-        ...portFor('octopus'),
-      ],
-  };
-}
-
-function serverNodesOf({ puppet, octopus }: Plan, host: Host): string[] {
-  const servers = [host.puppet && puppet?.access.server, host.octopus && octopus?.access.server];
-  return servers.flatMap((server) => (server && labNodeOf(server)) ?? []);
+/** A server that calls in may do so by way of the proxy's public address. */
+function isCalledIn(plan: Plan, host: Host): boolean {
+  return enrolmentsOf(plan, host).some(({ model, part, node }) =>
+    model.links(part).some((link) => link.callsIn && (link.isFor?.(node) ?? true)),
+  );
 }

@@ -1,9 +1,9 @@
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import { uniq } from 'es-toolkit';
+import { keyBy, mapValues } from 'es-toolkit';
+import { serversUsedBy } from '../lib/model/enrolment';
 import { clusterDomain } from '../lib/model/plan/cluster';
 import { endpointOf } from '../lib/model/plan/services';
-import { octopusSettingsOf } from '../lib/model/plan/shared-settings';
 import type { Plan } from '../lib/model/plan/types';
 import type { OutsideServers } from '../lib/model/steps/inputs';
 import { literal } from './hcl';
@@ -16,35 +16,29 @@ export interface OutsideServerChecksProps extends WithPlan {
   readonly before: readonly TerraformResource[];
 }
 
-/** Calls Puppet, Octopus and AWX before anything bills, and again when the list of hosts or the servers' settings change. */
+/** Calls the nodes' servers and AWX before anything bills, and again when the list of hosts or the servers' settings change. */
 export class OutsideServerChecks extends Construct {
   constructor(scope: Construct, id: string, { plan, before }: OutsideServerChecksProps) {
     super(scope, id);
     const servers = outsideServers(plan);
-    const isNeeded = servers.puppet ?? servers.octopus ?? servers.awx;
+    const input = { dnsZone: plan.dnsZone, ...literal(servers), hosts: Object.keys(plan.hosts) };
     const { resource } = new Step(this, 'check_outside_servers', {
       step: 'check-outside-servers',
-      inputs: isNeeded ? { lab: { ...literal(servers), hosts: Object.keys(plan.hosts) } } : {},
+      inputs: Object.keys(servers).length > 0 ? { lab: input } : {},
       dependsOn: [],
     });
     for (const each of before) addDependencies(each, [resource]);
   }
 }
 
-function outsideServers(plan: Plan): OutsideServers {
-  const { dnsZone, puppet, octopus, awx } = plan;
-  const hosts = Object.values(plan.hosts);
-  const tentacles = hosts.flatMap((host) => host.octopus ?? []);
-  const environments =
-    octopus?.installedBy === 'hoplab'
-      ? tentacles.flatMap((each) => octopusSettingsOf(octopus, each).environments)
-      : [];
+function outsideServers(plan: Plan): Omit<OutsideServers, 'dnsZone'> {
+  const { awx } = plan;
+  const servers = keyBy(serversUsedBy(plan, Object.values(plan.hosts)), ({ name }) => name);
   const callsAwx = awx && Object.keys(plan.tenants).length > 0;
   return {
-    dnsZone,
-    ...(puppet && hosts.some((host) => host.puppet) && { puppet: puppet.access }),
-    ...(octopus &&
-      tentacles.length > 0 && { octopus: { access: octopus.access, environments: uniq(environments) } }),
+    ...mapValues(servers, ({ model, part, nodes }) =>
+      model.expects ? { access: part.access, ...model.expects(part, nodes) } : part.access,
+    ),
     ...(callsAwx && !runsInLab(plan, awx.url) && { awx: { url: awx.url, token: awx.token, ca: awx.ca } }),
   };
 }

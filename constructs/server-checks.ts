@@ -1,8 +1,8 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
-import { mapValues } from 'es-toolkit';
+import { keyBy, mapValues, omit } from 'es-toolkit';
+import { endpointsOf, SERVER_NAMES, serversUsedBy } from '../lib/model/enrolment';
 import { serversSlice } from '../lib/model/plan/slices';
-import type { Plan, Server } from '../lib/model/plan/types';
 import { literal } from './hcl';
 import type { WithManifest } from './lab-manifest';
 import type { WithPlan } from './props';
@@ -19,21 +19,16 @@ export class ServerChecks extends Construct {
 
   constructor(scope: Construct, id: string, { plan, manifest, dependsOn }: ServerChecksProps) {
     super(scope, id);
-    const hosts = Object.values(plan.hosts);
-    const { puppet, octopus } = plan;
-    const viaLab = (...servers: (Server | undefined)[]): boolean => servers.some((server) => server?.via);
-    const plans: Record<string, Plan> = {
-      ...(hosts.some((host) => host.puppet) &&
-        viaLab(puppet?.access.server, puppet?.access.puppetdb) && {
-          puppet: { ...plan, octopus: undefined },
-        }),
-      ...(hosts.some((host) => host.octopus) &&
-        viaLab(octopus?.access.server) && { octopus: { ...plan, puppet: undefined } }),
-    };
+    const viaLab = serversUsedBy(plan, Object.values(plan.hosts)).filter(({ name, part }) =>
+      endpointsOf(name, part.access).some(({ via }) => via),
+    );
+    const servers = keyBy(viaLab, ({ name }): string => name);
     this.step = new Step(this, 'check_servers', {
       step: 'check-servers',
-      inputs: mapValues(plans, (one) => manifest.stepInput(serversSlice(one), {})),
-      watched: mapValues(plans, (one) => literal({ ...(one.puppet ?? one.octopus)?.access })),
+      inputs: mapValues(servers, ({ name, part }) =>
+        manifest.stepInput(serversSlice({ ...omit(plan, SERVER_NAMES), [name]: part }), {}),
+      ),
+      watched: mapValues(servers, ({ part }) => literal(part.access)),
       dependsOn,
     });
   }

@@ -29,7 +29,8 @@ export type TentacleCertificatesProps = WithPlan & WithSecrets;
  * state, so its thumbprint does not.
  */
 export class TentacleCertificates extends Construct {
-  private readonly nodeIds: readonly string[];
+  /** The nodes that have one. */
+  readonly nodeIds: readonly string[];
   /** A map from node id to DNS name. */
   private readonly names: Hcl;
   /** The subject and validity that all certificates share. */

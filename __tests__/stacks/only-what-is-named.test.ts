@@ -1,6 +1,6 @@
 import { groupsOf } from '../../lib/model/plan/layout';
 import { rulesOf } from '../../lib/model/plan/rules';
-import { agentSettings } from '../../lib/operations/enrol/puppet-agent-files';
+import { agentSettings } from '../../lib/operations/enrol/puppet/agent-files';
 import { LAYOUTS, planOf, SERVERS } from '../support/plans';
 import { synth } from '../support/synth';
 

@@ -1,5 +1,5 @@
 import { proxyClients } from '../../lib/model/plan/clients';
-import { enrolInPuppet } from '../../lib/operations/enrol/puppet';
+import { enrolInPuppet } from '../../lib/operations/enrol/puppet/enrol';
 import { planOf, SERVERS } from '../support/plans';
 import { synth } from '../support/synth';
 

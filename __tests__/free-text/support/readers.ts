@@ -16,8 +16,8 @@ import { SKIP_VARIABLE } from '../../../lib/model/steps/switches';
 import { windowsSpec } from '../../../lib/operations/configure/windows-node';
 import { checkTenant } from '../../../lib/operations/container-groups/awx/sync';
 import { deregister } from '../../../lib/operations/enrol/deregister';
-import { OctopusEnrolment } from '../../../lib/operations/enrol/octopus';
-import { enrolInPuppet } from '../../../lib/operations/enrol/puppet';
+import { beginOctopus } from '../../../lib/operations/enrol/octopus/enrol';
+import { enrolInPuppet } from '../../../lib/operations/enrol/puppet/enrol';
 import { installConfig } from '../../../lib/operations/openshift/install-config';
 import { AWX_TOKEN } from '../../../sandbox/logins';
 import { toolPath } from '../../../sandbox/toolchain';
@@ -121,7 +121,10 @@ async function withOctopus(lab, work) {
         downloading: (work) => work(),
       });
       const certificate = { sealed: seal('AAAA', 'key'), sealKey: 'key', thumbprint };
-      await work(node, await OctopusEnrolment.begin(node, { ...octopus, access }, host.octopus, certificate));
+      await work(
+        node,
+        await beginOctopus({ ...node, lab: { certificate } }, { ...octopus, access }, host.octopus),
+      );
     }
   } finally {
     server.close();
@@ -214,7 +217,7 @@ export const READERS = {
   async facts(lab) {
     const facts = [];
     await withOctopus(lab, async (node, enrolment) =>
-      facts.push(await factsOn(node, { octopus: enrolment.facts() })),
+      facts.push(await factsOn(node, { octopus: enrolment.facts })),
     );
     return facts;
   },

@@ -1,6 +1,6 @@
 import { HoplabError } from '../../base/errors';
 import { describeSource, readPem, readToken } from '../../base/sources';
-import type { OctopusAccess } from '../../model/plan/types';
+import type { OctopusAccess } from '../../model/enrolment/octopus';
 import { ApiClient } from '../http/client';
 import { limitPages } from '../http/pages';
 import type { Dial } from '../http/send';
@@ -24,6 +24,22 @@ export function sameName(a: string, b: string): boolean {
   return a.trim().toLowerCase() === b.trim().toLowerCase();
 }
 
+type SpaceAccess = Omit<OctopusAccess, 'server' | 'space'> & { space?: string };
+
+export function octopusApi(access: SpaceAccess, dial?: Dial): ApiClient {
+  return new ApiClient({
+    name: 'Octopus',
+    url: access.url,
+    headers: {
+      'x-octopus-apikey': readToken(access.apiKey, "Octopus's API key"),
+      accept: 'application/json',
+    },
+    tls: { ca: access.ca && readPem(access.ca, "Octopus's CA bundle") },
+    dial,
+    ifRefused: `put a key with ${PERMISSIONS} in ${describeSource(access.apiKey)}`,
+  });
+}
+
 /** One space of an Octopus server. */
 export class OctopusSpace {
   private constructor(
@@ -31,24 +47,13 @@ export class OctopusSpace {
     readonly id: string,
   ) {}
 
+  static async open(access: SpaceAccess, dial?: Dial): Promise<OctopusSpace> {
+    return OctopusSpace.find(octopusApi(access, dial), access.space);
+  }
+
   /** `space` is a name or an id. With none, it is the server's default space. */
-  static async open(
-    access: Omit<OctopusAccess, 'server' | 'space'> & { space?: string },
-    dial?: Dial,
-  ): Promise<OctopusSpace> {
-    const api = new ApiClient({
-      name: 'Octopus',
-      url: access.url,
-      headers: {
-        'x-octopus-apikey': readToken(access.apiKey, "Octopus's API key"),
-        accept: 'application/json',
-      },
-      tls: { ca: access.ca && readPem(access.ca, "Octopus's CA bundle") },
-      dial,
-      ifRefused: `put a key with ${PERMISSIONS} in ${describeSource(access.apiKey)}`,
-    });
+  static async find(api: ApiClient, space?: string): Promise<OctopusSpace> {
     const spaces = await allPages<Named & { IsDefault: boolean }>(api, '/api/spaces', {});
-    const { space } = access;
     const found = spaces.find(({ Id, Name, IsDefault }) =>
       space === undefined ? IsDefault : Id === space || sameName(Name, space),
     );

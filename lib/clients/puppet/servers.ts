@@ -1,5 +1,6 @@
 import { readPem } from '../../base/sources';
-import type { PuppetAccess, Server } from '../../model/plan/types';
+import type { PuppetAccess } from '../../model/enrolment/puppet';
+import type { Server } from '../../model/enrolment/types';
 import type { Dial } from '../http/send';
 import { PuppetCa } from './ca';
 import { PuppetDb } from './puppetdb';

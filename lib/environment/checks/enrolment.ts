@@ -1,8 +1,9 @@
-/** Checks across the `puppet` and `octopus` sections and the nodes that they enrol. */
+/** Checks across the servers' sections and the nodes that they enrol. */
 import { overlap } from '../../base/ip-ranges';
 import { closest } from '../../base/suggest';
 import { companyRanges } from '../../model/plan/layout';
 import { dnsZoneOf, nodeId, qualifiedName } from '../../model/plan/names';
+import { namedHosts } from '../../model/settings/schema/enrolment';
 import { hostOf } from '../../model/settings/schema/octopus';
 import type { NodeSettings } from '../../model/settings/types';
 import type { Problem } from '../problems';
@@ -25,16 +26,10 @@ export function checkEnrolment({ file, environment, isIntact }: UnderCheck): Pro
   return checks.flatMap((check) => [...check({ file, environment, zone, nodes, isIntact })]);
 }
 
-function* checkServers({ file: { puppet, octopus }, zone, nodes, isIntact }: Enrolled): Iterable<Problem> {
+function* checkServers({ file, zone, nodes, isIntact }: Enrolled): Iterable<Problem> {
   if (!isIntact('domain')) return;
   const names = nodes.map(({ fqdn }) => fqdn);
-  const servers = [
-    { section: 'puppet', key: 'server', host: puppet?.server.host, viaProxy: puppet?.viaProxy },
-    { section: 'puppet', key: 'puppetdb', host: puppet?.puppetdb?.host },
-    { section: 'octopus', key: 'url', host: octopus && hostOf(octopus.url), viaProxy: octopus?.viaProxy },
-    { section: 'octopus', key: 'polling', host: octopus?.polling?.host },
-  ];
-  for (const { section, key, host, viaProxy } of servers) {
+  for (const { name: section, key, host, viaProxy } of namedHosts(file)) {
     if (!host || !isUnder(host, zone) || !isIntact(section, key)) continue;
     if (!names.includes(host)) {
       const match = closestNode(host, names, zone);

@@ -1,10 +1,12 @@
 /** Refuses what cannot work with the lab's `entry` or `egress`. */
 import { isIpv6Range } from '../../base/ip-ranges';
+import { isEnrolled, SERVER_NAMES } from '../../model/enrolment';
 import { companyRanges, hasProxy } from '../../model/plan/layout';
 import { dnsZoneOf, hostIdOf } from '../../model/plan/names';
 import { endpointsPart } from '../../model/plan/network';
 import { serviceHost } from '../../model/plan/partition';
 import { endpointOf } from '../../model/plan/services';
+import { namedHosts } from '../../model/settings/schema/enrolment';
 import { presetOf } from '../../model/settings/schema/machine';
 import { factsOf } from '../../model/settings/systems';
 import type { NodeSettings } from '../../model/settings/types';
@@ -114,7 +116,7 @@ function* checkProxyKeys({ file }: UnderCheck): Iterable<Problem> {
       ['tenants', name, 'allow'],
       allow.length,
     ]),
-    ...(['cluster', 'puppet', 'octopus'] as const).map((key): [KeyPath, unknown] => [
+    ...(['cluster', ...SERVER_NAMES] as const).map((key): [KeyPath, unknown] => [
       [key, 'viaProxy'],
       file[key]?.viaProxy,
     ]),
@@ -151,7 +153,7 @@ function* checkTakenNames({ file: { proxy, tenants, region }, environment }: Und
 }
 
 function* checkServers({ file, environment }: UnderCheck): Iterable<Problem> {
-  const { egress, entry, cluster, puppet, octopus } = environment;
+  const { egress, entry, cluster, octopus } = environment;
   const isInCompany = (host: string): boolean => companyRanges(environment, host).length > 0;
   const isOutside = (host: string): boolean => !isInCompany(host) && !hostIdOf(host, dnsZoneOf(environment));
   const octopusHost = octopus && endpointOf(octopus.url).host;
@@ -169,21 +171,17 @@ function* checkServers({ file, environment }: UnderCheck): Iterable<Problem> {
           : 'Use polling Tentacles, and remove this key.',
     };
   }
-  const servers = [
-    { path: ['puppet', 'server'], host: puppet?.server.host, viaProxy: puppet?.viaProxy },
-    { path: ['octopus', 'url'], host: octopusHost, viaProxy: octopus?.viaProxy },
-    { path: ['octopus', 'polling'], host: file.octopus?.polling?.host },
-  ];
-  for (const { path, host, viaProxy } of servers) {
-    if (host && egress === 'disconnected' && isOutside(host)) {
+  for (const { name, key, host, viaProxy, isRunnerOnly } of namedHosts(file)) {
+    if (!host || isRunnerOnly) continue;
+    if (egress === 'disconnected' && isOutside(host)) {
       yield {
-        path,
+        path: [name, key],
         message: `A disconnected lab's nodes have no way to ${host}.`,
         mend: 'Give its address under company.servers, or run it on a node of the lab.',
       };
-    } else if (host && egress === 'privatelink' && viaProxy && isInCompany(host)) {
+    } else if (egress === 'privatelink' && viaProxy && isInCompany(host)) {
       yield {
-        path: path.with(1, 'viaProxy'),
+        path: [name, 'viaProxy'],
         message: 'With egress privatelink the proxy is in a VPC of its own, with no route to the company.',
         mend: 'Deploy from inside the company network, and remove this key.',
       };
@@ -204,7 +202,7 @@ function* checkDisconnected({ environment: { egress, mirror, tenants } }: UnderC
       yield {
         path,
         message: `${message} This node would have to download an agent.`,
-        mend: 'Give a Linux node an image that has the agent, or say "puppet: false" and "octopus: false".',
+        mend: `Give a Linux node an image that has the agent, or say ${SERVER_NAMES.map((key) => `"${key}: false"`).join(' and ')}.`,
       };
     }
   }
@@ -212,5 +210,5 @@ function* checkDisconnected({ environment: { egress, mirror, tenants } }: UnderC
 
 function needsAgentDownload(node: NodeSettings): boolean {
   const mayBeInImage = factsOf(node).agentsFrom !== 'msi' && presetOf(node.machine.image) === undefined;
-  return (node.puppet ?? node.octopus) !== undefined && !mayBeInImage;
+  return isEnrolled(node) && !mayBeInImage;
 }

@@ -1,8 +1,8 @@
 /** How hoplab reaches an AWX that runs in the lab's own OpenShift. */
 import { Awx } from '../../clients/awx/api';
+import type { Server } from '../../model/enrolment/types';
 import { INSTALLER } from '../../model/plan/names';
 import { endpointOf } from '../../model/plan/services';
-import type { Server } from '../../model/plan/types';
 import type { AwxAccess } from '../../model/stored/hook-inputs';
 import { readLab } from '../state/lab';
 import { withChain } from './api-proxy';

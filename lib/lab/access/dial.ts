@@ -1,8 +1,8 @@
 import type { Dial } from '../../clients/http/send';
 import type { Chain } from '../../clients/ssh/chain';
 import { SshError } from '../../clients/ssh/errors';
+import type { Server } from '../../model/enrolment/types';
 import { labNodeOf } from '../../model/plan/services';
-import type { Server } from '../../model/plan/types';
 
 /** How the runner reaches a server that it cannot call directly: from a shared host, or on the server's own node. */
 export function dialThrough(chain: Chain, server: Server): Dial | undefined {

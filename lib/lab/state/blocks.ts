@@ -1,6 +1,3 @@
-import { STATE_NAMES } from '../../model/stored/state-names';
-import { awxAccess, manifestShape, octopusAccess, puppetAccess } from './manifest-shape';
-import type { State } from './parse';
 import {
   choice,
   either,
@@ -12,23 +9,24 @@ import {
   optional,
   type Shape,
   string,
-} from './shape';
+} from '../../base/shape';
+import { SERVER_MODELS } from '../../model/enrolment';
+import { STATE_NAMES } from '../../model/stored/state-names';
+import { awxAccess, manifestShape } from './manifest-shape';
+import type { State } from './parse';
 
 const input = (shape: Shape): Shape => fields({ input: fields({ value: fields({ json: jsonOf(shape) }) }) });
 const password = fields({ result: filledText });
 const reruns = fields({ reruns: optional(jsonOf(mapOf(string))) });
 const checkResult: Shape = (value, path) => mapOf(string)(value, path) ?? reruns(value, path);
-const node = { lab: string, name: string };
+const registrations = Object.entries(SERVER_MODELS).map(([name, { shapes }]) =>
+  fields({ lab: string, name: string, service: choice(name), access: shapes.access, ...shapes.proof }),
+);
 
 /** The attributes of each block that the tools read. */
 const BLOCKS: Readonly<Record<string, Shape>> = {
   [`terraform_data.${STATE_NAMES.manifest}`]: input(manifestShape),
-  [`terraform_data.${STATE_NAMES.nodeHooks}`]: input(
-    either(
-      fields({ ...node, service: choice('puppet'), access: puppetAccess, mark: string, instance: string }),
-      fields({ ...node, service: choice('octopus'), access: octopusAccess, thumbprint: string }),
-    ),
-  ),
+  [`terraform_data.${STATE_NAMES.nodeHooks}`]: input(either(...registrations)),
   [`terraform_data.${STATE_NAMES.awxHooks}`]: input(
     fields({ name: string, mark: string, access: awxAccess }),
   ),

@@ -1,8 +1,6 @@
 /** What a stored Manifest must look like, so that a damaged one is refused before a command trips over it. */
+import { mapValues } from 'es-toolkit';
 import { isObject } from '../../base/records';
-import { keyIdsOf } from '../../model/plan/names';
-import { OS_NAMES } from '../../model/settings/systems';
-import { type Manifest, MANIFEST_VERSION } from '../../model/stored/manifest';
 import {
   boolean,
   choice,
@@ -14,26 +12,22 @@ import {
   number,
   optional,
   type Shape,
+  sourceShape,
   string,
-} from './shape';
+} from '../../base/shape';
+import { SERVER_MODELS } from '../../model/enrolment';
+import { serverShape } from '../../model/enrolment/types';
+import { keyIdsOf } from '../../model/plan/names';
+import { OS_NAMES } from '../../model/settings/systems';
+import { type Manifest, MANIFEST_VERSION } from '../../model/stored/manifest';
 
 const texts = listOf(string);
 const maybeText = optional(string);
 const section = optional(fields({}));
-const source = either(fields({ file: string }), fields({ variable: string }));
-const server = fields({ host: string, port: number, via: maybeText });
 const party = either(...['group', 'cidr', 'domain', 'service'].map((key) => fields({ [key]: string })));
 const anyHost = { id: string, role: string, os: choice(...OS_NAMES), fqdn: string, via: maybeText };
 
-export const puppetAccess = fields({
-  server,
-  puppetdb: optional(server),
-  ca: source,
-  cert: source,
-  key: source,
-});
-export const octopusAccess = fields({ url: string, server, apiKey: source, ca: optional(source) });
-export const awxAccess = fields({ url: string, token: source, ca: optional(source) });
+export const awxAccess = fields({ url: string, token: sourceShape, ca: optional(sourceShape) });
 
 const plan = fields({
   lab: string,
@@ -58,11 +52,10 @@ const plan = fields({
   registry: section,
   company: section,
   openshift: optional(fields({ subnets: mapOf(string) })),
-  puppet: optional(fields({ access: puppetAccess })),
-  octopus: optional(fields({ access: octopusAccess, polling: server })),
-  kerberos: optional(fields({ realm: string, kdc: server })),
-  cluster: optional(fields({ tunnel: fields({}), pullSecrets: listOf(source) })),
-  awx: optional(fields({ url: string, token: source, organizations: mapOf(string) })),
+  ...mapValues(SERVER_MODELS, ({ shapes }) => optional(fields({ access: shapes.access, ...shapes.part }))),
+  kerberos: optional(fields({ realm: string, kdc: serverShape })),
+  cluster: optional(fields({ tunnel: fields({}), pullSecrets: listOf(sourceShape) })),
+  awx: optional(fields({ url: string, token: sourceShape, organizations: mapOf(string) })),
   subnets: mapOf(fields({ id: string, cidr: string, zone: number, table: string })),
   groups: mapOf(fields({ id: string, cidr: string })),
   endpoints: mapOf(fields({ id: string, address: string, group: string })),
@@ -77,8 +70,7 @@ const plan = fields({
       image: fields({}),
       packages: texts,
       bootCommands: texts,
-      puppet: section,
-      octopus: section,
+      ...mapValues(SERVER_MODELS, () => section),
     }),
   ),
   existing: mapOf(fields({ ...anyHost, tenant: string })),

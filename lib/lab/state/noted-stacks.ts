@@ -3,9 +3,9 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { memoize } from 'es-toolkit';
 import { InputError } from '../../base/errors';
+import { parseJson } from '../../base/shape';
 import { type LabNote, NOTE_KEY } from '../../model/stored/lab-note';
 import { readIfPresent } from './local';
-import { parseJson } from './shape';
 
 export interface NotedStack extends LabNote {
   readonly name: string;

@@ -1,7 +1,7 @@
 import { HoplabError } from '../../base/errors';
 import { isObject } from '../../base/records';
+import { choice, either, fields, listOf, number, optional, parseJson, string } from '../../base/shape';
 import { describeState, type StackState } from '../../model/stored/state-place';
-import { choice, either, fields, listOf, number, optional, parseJson, string } from './shape';
 
 export interface StateBlock {
   /** Left out for the blocks of the stack itself. */

@@ -1,10 +1,10 @@
 /** Whom squid and the registry tell apart. */
+import { uniq } from 'es-toolkit';
 import { get } from '../../base/records';
 import { INSTALLER, MIRROR, OPENSHIFT_CLIENT, SHARED_CLIENT } from './names';
 import type { DialHost, SharedSetupPlan } from './needs';
 import { groupOf } from './paths';
-import { domainsOf } from './shared-settings';
-import type { Group } from './types';
+import type { Group, Tenant } from './types';
 
 export interface ProxyClient {
   /** Also its user name. */
@@ -69,4 +69,12 @@ export function proxyUsersOf({ proxy, egress, tenants, groups, openshift }: Shar
 export function registryUsersOf({ registry, tenants, openshift }: SharedSetupPlan): string[] {
   if (!registry || 'user' in registry) return [];
   return [...Object.keys(tenants), ...(openshift ? [OPENSHIFT_CLIENT] : [])];
+}
+
+/** The Plan holds the lab's domains once, and not in each tenant. */
+export function domainsOf(
+  { proxy }: Pick<SharedSetupPlan, 'proxy'>,
+  tenant: Pick<Tenant, 'allow'>,
+): string[] {
+  return uniq([...(proxy?.allow ?? []), ...tenant.allow]);
 }

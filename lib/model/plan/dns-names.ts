@@ -1,5 +1,6 @@
 /** What a lab's hosts may look up. Entries are in squid's notation: a leading dot takes in the subdomains. */
 import { isAddress } from '../../base/ip-ranges';
+import { runnerEndpoints, serversOf } from '../enrolment';
 import { withoutCovered } from './domains';
 import type { Plan } from './types';
 
@@ -54,9 +55,10 @@ export function resolvableNames(plan: Plan): string[] {
 
 /** The company's domains, and each server or existing host that the file names. */
 function serverNames(plan: Plan): string[] {
-  const { company, puppet, octopus, registry, kerberos } = plan;
+  const { company, registry, kerberos } = plan;
   const servers = [
-    ...[puppet?.access.server, puppet?.access.puppetdb, octopus?.access.server, octopus?.polling],
+    ...runnerEndpoints(plan),
+    ...serversOf(plan).flatMap(({ model, part }) => model.links(part).map(({ server }) => server)),
     ...[registry?.server, kerberos?.kdc],
   ];
   const joined = Object.values(plan.tenants).flatMap(({ domainJoin }) => domainJoin?.domain ?? []);

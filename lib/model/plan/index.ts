@@ -6,7 +6,7 @@ import { companyPart, endpointsPart, entryPart, privateLinkPart } from './networ
 import { openshiftPart, openshiftPlan } from './openshift';
 import type { Part } from './part';
 import { withRoomFor } from './rules';
-import { awxPlan, octopusPlan, puppetPlan } from './services';
+import { awxPlan, serverParts } from './services';
 import { mirrorPart, proxyPart, proxyPlan, registryPart, registryPlan } from './shared-hosts';
 import { tenantPart } from './tenant';
 import type { Plan } from './types';
@@ -58,8 +58,7 @@ export function buildPlan(environment: Environment): Plan {
     registry: registryPlan(environment),
     company: environment.company,
     openshift: openshiftPlan(environment),
-    puppet: puppetPlan(environment),
-    octopus: octopusPlan(environment),
+    ...serverParts(environment),
     kerberos: environment.kerberos,
     cluster: environment.cluster,
     awx: awxPlan(environment),

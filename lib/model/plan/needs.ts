@@ -2,6 +2,7 @@
  * What each step of a deploy needs of the Plan. A step gets these fields and no others, and runs again when one of them
  * changes. So code that reads a further field does not compile until the field is listed here.
  */
+import { SERVER_NAMES } from '../enrolment';
 import type { Host, Plan, ProxyPlan, Tenant } from './types';
 
 export interface Needs {
@@ -52,12 +53,12 @@ export const SET_UP_SHARED_HOST = {
   proxy: [...DIAL.proxy, 'servicePorts', 'auth', 'allow', 'connectPorts', 'container'],
 } as const;
 
-export const CHECK_SERVERS = { ...DIAL, plan: [...DIAL.plan, 'dnsZone', 'puppet', 'octopus'] } as const;
+export const CHECK_SERVERS = { ...DIAL, plan: [...DIAL.plan, 'dnsZone', ...SERVER_NAMES] } as const;
 
 export const ENROL = {
   ...DIAL,
   plan: [...CHECK_SERVERS.plan, 'company'],
-  host: [...DIAL.host, 'puppet', 'octopus'],
+  host: [...DIAL.host, ...SERVER_NAMES],
   proxy: [...DIAL.proxy, 'servicePorts'],
 } as const;
 

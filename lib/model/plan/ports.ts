@@ -1,3 +1,6 @@
+import { mapValues } from 'es-toolkit';
+import { SERVER_MODELS } from '../enrolment';
+
 export const SSH_PORT = 22;
 export const DNS_PORT = 53;
 export const HTTP_PORT = 80;
@@ -12,4 +15,4 @@ export const KUBERNETES_PORT = 6443;
  * Behind PrivateLink, squid sees no client's address, and agents send no password. So each service gets a port of
  * squid that leads to it alone, and security groups open that port only to the tenants that have enrolled nodes.
  */
-export const SERVICE_PROXY_PORTS = { puppet: 3129, octopus: 3130 };
+export const SERVICE_PROXY_PORTS = mapValues(SERVER_MODELS, ({ proxyPort }) => proxyPort);

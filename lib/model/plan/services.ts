@@ -1,15 +1,14 @@
 import { mapValues, uniq } from 'es-toolkit';
-import { sortedEntries } from '../../base/records';
+import { runnerEndpoints, SERVER_MODELS, SERVER_NAMES, type ServerParts, serversUsedBy } from '../enrolment';
+import type { Link, Server } from '../enrolment/types';
 import { factsOf } from '../settings/systems';
-import type { Endpoint, Environment, NodeSettings, PackageSettings, TenantSettings } from '../settings/types';
+import type { Endpoint, Environment, PackageSettings, ServerName, TenantSettings } from '../settings/types';
 import { isInCluster, jobsRunInLab } from './cluster';
 import { partiesAt } from './existing';
 import { companyRanges, hasProxy, INTERNET, ofFamily } from './layout';
 import { dnsZoneOf, hostIdOf, INSTALLER, nodesGroupId, PROXY } from './names';
 import { SERVICE_PROXY_PORTS } from './ports';
-import type { AwxPlan, OctopusPlan, Path, Plan, PuppetPlan, Server } from './types';
-
-export const TENTACLE_PORT = 10933;
+import type { AwxPlan, Party, Path, Plan } from './types';
 
 /** What joining Active Directory and living in it take. A pair is a range. */
 const DOMAIN_TCP = [53, 88, 135, 389, 445, 464, 636, 3268, [49152, 65535]];
@@ -18,35 +17,19 @@ const DOMAIN_UDP = [53, 88, 123, 389, 464];
 /** Download addresses that lead on to another host. */
 const REDIRECTS = new Map([['octopus.com', 'download.octopusdeploy.com']]);
 
-export function puppetPlan(environment: Environment): PuppetPlan | undefined {
-  if (!environment.puppet) return undefined;
-  const { server, puppetdb, viaProxy, ca, cert, key, facts, ...enrolment } = environment.puppet;
-  const locate = (endpoint: Endpoint): Server => serverAt(environment, endpoint, viaProxy);
-  return {
-    ...enrolment,
-    ...(Object.keys(facts).length > 0 && {
-      factsJson: JSON.stringify(Object.fromEntries(sortedEntries(facts))),
-    }),
-    agent: downloadable(environment, enrolment.agent),
-    access: { server: locate(server), ...(puppetdb && { puppetdb: locate(puppetdb) }), ca, cert, key },
+export function serverParts(environment: Environment): ServerParts {
+  const partOf = (name: ServerName): object | undefined => {
+    const settings = environment[name];
+    return (
+      settings &&
+      SERVER_MODELS[name].plan(settings, {
+        locate: (at) =>
+          serverAt(environment, typeof at === 'string' ? endpointOf(at) : at, settings.viaProxy),
+        downloadable: (own) => (environment.egress === 'disconnected' ? { ...own, apt: undefined } : own),
+      })
+    );
   };
-}
-
-export function octopusPlan(environment: Environment): OctopusPlan | undefined {
-  if (!environment.octopus) return undefined;
-  const { url, polling, viaProxy, apiKey, ca, space, ...enrolment } = environment.octopus;
-  return {
-    ...enrolment,
-    tentacle: downloadable(environment, enrolment.tentacle),
-    polling: serverAt(environment, polling, viaProxy),
-    access: {
-      url,
-      server: serverAt(environment, endpointOf(url), viaProxy),
-      apiKey,
-      ...(ca && { ca }),
-      space,
-    },
-  };
+  return Object.fromEntries(SERVER_NAMES.map((name) => [name, partOf(name)]));
 }
 
 export function awxPlan(environment: Environment): AwxPlan | undefined {
@@ -94,50 +77,47 @@ export function isBehindSquid(lab: Pick<Plan, 'egress' | 'company'>, server: Ser
 
 /** The ports that the runner calls from the proxy's address. */
 export function runnerPorts(environment: Environment): number[] {
-  const { server, puppetdb } = puppetPlan(environment)?.access ?? {};
-  return [server, puppetdb, octopusPlan(environment)?.access.server].flatMap((each) =>
-    each?.via === PROXY ? [each.port] : [],
-  );
+  return runnerEndpoints(serverParts(environment)).flatMap(({ via, port }) => (via === PROXY ? port : []));
 }
 
 export function servicePaths(environment: Environment, tenant: string, settings: TenantSettings): Path[] {
-  const nodes = { group: nodesGroupId(tenant) };
-  const any = (test: (node: NodeSettings) => unknown): boolean => Object.values(settings.nodes).some(test);
-  const towards = (server: Server, purpose: Path['purpose']): Path[] => {
-    const path = { from: nodes, port: server.port, purpose };
-    if (isBehindSquid(environment, server))
-      return [{ ...path, to: { domain: server.host }, throughProxy: true }];
-    const group = groupAround(server);
-    if (group) return [{ ...path, to: group }];
-    return partiesAt(environment, server.host).map((to) => ({
-      ...path,
-      to: 'cidr' in to ? to : { cidr: INTERNET.ipv6, ...to },
-    }));
-  };
-  const [puppet, octopus] = [puppetPlan(environment), octopusPlan(environment)];
-  const paths: Path[] = [];
+  const group = { group: nodesGroupId(tenant) };
+  const hosts = Object.values(settings.nodes);
+  const controllers = hosts.some((node) => factsOf(node).joinsDomain) ? settings.domainJoin?.controllers : [];
+  return [
+    ...serversUsedBy(serverParts(environment), hosts).flatMap(({ name, model, part, nodes }) =>
+      model
+        .links(part)
+        .filter((link) => nodes.some((node) => link.isFor?.(node) ?? true))
+        .flatMap((link) => linkPaths(environment, group, link, name)),
+    ),
+    ...(controllers ?? []).flatMap((address) => domainPaths(group, address)),
+  ];
+}
 
-  if (puppet && any((node) => node.puppet)) paths.push(...towards(puppet.access.server, 'puppet'));
-  if (octopus && any((node) => node.octopus?.mode === 'polling'))
-    paths.push(...towards(octopus.polling, 'octopus'));
-  // The user's own code registers from the node, and so calls the API.
-  if (octopus?.installedBy === 'puppet' && any((node) => node.octopus))
-    paths.push(...towards(octopus.access.server, 'octopus'));
-  if (octopus && any((node) => node.octopus?.mode === 'listening')) {
-    const listening = { to: nodes, port: TENTACLE_PORT, purpose: 'octopus' } as const;
-    const group = groupAround(octopus.access.server);
-    const inCompany = companyRanges(environment, octopus.access.server.host);
-    if (group) paths.push({ ...listening, from: group });
-    else if (inCompany.length > 0) paths.push(...inCompany.map((cidr) => ({ ...listening, from: { cidr } })));
-    else
-      paths.push(
-        ...octopus.connectsFrom.map((cidr) => ({ ...listening, from: { cidr }, throughProxy: true })),
-      );
+function linkPaths(
+  environment: Environment,
+  nodes: Party,
+  { server, callsIn }: Link<object>,
+  purpose: ServerName,
+): Path[] {
+  const tenant = labNodeOf(server)?.split('/')[0];
+  const group = tenant && { group: nodesGroupId(tenant) };
+  if (callsIn) {
+    const path = { to: nodes, port: callsIn.port, purpose };
+    if (group) return [{ ...path, from: group }];
+    const inCompany = companyRanges(environment, server.host);
+    if (inCompany.length > 0) return inCompany.map((cidr) => ({ ...path, from: { cidr } }));
+    return callsIn.from.map((cidr) => ({ ...path, from: { cidr }, throughProxy: true }));
   }
-  if (any((node) => factsOf(node).joinsDomain)) {
-    paths.push(...(settings.domainJoin?.controllers ?? []).flatMap((address) => domainPaths(nodes, address)));
-  }
-  return paths;
+  const path = { from: nodes, port: server.port, purpose };
+  if (group) return [{ ...path, to: group }];
+  if (isBehindSquid(environment, server))
+    return [{ ...path, to: { domain: server.host }, throughProxy: true }];
+  return partiesAt(environment, server.host).map((to) => ({
+    ...path,
+    to: 'cidr' in to ? to : { cidr: INTERNET.ipv6, ...to },
+  }));
 }
 
 /** Those of `SERVICE_PROXY_PORTS` that the lab uses. */
@@ -153,15 +133,16 @@ export function servicePortsOf(environment: Environment): Record<string, number>
   );
 }
 
-/** The domains from which a tenant's nodes download the agent and the Tentacle, and those that their systems call. */
-export function downloadDomains({ puppet, octopus }: Environment, settings: TenantSettings): string[] {
+/** The domains from which a tenant's nodes download the servers' agents, and those that their systems call. */
+export function downloadDomains(environment: Environment, settings: TenantSettings): string[] {
   const hosts = Object.values(settings.nodes).flatMap((node) => {
     const urlsOf = ({ apt, msi }: PackageSettings): string[] =>
       ({ msi: [msi], apt: apt ? [apt.url, apt.keyUrl] : [], 'own repository': [] })[factsOf(node).agentsFrom];
-    return [
-      ...(puppet && node.puppet ? urlsOf(puppet.agent) : []),
-      ...(octopus?.installedBy === 'hoplab' && node.octopus ? urlsOf(octopus.tentacle) : []),
-    ].map((url) => new URL(url).hostname);
+    return SERVER_NAMES.flatMap(
+      (name) => (node[name] && environment[name] && SERVER_MODELS[name].download(environment[name])) ?? [],
+    )
+      .flatMap(urlsOf)
+      .map((url) => new URL(url).hostname);
   });
   return [
     ...uniq(hosts.flatMap((host) => [host, REDIRECTS.get(host) ?? host])).sort(),
@@ -169,19 +150,9 @@ export function downloadDomains({ puppet, octopus }: Environment, settings: Tena
   ];
 }
 
-/** In a disconnected lab, the image brings the package. */
-function downloadable({ egress }: Environment, settings: PackageSettings): PackageSettings {
-  return egress === 'disconnected' ? { ...settings, apt: undefined } : settings;
-}
-
 function serverAt(environment: Environment, { host, port }: Endpoint, viaProxy: boolean): Server {
   const via = hostIdOf(host, dnsZoneOf(environment)) ?? (viaProxy ? PROXY : undefined);
   return { host, port, ...(via !== undefined && { via }) };
-}
-
-function groupAround(server: Server): { group: string } | undefined {
-  const tenant = labNodeOf(server)?.split('/')[0];
-  return tenant === undefined ? undefined : { group: nodesGroupId(tenant) };
 }
 
 function domainPaths(from: Path['from'], controller: string): Path[] {

@@ -1,6 +1,7 @@
 /** Cuts each step's part out of the Plan: the fields that it needs, of the hosts and tenants that it touches. */
 import { keyBy, mapValues, pick, pickBy } from 'es-toolkit';
 import { get } from '../../base/records';
+import { runnerEndpoints } from '../enrolment';
 import { INSTALLER, MIRROR, PROXY } from './names';
 import {
   CHECK_SERVERS,
@@ -66,7 +67,6 @@ function waysToServers(plan: Plan, alsoTo?: string): Record<string, Host> {
     const host = id === undefined ? undefined : get(plan.hosts, id);
     return host ? [...wayTo(host.via), host] : [];
   };
-  const servers = [plan.puppet?.access.server, plan.puppet?.access.puppetdb, plan.octopus?.access.server];
-  const ends = [plan.proxy && PROXY, alsoTo, ...servers.map((server) => server?.via)];
+  const ends = [plan.proxy && PROXY, alsoTo, ...runnerEndpoints(plan).map(({ via }) => via)];
   return keyBy(ends.flatMap(wayTo), (host) => host.id);
 }

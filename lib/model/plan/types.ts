@@ -1,3 +1,4 @@
+import type { ServerParts } from '../enrolment';
 import type {
   AwsSettings,
   AwxSettings,
@@ -5,13 +6,11 @@ import type {
   Environment,
   ExistingSettings,
   NodeSettings,
-  OctopusNode,
-  OctopusSettings,
   OpenShiftSettings,
   OutsideRegistry,
   OwnRegistry,
   ProxySettings,
-  PuppetSettings,
+  ServerName,
   TenantSettings,
 } from '../settings/types';
 
@@ -21,10 +20,10 @@ type Unchanged = Exclude<
   'name' | 'aws' | 'domain' | 'allowFrom' | 's3' | 'dns' | 'mirror' | Planned
 >;
 /** Those that it holds in another form. */
-type Planned = 'proxy' | 'registry' | 'openshift' | 'puppet' | 'octopus' | 'awx' | 'tenants';
+type Planned = 'proxy' | 'registry' | 'openshift' | ServerName | 'awx' | 'tenants';
 
 /** Everything about a lab that is known before it is deployed. Pure data, with no secret. */
-export interface Plan extends AwsSettings, Pick<Environment, Unchanged> {
+export interface Plan extends AwsSettings, ServerParts, Pick<Environment, Unchanged> {
   readonly lab: string;
   /** Tells the lab from another of its name. Only a Manifest's Plan has it, and none that 0.1.0 stored. */
   readonly id?: string;
@@ -37,8 +36,6 @@ export interface Plan extends AwsSettings, Pick<Environment, Unchanged> {
   readonly dnsFirewall?: { readonly allow: readonly string[] };
   readonly registry?: RegistryPlan;
   readonly openshift?: OpenShiftPlan;
-  readonly puppet?: PuppetPlan;
-  readonly octopus?: OctopusPlan;
   readonly awx?: AwxPlan;
   readonly subnets: Readonly<Record<string, Subnet>>;
   readonly groups: Readonly<Record<string, Group>>;
@@ -76,38 +73,6 @@ export interface InterfaceEndpoint {
   readonly id: string;
   readonly address: string;
   readonly group: string;
-}
-
-export interface Server extends Endpoint {
-  /** The host from which the runner calls it: the proxy, or the node that it runs on. Left out for a direct call. */
-  readonly via?: string;
-}
-
-/** All that it takes to call the servers. The destroy hooks keep a copy. */
-export interface PuppetAccess extends Pick<PuppetSettings, 'ca' | 'cert' | 'key'> {
-  readonly server: Server;
-  readonly puppetdb?: Server;
-}
-
-export interface OctopusAccess extends Pick<OctopusSettings, 'url' | 'apiKey' | 'ca' | 'space'> {
-  readonly server: Server;
-}
-
-export interface PuppetPlan extends Omit<PuppetSettings, keyof PuppetAccess | 'viaProxy' | 'facts'> {
-  /**
-   * The facts of every node, if there are any. As text, which Terraform hands to each node's step without walking
-   * it. In a manifest of release 0.1.0, each node holds them itself, as it does Octopus's two lists.
-   */
-  readonly factsJson?: string;
-  readonly access: PuppetAccess;
-}
-
-export interface OctopusPlan
-  extends
-    Omit<OctopusSettings, keyof OctopusAccess | 'viaProxy' | keyof OctopusNode>,
-    Omit<OctopusNode, 'mode'> {
-  readonly access: OctopusAccess;
-  readonly polling: Server;
 }
 
 export interface AwxPlan extends Omit<AwxSettings, 'organization'> {
@@ -224,8 +189,7 @@ export interface Path {
     | 'web'
     | 's3'
     | 'internal'
-    | 'puppet'
-    | 'octopus'
+    | ServerName
     | 'domain'
     | 'cluster'
     | 'kerberos'

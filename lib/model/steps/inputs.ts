@@ -1,5 +1,6 @@
 /** What Terraform hands to each step of a deploy. */
-import type { OctopusAccess, PuppetAccess } from '../plan/types';
+import type { AnyAccess } from '../enrolment';
+import type { ServerName } from '../settings/types';
 import type { AwxAccess, StackName } from '../stored/hook-inputs';
 import type { EnrolLab, SetupLab, SharedSetupLab } from './lab';
 
@@ -42,11 +43,11 @@ export interface ForgetHostsInput {
   readonly hosts: readonly string[];
 }
 
-/** What a lab needs of the servers outside it. It holds no secret. */
-export interface OutsideServers {
+/** What a lab needs of the servers outside it. What a server `expects` stands beside its access. It holds no secret. */
+export interface OutsideServers extends Partial<
+  Record<ServerName, AnyAccess | { readonly access: AnyAccess }>
+> {
   readonly dnsZone: string;
-  readonly puppet?: PuppetAccess;
-  readonly octopus?: { readonly access: OctopusAccess; readonly environments: readonly string[] };
   readonly awx?: AwxAccess;
 }
 

@@ -1,6 +1,7 @@
 /** What the destroy hooks keep in state. It holds no secret, and later releases must go on reading it. */
 import type { Source } from '../../base/sources';
-import type { OctopusAccess, PuppetAccess } from '../plan/types';
+import type { PartOf, ProofOf } from '../enrolment';
+import type { ServerName } from '../settings/types';
 
 /** All that it takes to call AWX. The destroy hooks keep a copy. */
 export interface AwxAccess {
@@ -27,15 +28,12 @@ export interface AwxRegistration extends AwxOwner {
 }
 
 /** What a destroy hook keeps in state. It holds no secret, and later releases must go on reading it. */
-export type Registration = { readonly lab: string; readonly name: string } & (
-  | {
-      readonly service: 'puppet';
-      readonly access: PuppetAccess;
-      readonly mark: string;
-      readonly instance: string;
-    }
-  | { readonly service: 'octopus'; readonly access: OctopusAccess; readonly thumbprint: string }
-);
+export type Registration<N extends ServerName = ServerName> = ProofOf<N> & {
+  readonly service: N;
+  readonly lab: string;
+  readonly name: string;
+  readonly access: PartOf<N>['access'];
+};
 
 /** What the hook keeps in state. Later releases must go on reading it. */
 export interface PreflightInput {

@@ -2,10 +2,10 @@
 import { difference } from 'es-toolkit';
 import { commas, groupBy } from '../../base/lists';
 import { get } from '../../base/records';
+import { serversOf } from '../../model/enrolment';
+import { domainsOf } from '../../model/plan/clients';
 import { PRESETS } from '../../model/plan/presets';
-import { domainsOf, octopusSettingsOf } from '../../model/plan/shared-settings';
 import type { Host, Plan, Tenant } from '../../model/plan/types';
-import type { OctopusNode } from '../../model/settings/types';
 import type { Allowance, Note } from './types';
 
 export function proxyNotes({ proxy }: Plan): Note[] {
@@ -27,15 +27,13 @@ export function tenantNotes(plan: Plan, { name, nodes, domainJoin }: Tenant): No
       .map(([text, same]) => `${same.map(({ id }) => id.slice(name.length + 1)).join(', ')} (${text})`)
       .join('; ');
   const notes: Note[] = [
-    ['puppet', alike(({ puppet }) => puppet && commas(puppet.environment, puppet.role))],
-    ['octopus', alike(({ octopus }) => octopus && describeOctopus(octopusSettingsOf(plan.octopus, octopus)))],
+    ...serversOf(plan).map(({ name: server, model, part }): Note => [
+      server,
+      alike((host) => host[server] && model.describe(part, host[server])),
+    ]),
     ['domain', domainJoin?.domain ?? ''],
   ];
   return notes.filter(([, text]) => text);
-}
-
-function describeOctopus({ mode, environments, roles }: Required<OctopusNode>): string {
-  return [mode, commas(...environments), commas(...roles)].filter(Boolean).join('; ');
 }
 
 export function labAllowances({ proxy, region }: Plan): Allowance[] {

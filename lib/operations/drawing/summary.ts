@@ -1,8 +1,9 @@
 import { commas } from '../../base/lists';
 import { row } from '../../base/wrap';
+import { SERVER_MODELS, SERVER_NAMES } from '../../model/enrolment';
 import { layoutOf, ofFamily } from '../../model/plan/layout';
 import type { Plan } from '../../model/plan/types';
-import type { Endpoint, Environment } from '../../model/settings/types';
+import type { Environment } from '../../model/settings/types';
 
 /** The settings that a lab's picture does not show, for a person to compare with what they meant. */
 export function summarise(environment: Environment, plan: Plan): string[] {
@@ -69,27 +70,12 @@ function summariseLayout({ entry, allowFrom }: Environment, plan: Plan): string[
   ];
 }
 
-function summariseServers({ puppet, octopus }: Environment): string[] {
-  const at = ({ host, port }: Endpoint): string => `${host}:${port}`;
-  return [
-    ...row(
-      'puppet',
-      puppet &&
-        commas(
-          at(puppet.server),
-          puppet.puppetdb && `PuppetDB ${at(puppet.puppetdb)}`,
-          puppet.viaProxy && 'via the proxy',
-        ),
-    ),
-    ...row(
-      'octopus',
-      octopus &&
-        commas(
-          octopus.url,
-          `space ${octopus.space}`,
-          `Tentacles installed by ${octopus.installedBy}`,
-          octopus.viaProxy && 'via the proxy',
-        ),
-    ),
-  ];
+function summariseServers(environment: Environment): string[] {
+  return SERVER_NAMES.flatMap((name) => {
+    const settings = environment[name];
+    return row(
+      name,
+      settings && commas(...SERVER_MODELS[name].summary(settings), settings.viaProxy && 'via the proxy'),
+    );
+  });
 }

@@ -1,24 +1,29 @@
 import { HoplabError, messageOf } from '../../base/errors';
-import { readToken } from '../../base/sources';
+import { get } from '../../base/records';
 import { Awx } from '../../clients/awx/api';
-import type { Dial } from '../../clients/http/send';
-import { OctopusSpace } from '../../clients/octopus/space';
-import { puppetServers } from '../../clients/puppet/servers';
-import { dialThrough } from '../../lab/access/dial';
+import type { Chain } from '../../clients/ssh/chain';
 import { operatorChain } from '../../lab/access/routes';
+import { type AnyAccess, endpointsOf, SERVER_NAMES, serversOf } from '../../model/enrolment';
+import type { Expected } from '../../model/enrolment/types';
 import { PROXY, qualifiedName } from '../../model/plan/names';
-import type { OctopusAccess, PuppetAccess, Server } from '../../model/plan/types';
+import type { ServerName } from '../../model/settings/types';
 import type { OutsideServers } from '../../model/steps/inputs';
 import type { ServersLab } from '../../model/steps/lab';
 import { skipsServers } from '../../model/steps/switches';
+import { openServer } from './servers';
 
 /** Runs before anything is built. Of a server that is reached through the lab, only the credentials are read. */
-export async function checkOutsideServers({ dnsZone, puppet, octopus, awx }: OutsideServers): Promise<void> {
+export async function checkOutsideServers({ dnsZone, awx, ...servers }: OutsideServers): Promise<void> {
   // Otherwise a server that is gone for good would block the deploy that removes its nodes.
   if (skipsServers()) return;
+  const calls = SERVER_NAMES.map(async (name) => {
+    const given = servers[name];
+    if (!given) return;
+    const { access, ...expected } = 'access' in given ? given : { access: given };
+    await checkServer(name, access, qualifiedName(PROXY, dnsZone), undefined, expected);
+  });
   const results = await Promise.allSettled([
-    puppet && callPuppet(puppet, dnsZone),
-    octopus && callOctopus(octopus.access, octopus.environments),
+    ...calls,
     awx && Awx.open(awx).then((api) => api.requireSuperuser()),
   ]);
   const failures = results.flatMap((result) =>
@@ -39,37 +44,25 @@ export async function checkOutsideServers({ dnsZone, puppet, octopus, awx }: Out
  * space could never succeed, and so would block the deploy that mends the name.
  */
 export async function checkServers(lab: ServersLab): Promise<void> {
-  const { puppet, octopus, dnsZone } = lab.manifest.plan;
+  const { plan } = lab.manifest;
   const chain = operatorChain(lab);
-  const dialTo: DialTo = (server) => dialThrough(chain, server);
   try {
-    if (puppet) await callPuppet(puppet.access, dnsZone, dialTo);
-    if (octopus) await callOctopus(octopus.access, [], dialTo);
+    for (const { name, part } of serversOf(plan))
+      await checkServer(name, part.access, qualifiedName(PROXY, plan.dnsZone), chain);
   } finally {
     await chain.close();
   }
 }
 
-/** Left out while there is no lab to go through. */
-type DialTo = (server: Server) => Dial | undefined;
-
-const canCall = (server: Server, dialTo?: DialTo): boolean =>
-  server.via === undefined || dialTo !== undefined;
-
-async function callPuppet(access: PuppetAccess, dnsZone: string, dialTo?: DialTo): Promise<void> {
-  const { ca, puppetdb } = puppetServers(access, (server) => dialTo?.(server));
-  const anyName = qualifiedName(PROXY, dnsZone);
-  if (canCall(access.server, dialTo)) await ca.find(anyName);
-  if (access.puppetdb && canCall(access.puppetdb, dialTo)) await puppetdb?.probe();
-}
-
-async function callOctopus(
-  access: OctopusAccess,
-  environments: readonly string[],
-  dialTo?: DialTo,
+/** With no chain, it leaves out the endpoints that are reached through the lab. */
+export async function checkServer(
+  name: ServerName,
+  access: AnyAccess,
+  fqdn: string,
+  chain?: Chain,
+  expected?: Expected,
 ): Promise<void> {
-  readToken(access.apiKey, "Octopus's API key");
-  if (!canCall(access.server, dialTo)) return;
-  const space = await OctopusSpace.open(access, dialTo?.(access.server));
-  if (environments.length > 0) await space.environmentIds(environments);
+  const { endpoints } = openServer(name, access, chain);
+  for (const { title, via } of endpointsOf(name, access))
+    if (chain || via === undefined) await get(endpoints, title).check(fqdn, expected);
 }

@@ -7,30 +7,28 @@ import { systemOf } from '../../hosts/systems';
 import { dialThrough } from '../../lab/access/dial';
 import { explainByInstance } from '../../lab/access/instance-faults';
 import { operatorChain } from '../../lab/access/routes';
+import { enrolmentsOf } from '../../model/enrolment';
 import { labMark } from '../../model/plan/names';
 import type { EnrolInput } from '../../model/steps/inputs';
 import { explainingDenials } from '../configure/denials';
-import type { NodeContext } from './context';
-import { OctopusEnrolment } from './octopus';
-import { enrolInPuppet } from './puppet';
 import { loginAfterRestart } from './restart';
+import { SERVERS } from './servers';
+import type { Enrolling, NodeContext } from './types';
 
-/** Delivers a node's certificate, makes its first Puppet run, and registers its Tentacle. Safe to repeat. */
+/** Enrols one node in each of its servers. Safe to repeat. */
 export async function enrol(input: EnrolInput, log: Log): Promise<void> {
   const { plan } = input.manifest;
   const chain = operatorChain(input);
   try {
     const node = await contextOf(input, chain, log);
-    const { puppet, octopus } = node.host;
-    const tentacle =
-      plan.octopus && octopus && input.certificate
-        ? await OctopusEnrolment.begin(node, plan.octopus, octopus, input.certificate)
-        : undefined;
-    if (plan.puppet && puppet) {
-      const facts = { lab: plan.lab, tenant: input.tenant, node: input.node, octopus: tentacle?.facts() };
-      await enrolInPuppet(node, plan.puppet, puppet, facts);
+    const facts: Record<string, unknown> = { lab: plan.lab, tenant: input.tenant, node: input.node };
+    const begun: Enrolling[] = [];
+    for (const { name, part, node: own } of enrolmentsOf(plan, node.host)) {
+      const enrolling = await SERVERS[name].beginEnrolment(node, part, own);
+      begun.push(enrolling);
+      facts[name] = enrolling.facts;
     }
-    await tentacle?.finish();
+    for (const enrolling of begun) await enrolling.finish(facts);
   } catch (error) {
     throw new HoplabError(await explainByInstance(input.manifest, error));
   } finally {

@@ -1,9 +1,9 @@
 import type { Log } from '../../base/log';
 import type { Awx } from '../../clients/awx/api';
+import type { Candidate, Owner } from '../../lab/findings/candidates';
 import { withoutId } from '../../model/plan/names';
 import { deleteObject } from '../container-groups/awx/deletion';
 import { hasMark } from '../container-groups/awx/objects';
-import type { Candidate, Owner } from './types';
 
 /** In the order of removal. An inventory's hosts and groups go with it. */
 const KINDS = [

@@ -5,11 +5,11 @@ import { type KubernetesCall, openKubernetes } from '../../clients/kubernetes/ap
 import type { Chain } from '../../clients/ssh/chain';
 import { LAB_LABEL, OBJECT_NAMES } from '../../hosts/job-pod/pod-spec';
 import { apiProxyUrl } from '../../lab/access/api-proxy';
+import type { Candidate } from '../../lab/findings/candidates';
 import { MARK_ANNOTATION, marksLike, withoutId } from '../../model/plan/names';
 import type { Plan } from '../../model/plan/types';
 import { kubeconfigPaths } from '../../model/steps/kubeconfig-paths';
 import type { DeployedLab } from '../../model/stored/manifest';
-import type { Candidate } from './types';
 
 interface List {
   readonly items:

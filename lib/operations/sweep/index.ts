@@ -1,6 +1,7 @@
 import { messageOf } from '../../base/errors';
 import type { Log } from '../../base/log';
 import { signIn } from '../../clients/aws/identity';
+import type { Failure } from '../../lab/findings/candidates';
 import { expectedAccount } from '../../lab/state/location';
 import { readState } from '../../lab/state/read';
 import { buildPlan } from '../../model/plan';
@@ -11,7 +12,6 @@ import { missedVpcs, scanAws } from './aws/scan';
 import { sweepLab, type SweptItem } from './lab';
 import { type ExpiredLab, expiredLabs } from './lifetime';
 import { refuseProtected } from './refusals';
-import type { Failure } from './types';
 
 export interface SweepOptions {
   /** @default false, which only lists */

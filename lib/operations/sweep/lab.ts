@@ -4,11 +4,13 @@ import { apiInLab } from '../../lab/access/api-proxy';
 import { awxServer } from '../../lab/access/awx-route';
 import { withLiveAddresses } from '../../lab/access/live-addresses';
 import { operatorChain } from '../../lab/access/routes';
+import type { Candidate, Failure } from '../../lab/findings/candidates';
 import { emptyStates } from '../../lab/state/empty';
 import { labFromState } from '../../lab/state/lab';
 import { holdingLocks, readLocks, refuseWhileLocked } from '../../lab/state/locks';
 import { holdsResources } from '../../lab/state/read';
 import { forgetLab } from '../../lab/state/secret-files';
+import { runnerEndpoints } from '../../model/enrolment';
 import type { Plan } from '../../model/plan/types';
 import { placeOfPlan } from '../../model/stored/state-place';
 import type { Resource } from './aws/resource';
@@ -26,7 +28,6 @@ import {
 import { removeCandidates } from './remove';
 import { serverCandidates } from './servers';
 import { listOrNoteFailure, spareShared } from './survey';
-import type { Candidate, Failure } from './types';
 
 export interface SweptItem extends Pick<Candidate, 'system' | 'kind' | 'id' | 'name'> {
   readonly lab: string;
@@ -122,7 +123,7 @@ export async function sweepLab(plan: Plan, sweep: LabSweep): Promise<SweptItem[]
 }
 
 function isAnyServerBehindLab(plan: Plan): boolean {
-  const { puppet, octopus, awx } = plan;
-  const servers = [puppet?.access.server, puppet?.access.puppetdb, octopus?.access.server];
-  return [...servers, awx && awxServer(awx), apiInLab(plan)].some((server) => server?.via);
+  return [...runnerEndpoints(plan), plan.awx && awxServer(plan.awx), apiInLab(plan)].some(
+    (server) => server?.via,
+  );
 }

@@ -3,9 +3,9 @@ import { messageOf } from '../../base/errors';
 import type { Log } from '../../base/log';
 import { poll } from '../../base/polling';
 import { apiDeadlineMs } from '../../clients/http/client';
+import { type Candidate, describeItem, type Failure } from '../../lab/findings/candidates';
 import { unlessGone } from './aws/calls';
 import { type ResourceKind, STAGES } from './aws/resource';
-import { type Candidate, describeItem, type Failure } from './types';
 
 const CALLS_AT_ONCE = 16;
 /** What AWS answers while it is still letting go of something, or has too many calls. */
@@ -63,9 +63,9 @@ export async function removeCandidates(
       .some((earlier) => earlier.name === item.name && !removed.has(earlier));
     if (!isHeldUp) await attempt(item, 0);
   }
-  await together([...of('Puppet'), ...of('Octopus'), ...of('cluster')]);
-  // PuppetDB comes after Puppet: a node that still has its certificate could report, and be active again.
-  await together(of('PuppetDB'));
+  const others = candidates.filter(({ system }) => system !== 'AWX' && system !== 'AWS');
+  await together(others.filter(({ goesLast }) => !goesLast));
+  await together(others.filter(({ goesLast }) => goesLast));
   let isBlocked = false;
   for (const kinds of STAGES) {
     const stage = of('AWS').filter(({ kind }) => (kinds as readonly string[]).includes(kind));

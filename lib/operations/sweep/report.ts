@@ -1,7 +1,7 @@
 import { uniq } from 'es-toolkit';
+import { describeItem } from '../../lab/findings/candidates';
 import type { SweepOptions, SweepReport } from '.';
 import type { SweptItem } from './lab';
-import { describeItem } from './types';
 
 type Status = Exclude<SweptItem['status'], 'recorded'>;
 

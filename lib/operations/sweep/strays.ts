@@ -1,6 +1,7 @@
 import { HoplabError } from '../../base/errors';
 import type { Log } from '../../base/log';
 import { signIn } from '../../clients/aws/identity';
+import { describeItem, type Failure } from '../../lab/findings/candidates';
 import { labFromState } from '../../lab/state/lab';
 import { holdingLocks } from '../../lab/state/locks';
 import { holdsResources } from '../../lab/state/read';
@@ -15,7 +16,6 @@ import { readStates, recordedIds } from './recorded';
 import { refuseClusters, refuseIfChanged, refuseProtected } from './refusals';
 import { removeCandidates } from './remove';
 import { listOrNoteFailure, spareShared } from './survey';
-import { describeItem, type Failure } from './types';
 
 /**
  * For `recreate`: removes what a killed run made in AWS and the cluster but did not record, and returns

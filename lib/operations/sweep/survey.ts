@@ -1,9 +1,9 @@
 import { messageOf } from '../../base/errors';
-import type { Candidate, Failure, SweptSystem } from './types';
+import type { Candidate, Failure } from '../../lab/findings/candidates';
 
 /** A system that cannot be asked adds a failure, and hides nothing in the others. */
 export async function listOrNoteFailure(
-  system: SweptSystem,
+  system: string,
   list: Promise<Candidate[]>,
   failures: Failure[],
 ): Promise<Candidate[]> {

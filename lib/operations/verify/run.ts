@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { HoplabError } from '../../base/errors';
 import { askEc2 } from '../../lab/access/instance-faults';
+import { serversOf } from '../../model/enrolment';
 import { allHosts } from '../../model/plan/hosts';
 import type { DeployedLab } from '../../model/stored/manifest';
 import { toMermaid } from '../drawing/mermaid';
@@ -51,7 +52,7 @@ export async function verify(
   const places: PendingPlace[] = [
     { section: 'security groups', findings: checkGroups(lab.manifest) },
     { section: 'network', findings: verifyNetwork(lab.manifest) },
-    ...(plan.puppet || plan.octopus ? [{ section: 'servers', findings: hosts.runOnServers() }] : []),
+    ...(serversOf(plan).length > 0 ? [{ section: 'servers', findings: hosts.runOnServers() }] : []),
     ...allHosts(plan).map((host) => ({
       section: host.tenant ?? host.id,
       findings: limit(() => hosts.run(host)),

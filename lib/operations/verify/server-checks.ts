@@ -1,14 +1,10 @@
+import { keyBy, mapValues } from 'es-toolkit';
 import { messageOf } from '../../base/errors';
 import { get } from '../../base/records';
-import { OctopusSpace } from '../../clients/octopus/space';
-import type { PuppetCa } from '../../clients/puppet/ca';
-import { puppetServers } from '../../clients/puppet/servers';
 import type { Chain } from '../../clients/ssh/chain';
 import type { SshConnection } from '../../clients/ssh/connection';
 import { SshError } from '../../clients/ssh/errors';
 import { askProxy } from '../../hosts/squid/client';
-import { systemOf } from '../../hosts/systems';
-import { dialThrough } from '../../lab/access/dial';
 import { deployCommand, replaceAdvice } from '../../lab/access/remedies';
 import {
   type Checks,
@@ -16,27 +12,29 @@ import {
   type FindBreakage,
   type Finding,
   passed,
-  relyingOn,
   runChecks,
+  skipped,
   type Verdict,
 } from '../../lab/findings';
+import { endpointsOf, enrolmentsOf, type LabServer, serversUsedBy } from '../../model/enrolment';
+import type { Server } from '../../model/enrolment/types';
 import { proxyOf, proxyPortFor } from '../../model/plan/layout';
 import { PROXY, qualifiedName } from '../../model/plan/names';
 import { isBehindSquid } from '../../model/plan/services';
-import type { Host, OctopusPlan, Plan, PuppetPlan, Server } from '../../model/plan/types';
+import type { Host, Plan } from '../../model/plan/types';
+import type { ServerName } from '../../model/settings/types';
 import type { DeployedLab } from '../../model/stored/manifest';
+import { openServer, SERVERS } from '../enrol/servers';
+import type { NodeUnderCheck, Session } from '../enrol/types';
 import { restoreSquid } from './squid-checks';
 
 const PLACE = 'servers';
 const REMEDY = 'check that the server is up, and give this shell the credentials that a deploy needs';
 
-type Service = 'puppet' | 'octopus';
-
-/** That Puppet and Octopus hold each enrolled node, and that the node can call them. Each server is opened once. */
+/** That a node's servers hold it, and that it can call them. Each server is opened once. */
 export class EnrolmentChecks {
   private readonly plan: Plan;
-  private ca?: Promise<PuppetCa>;
-  private space?: Promise<OctopusSpace>;
+  private readonly sessions: Partial<Record<ServerName, Promise<Session>>> = {};
 
   constructor(
     private readonly lab: DeployedLab,
@@ -49,21 +47,20 @@ export class EnrolmentChecks {
 
   /** Whether each server that some node needs answers this machine. */
   findings(): Promise<Finding[]> {
-    const { puppet, octopus } = this.plan;
-    const hosts = Object.values(this.plan.hosts);
-    const answers = (opening: Promise<unknown>): Promise<Verdict> =>
-      opening.then(
+    const answers = (server: LabServer): Promise<Verdict> =>
+      this.open(server).then(
         () => passed(),
         (error: unknown) => {
           if (error instanceof SshError) throw error;
           return failed(messageOf(error), REMEDY);
         },
       );
-    return runChecks(this.plan, PLACE, {
-      ...(puppet && hosts.some((host) => host.puppet) && { Puppet: () => answers(this.openCa(puppet)) }),
-      ...(octopus &&
-        hosts.some((host) => host.octopus) && { Octopus: () => answers(this.openSpace(octopus)) }),
-    });
+    const servers = keyBy(serversUsedBy(this.plan, Object.values(this.plan.hosts)), titleOf);
+    return runChecks(
+      this.plan,
+      PLACE,
+      mapValues(servers, (server) => () => answers(server)),
+    );
   }
 
   of(host: Host, node: SshConnection): Checks {
@@ -74,90 +71,55 @@ export class EnrolmentChecks {
         enrolment: () => Promise.resolve(failed('the last deploy did not finish enrolling it', remedy)),
       };
     }
-    const { puppet, octopus } = this.plan;
+    const checks = enrolmentsOf(this.plan, host).map((server) =>
+      SERVERS[server.name].nodeChecks(this.underCheck(server, host, node), server.part, server.node),
+    );
+    return Object.assign({}, ...checks) as Checks;
+  }
+
+  private underCheck(server: LabServer, host: Host, connection: SshConnection): NodeUnderCheck {
+    const { plan } = this;
+    const whileUp = (check: (session: Session) => Promise<Verdict>) => (): Promise<Verdict> =>
+      this.open(server).then(check, () => skipped(`${titleOf(server)} could not be asked`));
     return {
-      ...(puppet &&
-        host.puppet &&
-        relyingOn(() => faultOf('Puppet', this.openCa(puppet)), {
-          ...this.reachCheck('puppet', node, puppet.access.server),
-          'puppet certificate': () => this.hasCertificate(host, puppet),
-        })),
-      ...(octopus &&
-        host.octopus &&
-        relyingOn(() => faultOf('Octopus', this.openSpace(octopus)), {
-          ...(host.octopus.mode === 'polling' && this.reachCheck('octopus', node, octopus.polling)),
-          // Otherwise the user's Puppet code registers it, in any later run.
-          ...((octopus.installedBy === 'hoplab' || octopus.waitForHealth) && {
-            'octopus machine': () => this.hasMachine(host, octopus),
-          }),
-        })),
-      // The user's Puppet code may give its instance any name.
-      ...(octopus?.installedBy === 'hoplab' && host.octopus && { tentacle: () => tentacleRuns(host, node) }),
+      host,
+      connection,
+      reaches: (endpoint) =>
+        whileUp(async () => {
+          const fault = isBehindSquid(plan, endpoint) && (await this.squidFault());
+          return fault ? skipped(fault) : reaches(plan, server.name, connection, endpoint);
+        }),
+      hasRecord: whileUp(async (session) => {
+        const fault = await session.recordFault(host.fqdn, get(this.lab.manifest.instances, host.id).id);
+        const remedy = `a node is enrolled when it is built: ${replaceAdvice(plan, host.id)}`;
+        return fault === undefined ? passed(host.fqdn) : failed(fault, remedy);
+      }),
     };
   }
 
-  private openCa({ access }: PuppetPlan): Promise<PuppetCa> {
-    return (this.ca ??= this.wayTo(access.server).then(async () => {
-      const { ca } = puppetServers(access, (server) => dialThrough(this.asOperator, server));
-      await ca.find(qualifiedName(PROXY, this.plan.dnsZone));
-      return ca;
-    }));
+  private open(server: LabServer): Promise<Session> {
+    return (this.sessions[server.name] ??= this.openOnce(server));
   }
 
-  private openSpace({ access }: OctopusPlan): Promise<OctopusSpace> {
-    return (this.space ??= this.wayTo(access.server).then(() =>
-      OctopusSpace.open(access, dialThrough(this.asOperator, access.server)),
-    ));
-  }
-
-  /** A host on the way that fails is to blame, and not the server. */
-  private async wayTo({ via }: Server): Promise<void> {
-    if (via !== undefined) await this.asOperator.connect(via);
-  }
-
-  private async hasCertificate({ id, fqdn }: Host, puppet: PuppetPlan): Promise<Verdict> {
-    const ca = await this.openCa(puppet);
-    const record = await ca.find(fqdn);
-    if (!record) return this.notEnrolled(id, `the Puppet CA has no certificate for ${fqdn}`);
-    if (record.state !== 'signed')
-      return this.notEnrolled(id, `the certificate of ${fqdn} is ${record.state}, not signed`);
-    return (await ca.isMarked(fqdn, record, [get(this.lab.manifest.instances, id).id]))
-      ? passed(fqdn)
-      : this.notEnrolled(id, `the certificate of ${fqdn} belongs to another instance`);
-  }
-
-  private async hasMachine({ id, fqdn }: Host, octopus: OctopusPlan): Promise<Verdict> {
-    const machines = await (await this.openSpace(octopus)).findByName('machines', fqdn);
-    return machines.length > 0 ? passed(fqdn) : this.notEnrolled(id, `Octopus has no machine named ${fqdn}`);
-  }
-
-  private notEnrolled(id: string, detail: string): Verdict {
-    return failed(detail, `a node is enrolled when it is built: ${replaceAdvice(this.plan, id)}`);
-  }
-
-  private reachCheck(service: Service, node: SshConnection, server: Server): Checks {
-    const check = {
-      [`${service} server`]: (): Promise<Verdict> => reaches(this.plan, service, node, server),
-    };
-    return isBehindSquid(this.plan, server) ? relyingOn(this.squidFault, check) : check;
+  private async openOnce(server: LabServer): Promise<Session> {
+    const { access } = server.part;
+    // A host on the way that fails is to blame, and not the server.
+    if (access.server.via !== undefined) await this.asOperator.connect(access.server.via);
+    const session = openServer(server.name, access, this.asOperator);
+    await get(session.endpoints, titleOf(server)).check(qualifiedName(PROXY, this.plan.dnsZone));
+    return session;
   }
 }
 
-async function tentacleRuns(host: Host, node: SshConnection): Promise<Verdict> {
-  const failure = await systemOf(host).tentacleFailure(node);
-  return failure === undefined
-    ? passed()
-    : failed(failure, `mend what its log shows, then run ${systemOf(host).tentacleStart} on ${host.id}`);
-}
+/** The name of the endpoint that holds the nodes' records. */
+const titleOf = ({ name, part }: LabServer): string => endpointsOf(name, part.access)[0]?.title ?? name;
 
-function faultOf(name: string, opening: Promise<unknown>): Promise<string | undefined> {
-  return opening.then(
-    () => undefined,
-    () => `${name} could not be asked`,
-  );
-}
-
-async function reaches(plan: Plan, service: Service, node: SshConnection, server: Server): Promise<Verdict> {
+async function reaches(
+  plan: Plan,
+  service: ServerName,
+  node: SshConnection,
+  server: Server,
+): Promise<Verdict> {
   const { host, port } = server;
   const checkServer = `check that ${host}:${port} is up and admits the lab`;
   try {

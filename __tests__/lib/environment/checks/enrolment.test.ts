@@ -1,6 +1,7 @@
 import { warningsFor } from '../../../../lib/environment';
+import { octopusSettingsOf } from '../../../../lib/model/enrolment/octopus';
+import { puppetFactsOf } from '../../../../lib/model/enrolment/puppet';
 import { buildPlan } from '../../../../lib/model/plan';
-import { factsOf, octopusSettingsOf } from '../../../../lib/model/plan/shared-settings';
 import { drawingOf } from '../../../../lib/operations/drawing/model';
 import { summarise } from '../../../../lib/operations/drawing/summary';
 import { toTerminal } from '../../../../lib/operations/drawing/terminal';
@@ -78,7 +79,7 @@ test("a node's facts are merged with the lab's, and its lists replace the lab's"
   );
   const host = plan.hosts['a/n'];
   expect(host.puppet).toMatchObject({ environment: 'dev', role: 'db' });
-  expect(factsOf(plan.puppet, host.puppet)).toEqual({ a: 'lab', b: 'own' });
+  expect(puppetFactsOf(plan.puppet, host.puppet)).toEqual({ a: 'lab', b: 'own' });
   expect(octopusSettingsOf(plan.octopus, host.octopus)).toMatchObject({
     environments: ['Test'],
     roles: ['db'],

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path/posix';
 import type { SshConnection } from '../../../clients/ssh/connection';
-import { TENTACLE_PORT } from '../../../model/plan/services';
+import { TENTACLE_PORT } from '../../../model/enrolment/octopus';
 import { call, put, runScript } from '../../shell/script';
 import type { TentacleIdentity, TentacleSpec } from '../types';
 import { installCommands } from './packages';

@@ -6,17 +6,16 @@ import { awxSection, clusterSection } from './cluster';
 import { companySection, toCompany } from './company';
 import { dnsSection } from './dns';
 import { domainName } from './domains';
+import { type ServerName, serverSections, type ServerSettings, toServers } from './enrolment';
 import { byName, countOrList, flag, list, oneOf, section, set, text } from './fields';
 import { kerberosSection } from './kerberos';
 import { egress, entry } from './layout';
 import { defaultsSection } from './machine';
 import { mirrorSection, type MirrorSettings, toMirror } from './mirror';
 import { plainName } from './names';
-import { octopusSection, type OctopusSettings, toOctopus } from './octopus';
 import { openshiftSection, type OpenShiftSettings, toOpenShift } from './openshift';
 import { proxySection, type ProxySettings, toProxy } from './proxy';
 import { publicKey } from './public-key';
-import { puppetSection, type PuppetSettings } from './puppet';
 import { callerRange, vpcRange } from './ranges';
 import { registrySection, type RegistrySettings, toRegistry } from './registry';
 import { tenantSection, type TenantSettings, toTenant } from './tenant';
@@ -73,8 +72,7 @@ export const environmentSchema = section({
   windowsConnection: oneOf(['winrm', 'psrp'])
     .prefault('winrm')
     .describe('The connection plugin that inventories name for Windows nodes.'),
-  puppet: puppetSection.optional().describe('Enrols the nodes in Puppet.'),
-  octopus: octopusSection.optional().describe('Enrols the nodes in Octopus Deploy.'),
+  ...serverSections,
   tenants: byName(plainName, tenantSection).prefault({}).describe('The tenants, by name.'),
 });
 
@@ -85,7 +83,7 @@ export type LabSettings = z.input<typeof environmentSchema>;
 export type EnvironmentFile = z.output<typeof environmentSchema>;
 
 /** What checking adds to the file, or gives another form. */
-interface Resolved {
+interface Resolved extends ServerSettings {
   /** The lab's name, with `--<instance>` if it is one of many. */
   readonly name: string;
   /** Left out for local state. */
@@ -96,8 +94,6 @@ interface Resolved {
   /** Set if, and only if, `egress` is `disconnected`. */
   readonly registry?: RegistrySettings;
   readonly openshift?: OpenShiftSettings;
-  readonly puppet?: PuppetSettings;
-  readonly octopus?: OctopusSettings;
   readonly tenants: Readonly<Record<string, TenantSettings>>;
 }
 
@@ -105,11 +101,11 @@ interface Resolved {
 export interface Environment extends Omit<EnvironmentFile, keyof Resolved | 'defaults'>, Resolved {}
 
 export function toEnvironment(name: string, file: EnvironmentFile): Environment {
-  const { state, dns, mirror, registry, company, openshift, puppet, octopus, ...rest } = file;
+  const { state, dns, mirror, registry, company, openshift, ...rest } = file;
   const proxy = toProxy(file.proxy, file);
   return {
     name,
-    ...omit(rest, ['defaults']),
+    ...omit(rest, ['defaults', ...(Object.keys(serverSections) as ServerName[])]),
     ...(state && { state: toStateBucket(state, file.region) }),
     proxy,
     dns: { firewall: dns.firewall ?? file.egress !== 'ipv6', allow: uniq(dns.allow) },
@@ -117,8 +113,7 @@ export function toEnvironment(name: string, file: EnvironmentFile): Environment 
     ...(file.egress === 'disconnected' && { registry: toRegistry(registry, file) }),
     ...(company && { company: toCompany(company) }),
     ...(openshift && { openshift: toOpenShift(openshift, { ...file, name }) }),
-    ...(puppet && { puppet: omit(puppet, ['environment', 'role']) }),
-    ...(octopus && { octopus: toOctopus(octopus) }),
+    ...toServers(file),
     tenants: mapValues(file.tenants, (tenant, key) =>
       toTenant(tenant, `${key}.${name}.${file.domain}`, file),
     ),

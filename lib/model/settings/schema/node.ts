@@ -2,12 +2,17 @@ import { omit, pick } from 'es-toolkit';
 import type { z } from 'zod';
 import { DEFAULT_OS, factsOf, OS_NAMES, usesWinRm } from '../systems';
 import { domainName } from './domains';
+import {
+  nodeEnrolmentKeys,
+  type NodeEnrolments,
+  type ServerName,
+  type ServerSections,
+  toEnrolments,
+} from './enrolment';
 import { existingKeys, type ExistingSettings, toExisting } from './existing';
 import { list, matching, oneOf, port, section, set, text } from './fields';
 import { freeText } from './free-text';
 import { type HostDefaults, type Machine, machineKeys, toMachine } from './machine';
-import { nodeOctopus, type OctopusNode, type OctopusSection, toOctopusNode } from './octopus';
-import { nodePuppet, type PuppetNode, type PuppetSection, toPuppetNode } from './puppet';
 import { source } from './source';
 
 // A trailing hyphen would tell apt to remove the package.
@@ -29,8 +34,7 @@ const builtKeys = {
     .describe(
       'Shell commands, or PowerShell on Windows, that run once as root at first boot. They are user data: no secrets, no network.',
     ),
-  puppet: nodePuppet.prefault(true).describe("false, or settings to lay over the lab's puppet section."),
-  octopus: nodeOctopus.prefault(true).describe("false, or settings to lay over the lab's octopus section."),
+  ...nodeEnrolmentKeys,
 };
 
 export const existingNodeKeys = {
@@ -56,36 +60,30 @@ export const BUILT_KEYS = Object.keys(builtKeys) as BuiltKey[];
 export type NodeSection = z.output<typeof nodeSection>;
 export type ExistingNode = ExistingSettings & Pick<NodeSection, 'os' | 'kerberosName'>;
 
-export interface NodeSettings extends Pick<
-  NodeSection,
-  'os' | 'sshPort' | 'kerberosName' | Exclude<BuiltKey, 'puppet' | 'octopus'>
-> {
+export interface NodeSettings
+  extends
+    NodeEnrolments,
+    Pick<NodeSection, 'os' | 'sshPort' | 'kerberosName' | Exclude<BuiltKey, ServerName>> {
   readonly machine: Machine;
-  /** Each is left out if the lab has no such section, or the node says `false`. */
-  readonly puppet?: PuppetNode;
-  readonly octopus?: OctopusNode;
 }
 
 /** What a node takes from its lab. */
-export interface Inherited extends HostDefaults {
-  readonly puppet?: PuppetSection;
-  readonly octopus?: OctopusSection;
-}
+export type Inherited = HostDefaults & ServerSections;
 
 export function toNode(node: NodeSection, fqdn: string, lab: Inherited): NodeSettings {
   const { machine } = factsOf(node);
-  const puppet = toPuppetNode(node.puppet, fqdn, lab.puppet);
-  const octopus = toOctopusNode(node.octopus, fqdn, lab.octopus);
   return {
-    ...omit(pick(node, ['os', 'sshPort', 'kerberosName', ...BUILT_KEYS]), ['puppet', 'octopus']),
+    ...omit(
+      pick(node, ['os', 'sshPort', 'kerberosName', ...BUILT_KEYS]),
+      Object.keys(nodeEnrolmentKeys) as ServerName[],
+    ),
     machine: toMachine(
       node,
       machine === 'lab'
         ? lab.defaults
         : { ...machine, diskGb: Math.max(machine.diskGb, lab.defaults.diskGb) },
     ),
-    ...(puppet && { puppet }),
-    ...(octopus && { octopus }),
+    ...toEnrolments(node, fqdn, lab),
   };
 }
 

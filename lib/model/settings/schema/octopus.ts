@@ -6,7 +6,7 @@ import { flag, list, oneOf, section, set, text, type TextRule } from './fields';
 import { oneLine } from './free-text';
 import { tentacleSection } from './packages';
 import { ipv4Range } from './ranges';
-import { type Endpoint, endpoint, webAddress } from './servers';
+import { type Endpoint, endpoint, type ServerSchema, webAddress } from './servers';
 import { secretSource, source } from './source';
 
 const POLLING_PORT = 10943;
@@ -26,7 +26,7 @@ const mode = oneOf(['polling', 'listening']).describe('Whether the Tentacle call
 const environments = set(name).describe('The Octopus environments that a node joins.');
 const roles = set(name).describe("A node's roles, which Octopus also calls target tags.");
 
-export const octopusSection = section({
+const octopusSection = section({
   url: text(webAddress({ anyPort: true })).describe("The server's https URL."),
   polling: endpoint(POLLING_PORT)
     .optional()
@@ -54,12 +54,13 @@ export const octopusSection = section({
   certificate: certificateSection.prefault({}).describe("The Tentacles' certificates."),
 });
 
-export const nodeOctopus = z.union([
-  flag,
-  section({ mode: mode.optional(), environments: environments.optional(), roles: roles.optional() }),
-]);
+const nodeSection = section({
+  mode: mode.optional(),
+  environments: environments.optional(),
+  roles: roles.optional(),
+});
 
-export type OctopusSection = z.output<typeof octopusSection>;
+type OctopusSection = z.output<typeof octopusSection>;
 export type OctopusSettings = Omit<OctopusSection, 'mode'> & { readonly polling: Endpoint };
 /** A list is left out where the node takes the lab's, which `octopusSettingsOf` fills in. */
 export type OctopusNode = Pick<OctopusSection, 'mode'> &
@@ -67,20 +68,20 @@ export type OctopusNode = Pick<OctopusSection, 'mode'> &
 
 export const hostOf = (url: string): string => new URL(url).hostname;
 
-export function toOctopus(octopus: OctopusSection): OctopusSettings {
-  return {
-    ...omit(octopus, ['mode']),
-    polling: octopus.polling ?? { host: hostOf(octopus.url), port: POLLING_PORT },
-    connectsFrom: uniq(octopus.connectsFrom),
-  };
-}
-
-export function toOctopusNode(
-  node: z.output<typeof nodeOctopus>,
-  fqdn: string,
-  lab: OctopusSection | undefined,
-): OctopusNode | undefined {
-  // A server cannot wait for itself to come up.
-  if (!lab || !node || fqdn === hostOf(lab.url) || fqdn === lab.polling?.host) return undefined;
-  return { mode: lab.mode, ...(node !== true && node) };
-}
+export const octopus = {
+  section: octopusSection.optional().describe('Enrols the nodes in Octopus Deploy.'),
+  node: z
+    .union([flag, nodeSection])
+    .prefault(true)
+    .describe("false, or settings to lay over the lab's octopus section."),
+  hosts: ({ url, polling, viaProxy }) => [
+    { key: 'url', host: hostOf(url), viaProxy },
+    { key: 'polling', host: polling?.host },
+  ],
+  toSettings: (lab): OctopusSettings => ({
+    ...omit(lab, ['mode']),
+    polling: lab.polling ?? { host: hostOf(lab.url), port: POLLING_PORT },
+    connectsFrom: uniq(lab.connectsFrom),
+  }),
+  toNode: (lab, own): OctopusNode => ({ mode: lab.mode, ...(own !== true && own) }),
+} satisfies ServerSchema<OctopusSection, true | z.output<typeof nodeSection>>;

@@ -1,9 +1,9 @@
-import { pick } from 'es-toolkit';
+import { omit, pick } from 'es-toolkit';
 import * as z from 'zod';
 import { byName, flag, matching, section, text, type TextRule } from './fields';
 import { freeText } from './free-text';
 import { agentSection } from './packages';
-import { endpoint } from './servers';
+import { endpoint, type ServerSchema } from './servers';
 import { source } from './source';
 
 const environmentName = matching(
@@ -33,7 +33,7 @@ const environment = text(environmentName).describe('The Puppet environment.');
 const role = text(roleName).optional().describe("The pp_role in the node's certificate.");
 const facts = byName(factName, text(freeText)).prefault({}).describe('External facts, by name.');
 
-export const puppetSection = section({
+const puppetSection = section({
   server: endpoint(8140).describe('The Puppet server and CA: host or host:port.'),
   puppetdb: endpoint(8081).optional().describe('PuppetDB, where nodes are deactivated: host or host:port.'),
   viaProxy: flag.prefault(false).describe("Whether hoplab calls the servers from the proxy's address."),
@@ -53,19 +53,26 @@ export const puppetSection = section({
     ),
 });
 
-export const nodePuppet = z.union([flag, section({ environment: environment.optional(), role, facts })]);
+const nodeSection = section({ environment: environment.optional(), role, facts });
 
-export type PuppetSection = z.output<typeof puppetSection>;
+type PuppetSection = z.output<typeof puppetSection>;
 export type PuppetSettings = Omit<PuppetSection, 'environment' | 'role'>;
-/** The lab's values with the node's own laid over them. `facts` are only the node's, and `factsOf` adds the lab's. */
+/** `facts` are only the node's, and `puppetFactsOf` adds the lab's. */
 export type PuppetNode = Pick<PuppetSection, 'environment' | 'role' | 'facts'>;
 
-export function toPuppetNode(
-  node: z.output<typeof nodePuppet>,
-  fqdn: string,
-  lab: PuppetSection | undefined,
-): PuppetNode | undefined {
-  // A server cannot wait for itself to come up.
-  if (!lab || !node || fqdn === lab.server.host || fqdn === lab.puppetdb?.host) return undefined;
-  return { ...pick(lab, ['environment', 'role']), ...(node === true ? { facts: {} } : node) };
-}
+export const puppet = {
+  section: puppetSection.optional().describe('Enrols the nodes in Puppet.'),
+  node: z
+    .union([flag, nodeSection])
+    .prefault(true)
+    .describe("false, or settings to lay over the lab's puppet section."),
+  hosts: ({ server, puppetdb, viaProxy }) => [
+    { key: 'server', host: server.host, viaProxy },
+    { key: 'puppetdb', host: puppetdb?.host, isRunnerOnly: true },
+  ],
+  toSettings: (lab): PuppetSettings => omit(lab, ['environment', 'role']),
+  toNode: (lab, own): PuppetNode => ({
+    ...pick(lab, ['environment', 'role']),
+    ...(own === true ? { facts: {} } : own),
+  }),
+} satisfies ServerSchema<PuppetSection, true | z.output<typeof nodeSection>>;

@@ -10,6 +10,26 @@ export interface Endpoint {
   readonly port: number;
 }
 
+/** The part of the file that belongs to a server that nodes enrol in. */
+export interface ServerSchema<Section = object, Own = boolean | object> {
+  readonly section: z.ZodType<Section | undefined>;
+  /** Its key in a node's section, where `false` opts out. */
+  readonly node: z.ZodType<Own | false>;
+  hosts(section: Section): NamedHost[];
+  toSettings(section: Section): { readonly viaProxy: boolean };
+  /** Lays the node's own values over the lab's. */
+  toNode(section: Section, own: Own): object;
+}
+
+/** A host that a server's section names under `key`. */
+export interface NamedHost {
+  readonly key: string;
+  readonly host?: string;
+  readonly viaProxy?: boolean;
+  /** Whether no node calls it. */
+  readonly isRunnerOnly?: boolean;
+}
+
 const HAS_CREDENTIALS: Fault = {
   message: 'This takes no user, password, query or fragment.',
   mend: 'Remove that part.',

@@ -1,7 +1,7 @@
 import { messageOf } from '../../../base/errors';
+import type { Candidate, Failure } from '../../../lab/findings/candidates';
 import { LAB_TAG, splitLabName, STATE_TAG } from '../../../model/plan/names';
 import type { Plan } from '../../../model/plan/types';
-import type { Candidate, Failure } from '../types';
 import { type Clients, unlessGone } from './calls';
 import { domainLists, firewallAssociations, firewallGroups } from './dns-firewall';
 import { instances, volumes } from './hosts';

@@ -1,5 +1,5 @@
 import { proxyClientCommands } from '../../../../../lib/hosts/systems/linux/proxy-settings';
-import { agentSettings } from '../../../../../lib/operations/enrol/puppet-agent-files';
+import { agentSettings } from '../../../../../lib/operations/enrol/puppet/agent-files';
 import { labOf, planOf, SERVERS } from '../../../../support/plans';
 
 test("the installer's host calls the cluster directly", () => {

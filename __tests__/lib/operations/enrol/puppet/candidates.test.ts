@@ -1,7 +1,10 @@
-import { PuppetCa } from '../../../../lib/clients/puppet/ca';
-import { PuppetDb } from '../../../../lib/clients/puppet/puppetdb';
-import { certificateCandidates, puppetDbCandidates } from '../../../../lib/operations/sweep/puppet';
-import { serveHttps } from '../../../support/https';
+import { PuppetCa } from '../../../../../lib/clients/puppet/ca';
+import { PuppetDb } from '../../../../../lib/clients/puppet/puppetdb';
+import {
+  certificateCandidates,
+  puppetDbCandidates,
+} from '../../../../../lib/operations/enrol/puppet/candidates';
+import { serveHttps } from '../../../../support/https';
 
 const OWNER = { lab: 'dev', dnsZone: 'dev.lab', mark: 'hoplab:1:us-east-1:dev' };
 const EXTENSIONS = {

@@ -1,5 +1,5 @@
-import { fingerprintOf } from '../../../../lib/clients/puppet/ca';
-import { obtainCertificate } from '../../../../lib/operations/enrol/puppet';
+import { fingerprintOf } from '../../../../../lib/clients/puppet/ca';
+import { obtainCertificate } from '../../../../../lib/operations/enrol/puppet/enrol';
 
 // The real CA is in the end-to-end tests. These are the cases that it cannot easily be made to show.
 

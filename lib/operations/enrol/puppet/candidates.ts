@@ -1,13 +1,13 @@
-import type { CaRecord, PuppetCa } from '../../clients/puppet/ca';
-import type { PuppetServers } from '../../clients/puppet/servers';
-import { marksLike, withoutId } from '../../model/plan/names';
-import type { Registration } from '../../model/stored/hook-inputs';
-import type { Candidate, Owner } from './types';
+import type { CaRecord, PuppetCa } from '../../../clients/puppet/ca';
+import type { PuppetServers } from '../../../clients/puppet/servers';
+import type { Candidate, Owner } from '../../../lab/findings/candidates';
+import { marksLike, withoutId } from '../../../model/plan/names';
+import type { Registration } from '../../../model/stored/hook-inputs';
 
 export async function certificateCandidates(
   { ca }: PuppetServers,
   { lab, dnsZone, mark }: Owner,
-  registrations: readonly Registration[],
+  registrations: readonly Registration<'puppet'>[],
 ): Promise<Candidate[]> {
   const candidates: Candidate[] = [];
   for (const [certname, record] of await ca.list()) {
@@ -17,8 +17,8 @@ export async function certificateCandidates(
     const found = { system: 'Puppet', kind, id: certname, remove: () => ca.remove(certname) } as const;
     const carried = await markOn(ca, certname, record, mark);
     if (carried) {
-      const hook = registrations.find((each) => each.service === 'puppet' && each.name === certname);
-      const isRecorded = hook?.service === 'puppet' && (await ca.isMarked(certname, record, [hook.instance]));
+      const hook = registrations.find(({ name }) => name === certname);
+      const isRecorded = hook && (await ca.isMarked(certname, record, [hook.instance]));
       candidates.push({
         ...found,
         hasId: carried !== withoutId(mark),
@@ -35,7 +35,7 @@ export async function certificateCandidates(
 export async function puppetDbCandidates(
   { ca, puppetdb }: PuppetServers,
   { mark }: Owner,
-  registrations: readonly Registration[],
+  registrations: readonly Registration<'puppet'>[],
 ): Promise<Candidate[]> {
   if (!puppetdb) return [];
   const candidates: Candidate[] = [];
@@ -46,7 +46,7 @@ export async function puppetDbCandidates(
     const record = await ca.find(certname);
     // The name has passed to a host that has sent no facts yet.
     if (record && !(await ca.isMarked(certname, record, [carried]))) continue;
-    const isRecorded = registrations.some(({ service, name }) => service === 'puppet' && name === certname);
+    const isRecorded = registrations.some(({ name }) => name === certname);
     const remove = (): Promise<void> => puppetdb.deactivate(certname);
     candidates.push({
       system: 'PuppetDB',
@@ -54,6 +54,8 @@ export async function puppetDbCandidates(
       id: certname,
       hasId: carried !== withoutId(mark),
       status: isRecorded ? 'recorded' : 'stray',
+      // A node that still has its certificate could report, and be active again.
+      goesLast: true,
       remove,
     });
   }

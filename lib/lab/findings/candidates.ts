@@ -1,8 +1,7 @@
-export type SweptSystem = 'AWS' | 'cluster' | 'Puppet' | 'PuppetDB' | 'Octopus' | 'AWX';
-
 /** A resource or record that has a lab's name or mark. Its status says whether sweep removes it. */
 export interface Candidate {
-  readonly system: SweptSystem;
+  /** `AWS`, `cluster`, `AWX`, or the name of a server's endpoint. */
+  readonly system: string;
   readonly kind: string;
   readonly id: string;
   readonly name?: string;
@@ -10,12 +9,14 @@ export interface Candidate {
   readonly status: 'recorded' | 'stray' | 'kept' | 'namesake' | 'unmarked' | 'shared';
   /** Whether its mark has the lab's id, which rules out a namesake. */
   readonly hasId?: boolean;
+  /** Whether it waits until the servers' other records are gone. */
+  readonly goesLast?: boolean;
   /** Returns when it is gone. It may be gone already. */
   readonly remove: () => Promise<unknown>;
 }
 
 export interface Failure {
-  readonly system: SweptSystem;
+  readonly system: string;
   /** With its remedy. */
   readonly message: string;
 }

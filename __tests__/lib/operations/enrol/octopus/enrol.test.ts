@@ -1,7 +1,7 @@
-import { OctopusSpace } from '../../../../lib/clients/octopus/space';
-import { seal } from '../../../../lib/clients/pfx/seal';
-import { OctopusEnrolment } from '../../../../lib/operations/enrol/octopus';
-import { LAYOUTS, planOf, SERVERS } from '../../../support/plans';
+import { OctopusSpace } from '../../../../../lib/clients/octopus/space';
+import { seal } from '../../../../../lib/clients/pfx/seal';
+import { beginOctopus } from '../../../../../lib/operations/enrol/octopus/enrol';
+import { LAYOUTS, planOf, SERVERS } from '../../../../support/plans';
 
 test.each([
   ['proxy', {}, 3128],
@@ -17,8 +17,8 @@ test.each([
   jest.spyOn(OctopusSpace, 'open').mockResolvedValue({ findByName: async () => [] });
   const node = { plan, host, dialTo: () => undefined, system: { deliverCertificate: async () => undefined } };
   const certificate = { sealed: seal('pfx', 'key'), sealKey: 'key', thumbprint: 'AB'.repeat(20) };
-  const enrolment = await OctopusEnrolment.begin(node, plan.octopus, host.octopus, certificate);
-  expect(enrolment.facts().polling).toEqual({
+  const enrolment = await beginOctopus({ ...node, lab: { certificate } }, plan.octopus, host.octopus);
+  expect(enrolment.facts.polling).toEqual({
     server: { host: 'octopus.example.com', port: 10943 },
     proxy: { host: plan.proxy.address, port },
   });

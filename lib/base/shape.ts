@@ -1,4 +1,4 @@
-import { isObject } from '../../base/records';
+import { isObject } from './records';
 
 /* Checks of stored JSON. Every command reads state, and loading zod takes longer than most commands do. */
 
@@ -44,6 +44,8 @@ export const fields =
     isObject(value)
       ? firstFault(Object.entries(shapes), ([key, shape]) => shape(value[key], `${path}.${key}`))
       : path;
+
+export const sourceShape = either(fields({ file: string }), fields({ variable: string }));
 
 /** A string that holds JSON of this shape. */
 export const jsonOf =

@@ -6,16 +6,16 @@ import {
   LAB_MARK,
   removeUnusedMarks,
   thumbprintOf,
-} from '../../clients/octopus/machines';
-import type { OctopusSpace } from '../../clients/octopus/space';
-import { marksLike, withoutId } from '../../model/plan/names';
-import type { Registration } from '../../model/stored/hook-inputs';
-import type { Candidate, Owner } from './types';
+} from '../../../clients/octopus/machines';
+import type { OctopusSpace } from '../../../clients/octopus/space';
+import type { Candidate, Owner } from '../../../lab/findings/candidates';
+import { marksLike, withoutId } from '../../../model/plan/names';
+import type { Registration } from '../../../model/stored/hook-inputs';
 
 export async function octopusCandidates(
   space: OctopusSpace,
   { dnsZone, mark }: Owner,
-  registrations: readonly Registration[],
+  registrations: readonly Registration<'octopus'>[],
 ): Promise<Candidate[]> {
   const lists = await Promise.all([
     ...marksLike(mark).map((roles) => space.list<DeploymentTarget>('machines', { roles })),
@@ -33,9 +33,7 @@ export async function octopusCandidates(
     const found = { system: 'Octopus', kind: 'machine', id, name, remove } as const;
     const carried = marksLike(mark).find((each) => Roles.includes(each));
     if (carried) {
-      const isRecorded = registrations.some(
-        (hook) => hook.service === 'octopus' && hasThumbprint(machine, hook.thumbprint),
-      );
+      const isRecorded = registrations.some((hook) => hasThumbprint(machine, hook.thumbprint));
       return [{ ...found, hasId: carried !== withoutId(mark), status: isRecorded ? 'recorded' : 'stray' }];
     }
     if (!name.toLowerCase().endsWith(`.${dnsZone}`)) return [];

@@ -1,8 +1,8 @@
-import { proxyPortFor } from '../../model/plan/layout';
-import type { EnrolPlan } from '../../model/plan/needs';
-import { isBehindSquid } from '../../model/plan/services';
-import type { Server } from '../../model/plan/types';
-import type { PuppetNode } from '../../model/settings/types';
+import type { Server } from '../../../model/enrolment/types';
+import { proxyPortFor } from '../../../model/plan/layout';
+import type { EnrolPlan } from '../../../model/plan/needs';
+import { isBehindSquid } from '../../../model/plan/services';
+import type { PuppetNode } from '../../../model/settings/schema/puppet';
 
 export function agentSettings(
   plan: EnrolPlan,

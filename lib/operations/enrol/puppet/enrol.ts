@@ -1,12 +1,11 @@
-import { HoplabError } from '../../base/errors';
-import { fingerprintOf, type PuppetCa } from '../../clients/puppet/ca';
-import { puppetServers } from '../../clients/puppet/servers';
-import { layoutOf } from '../../model/plan/layout';
-import { factsOf } from '../../model/plan/shared-settings';
-import type { PuppetPlan } from '../../model/plan/types';
-import type { PuppetNode } from '../../model/settings/types';
-import type { NodeContext } from './context';
-import { agentSettings, csrAttributes } from './puppet-agent-files';
+import { HoplabError } from '../../../base/errors';
+import { fingerprintOf, type PuppetCa } from '../../../clients/puppet/ca';
+import { puppetServers } from '../../../clients/puppet/servers';
+import { puppetFactsOf, type PuppetPlan } from '../../../model/enrolment/puppet';
+import { layoutOf } from '../../../model/plan/layout';
+import type { PuppetNode } from '../../../model/settings/schema/puppet';
+import type { NodeContext } from '../types';
+import { agentSettings, csrAttributes } from './agent-files';
 
 /** With --detailed-exitcodes: nothing to change, and changes made. */
 const SUCCESS = [0, 2];
@@ -27,7 +26,7 @@ export async function enrolInPuppet(
       settings: agentSettings(node.plan, puppet.access.server, host.fqdn, settings),
       caBundle,
       csrAttributes: csrAttributes(node.mark, node.instance.id, settings),
-      facts: JSON.stringify({ ...factsOf(puppet, settings), hoplab: facts }),
+      facts: JSON.stringify({ ...puppetFactsOf(puppet, settings), hoplab: facts }),
       proxyUrl: node.proxyUrl,
       disconnected: !layoutOf(node.plan).hasInternet,
     }),
