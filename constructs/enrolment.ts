@@ -76,6 +76,6 @@ export class Enrolment extends Construct {
 /** A server that calls in may do so by way of the proxy's public address. */
 function isCalledIn(plan: Plan, host: Host): boolean {
   return enrolmentsOf(plan, host).some(({ model, part, node }) =>
-    model.links(part).some((link) => link.callsIn && (link.isFor?.(node) ?? true)),
+    model.links(part, [node]).some(({ isUsed, callsIn }) => isUsed && callsIn),
   );
 }

@@ -31,3 +31,12 @@ export function reportError(error: unknown): number {
   );
   return 1;
 }
+
+/** Waits for all of them, and then reports every failure at once, between the heading and the advice. */
+export async function requireAll(calls: readonly unknown[], heading: string, advice: string): Promise<void> {
+  const results = await Promise.allSettled(calls);
+  const failures = results.flatMap((result) =>
+    result.status === 'rejected' ? messageOf(result.reason) : [],
+  );
+  if (failures.length > 0) throw new HoplabError([heading, ...failures, advice].join('\n'));
+}

@@ -5,9 +5,9 @@ import type { Server } from '../../model/enrolment/types';
 import { labNodeOf } from '../../model/plan/services';
 
 /** How the runner reaches a server that it cannot call directly: from a shared host, or on the server's own node. */
-export function dialThrough(chain: Chain, server: Server): Dial | undefined {
+export function dialThrough(chain: Chain | undefined, server: Server): Dial | undefined {
   const { via, host, port } = server;
-  if (via === undefined) return undefined;
+  if (!chain || via === undefined) return undefined;
   return async () => {
     const connection = await chain.connect(via);
     const address = labNodeOf(server) ? connection.target.address : host;

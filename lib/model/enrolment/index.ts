@@ -12,6 +12,7 @@ export type ProofOf<N extends ServerName> = ReturnType<(typeof TABLE)[N]['record
 export type AnyAccess = PartOf<ServerName>['access'];
 export type ServerParts = { readonly [N in ServerName]?: PartOf<N> };
 
+type AnyNode = NodeOf<ServerName>;
 type AnyModel = ServerModel<object, object, { readonly access: Access }, object>;
 
 /** For code that hands each server only what is kept under its own name. */
@@ -34,19 +35,17 @@ export function serversOf(plan: ServerParts): LabServer[] {
 export function serversUsedBy(
   plan: ServerParts,
   hosts: readonly NodeEnrolments[],
-): (LabServer & { readonly nodes: readonly NodeOf<ServerName>[] })[] {
+): (LabServer & { nodes: AnyNode[] })[] {
   return serversOf(plan)
     .map((server) => ({ ...server, nodes: hosts.flatMap((host) => host[server.name] ?? []) }))
     .filter(({ nodes }) => nodes.length > 0);
 }
 
-export function enrolmentsOf(
-  plan: ServerParts,
-  host: NodeEnrolments,
-): (LabServer & { readonly node: NodeOf<ServerName> })[] {
-  return serversUsedBy(plan, [host]).flatMap(({ nodes, ...server }) =>
-    nodes.map((node) => ({ ...server, node })),
-  );
+export function enrolmentsOf(plan: ServerParts, host: NodeEnrolments): (LabServer & { node: AnyNode })[] {
+  return serversOf(plan).flatMap((server) => {
+    const node = host[server.name];
+    return node ? { ...server, node } : [];
+  });
 }
 
 export const isEnrolled = (host: NodeEnrolments): boolean => SERVER_NAMES.some((name) => host[name]);

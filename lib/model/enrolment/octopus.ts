@@ -1,6 +1,5 @@
 import { omit, uniq } from 'es-toolkit';
 import { commas } from '../../base/lists';
-import { when } from '../../base/records';
 import { fields, optional, sourceShape, string } from '../../base/shape';
 import type { OctopusNode, OctopusSettings } from '../settings/schema/octopus';
 import { type Server, type ServerModel, serverShape } from './types';
@@ -37,13 +36,13 @@ export const octopus: ServerModel<OctopusSettings, OctopusNode, OctopusPlan, { t
     access: { url, server: locate(url), apiKey, ...(ca && { ca }), space },
   }),
   endpoints: ({ server }) => ({ Octopus: server }),
-  links: ({ access: { server }, polling, installedBy, connectsFrom }) => [
-    { server: polling, isFor: ({ mode }) => mode === 'polling' },
+  links: ({ access: { server }, polling, installedBy, connectsFrom }, nodes) => [
+    { server: polling, isUsed: nodes.some(({ mode }) => mode === 'polling') },
     // The user's own code registers from the node, and so calls the API.
-    ...when(installedBy === 'puppet', { server }),
+    { server, isUsed: installedBy === 'puppet' && nodes.length > 0 },
     {
       server,
-      isFor: ({ mode }) => mode === 'listening',
+      isUsed: nodes.some(({ mode }) => mode === 'listening'),
       callsIn: { port: TENTACLE_PORT, from: connectsFrom },
     },
   ],

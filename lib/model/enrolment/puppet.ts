@@ -35,7 +35,7 @@ export const puppet: ServerModel<PuppetSettings, PuppetNode, PuppetPlan, { mark:
       access: { server: locate(server), ...(puppetdb && { puppetdb: locate(puppetdb) }), ca, cert, key },
     }),
     endpoints: ({ server, puppetdb }) => ({ Puppet: server, PuppetDB: puppetdb }),
-    links: ({ access }) => [{ server: access.server }],
+    links: ({ access }, nodes) => [{ server: access.server, isUsed: nodes.length > 0 }],
     download: ({ agent }) => agent,
     record: ({ server }, { role = '' }, { instance, mark }) => ({
       // The instance id is proof enough. The lab's mark is not used, since a certificate from 0.1.0 has it without the id.

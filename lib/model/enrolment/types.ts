@@ -14,10 +14,9 @@ export interface Access {
 }
 
 /** Nodes call the server, unless it `callsIn` to them. */
-export interface Link<Node> {
+export interface Link {
   readonly server: Server;
-  /** Every enrolled node has the link if this is left out. */
-  isFor?(node: Node): boolean;
+  readonly isUsed: boolean;
   /** The nodes' port, and the ranges from which a server on the internet calls it. */
   readonly callsIn?: { readonly port: number; readonly from: readonly string[] };
 }
@@ -32,7 +31,8 @@ export interface ServerModel<Settings, Node, Part extends { readonly access: Acc
   plan(settings: Settings, lab: Planner): Part;
   /** What the runner calls, by the names that reports show. `access.server` comes first. */
   endpoints(access: Part['access']): Record<string, Server | undefined>;
-  links(part: Part): Link<Node>[];
+  /** Every link that a node could have, and whether one of these nodes does. */
+  links(part: Part, nodes: readonly Node[]): Link[];
   /** The package that nodes download, if any. */
   download(settings: Settings): PackageSettings | undefined;
   /** Checked before any host is built. */

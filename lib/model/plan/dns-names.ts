@@ -58,7 +58,7 @@ function serverNames(plan: Plan): string[] {
   const { company, registry, kerberos } = plan;
   const servers = [
     ...runnerEndpoints(plan),
-    ...serversOf(plan).flatMap(({ model, part }) => model.links(part).map(({ server }) => server)),
+    ...serversOf(plan).flatMap(({ model, part }) => model.links(part, []).map(({ server }) => server)),
     ...[registry?.server, kerberos?.kdc],
   ];
   const joined = Object.values(plan.tenants).flatMap(({ domainJoin }) => domainJoin?.domain ?? []);

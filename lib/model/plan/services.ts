@@ -87,8 +87,8 @@ export function servicePaths(environment: Environment, tenant: string, settings:
   return [
     ...serversUsedBy(serverParts(environment), hosts).flatMap(({ name, model, part, nodes }) =>
       model
-        .links(part)
-        .filter((link) => nodes.some((node) => link.isFor?.(node) ?? true))
+        .links(part, nodes)
+        .filter(({ isUsed }) => isUsed)
         .flatMap((link) => linkPaths(environment, group, link, name)),
     ),
     ...(controllers ?? []).flatMap((address) => domainPaths(group, address)),
@@ -98,7 +98,7 @@ export function servicePaths(environment: Environment, tenant: string, settings:
 function linkPaths(
   environment: Environment,
   nodes: Party,
-  { server, callsIn }: Link<object>,
+  { server, callsIn }: Link,
   purpose: ServerName,
 ): Path[] {
   const tenant = labNodeOf(server)?.split('/')[0];

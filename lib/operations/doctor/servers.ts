@@ -13,7 +13,7 @@ import type { Check } from '../../lab/findings/readiness';
 import { endpointsOf, serversOf } from '../../model/enrolment';
 import type { Server } from '../../model/enrolment/types';
 import { PROXY, qualifiedName } from '../../model/plan/names';
-import type { Plan } from '../../model/plan/types';
+import type { AwxPlan, Plan } from '../../model/plan/types';
 import { kubeconfigPaths } from '../../model/steps/kubeconfig-paths';
 import type { DeployedLab } from '../../model/stored/manifest';
 import { openServer } from '../enrol/servers';
@@ -46,6 +46,7 @@ export function serverChecks(plan: Plan, lab: LabOrReason): Check[] {
       call(chain).then(() => passed(`${server.host}:${server.port}`));
     return server.via === undefined ? ask() : throughLab(ask);
   };
+  const anyName = qualifiedName(PROXY, plan.dnsZone);
   const servers = serversOf(plan).flatMap(({ name, part: { access } }) =>
     endpointsOf(name, access).map((server): [string, Check['run']] => [
       server.title,
@@ -53,23 +54,18 @@ export function serverChecks(plan: Plan, lab: LabOrReason): Check[] {
         // So that a missing credential fails even while its server cannot be asked.
         openServer(name, access);
         return reach(server, (chain) =>
-          get(openServer(name, access, chain).endpoints, server.title).check(
-            qualifiedName(PROXY, plan.dnsZone),
-          ),
+          get(openServer(name, access, chain).endpoints, server.title).check(anyName),
         );
       },
     ]),
   );
+  const checkAwx = (awx: AwxPlan, server = awxServer(awx)): Promise<Verdict> =>
+    reach(server, async (chain) => (await Awx.open(awx, dialThrough(chain, server))).requireSuperuser());
 
   const { awx, cluster } = plan;
   const checks: Record<string, Check['run'] | undefined> = {
     ...Object.fromEntries(servers),
-    AWX:
-      awx &&
-      (() =>
-        reach(awxServer(awx), async (chain) =>
-          (await Awx.open(awx, chain && dialThrough(chain, awxServer(awx)))).requireSuperuser(),
-        )),
+    AWX: awx && (() => checkAwx(awx)),
     cluster:
       cluster &&
       (async () => {

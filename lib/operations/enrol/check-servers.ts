@@ -1,4 +1,4 @@
-import { HoplabError, messageOf } from '../../base/errors';
+import { requireAll } from '../../base/errors';
 import { get } from '../../base/records';
 import { Awx } from '../../clients/awx/api';
 import type { Chain } from '../../clients/ssh/chain';
@@ -22,20 +22,10 @@ export async function checkOutsideServers({ dnsZone, awx, ...servers }: OutsideS
     const { access, ...expected } = 'access' in given ? given : { access: given };
     await checkServer(name, access, qualifiedName(PROXY, dnsZone), undefined, expected);
   });
-  const results = await Promise.allSettled([
-    ...calls,
-    awx && Awx.open(awx).then((api) => api.requireSuperuser()),
-  ]);
-  const failures = results.flatMap((result) =>
-    result.status === 'rejected' ? [messageOf(result.reason)] : [],
-  );
-  if (failures.length === 0) return;
-  throw new HoplabError(
-    [
-      'No host was built, because a server failed its check:',
-      ...failures,
-      'Mend that, and deploy again.',
-    ].join('\n'),
+  await requireAll(
+    [...calls, awx && Awx.open(awx).then((api) => api.requireSuperuser())],
+    'No host was built, because a server failed its check:',
+    'Mend that, and deploy again.',
   );
 }
 

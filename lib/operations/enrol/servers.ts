@@ -13,5 +13,5 @@ export const SERVERS = TABLE as Record<ServerName, EnrolmentServer>;
 
 /** With no chain, only an endpoint that has no `via` may be called. */
 export function openServer(name: ServerName, access: AnyAccess, chain?: Chain): Session {
-  return SERVERS[name].open(access, (server) => chain && dialThrough(chain, server));
+  return SERVERS[name].open(access, (server) => dialThrough(chain, server));
 }

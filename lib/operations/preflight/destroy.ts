@@ -1,5 +1,5 @@
 import { uniqBy } from 'es-toolkit';
-import { HoplabError, messageOf } from '../../base/errors';
+import { HoplabError, requireAll } from '../../base/errors';
 import { signIn } from '../../clients/aws/identity';
 import { withAwx } from '../../lab/access/awx-route';
 import { duringApply, labFromState } from '../../lab/state/lab';
@@ -48,20 +48,14 @@ export async function preflight({ lab, part, protected: wasProtected }: Prefligh
     part === 'cluster' && !isSwitchedOn(KEEP_VARIABLE)
       ? inputsIn<AwxRegistration>(cluster, STATE_NAMES.awxHooks)
       : [];
-  const results = await Promise.allSettled([
+  const calls = [
     ...distinct(inputsIn<Registration>(state, STATE_NAMES.nodeHooks)).map(tryServer),
     ...distinct(inAwx.filter(({ keep }) => !keep)).map(({ access }) => withAwx(access, () => undefined)),
-  ]);
-  const failures = results.flatMap((result) =>
-    result.status === 'rejected' ? [messageOf(result.reason)] : [],
-  );
-  if (failures.length === 0) return;
-  throw new HoplabError(
-    [
-      'Nothing was removed, because a server could not be cleaned up:',
-      ...failures,
-      'Mend that, and run this again. Or stop the bill now, and leave the servers and the cluster to hoplab sweep:',
+  ];
+  await requireAll(
+    calls,
+    'Nothing was removed, because a server could not be cleaned up:',
+    'Mend that, and run this again. Or stop the bill now, and leave the servers and the cluster to hoplab sweep:\n' +
       `  ${AWS_ONLY_VARIABLE}=1 ${cdktfCommand('destroy', lab)}`,
-    ].join('\n'),
   );
 }

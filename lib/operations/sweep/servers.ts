@@ -55,7 +55,7 @@ export async function serverCandidates(
     const keep = awx.keep || isSwitchedOn(KEEP_VARIABLE);
     const server = awxServer(awx);
     add('AWX', server, async () =>
-      awxCandidates(await Awx.open(awx, chain && dialThrough(chain, server)), owner, { recorded, keep }, log),
+      awxCandidates(await Awx.open(awx, dialThrough(chain, server)), owner, { recorded, keep }, log),
     );
   }
   return (await Promise.all(lists)).flat();

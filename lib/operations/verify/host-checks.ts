@@ -75,7 +75,7 @@ export class HostChecks {
     return findings;
   }
 
-  /** Whether Puppet and Octopus answer this machine. */
+  /** Whether the nodes' servers answer this machine. */
   runOnServers(): Promise<Finding[]> {
     return this.servers.findings();
   }

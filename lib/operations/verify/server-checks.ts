@@ -47,7 +47,7 @@ export class EnrolmentChecks {
 
   /** Whether each server that some node needs answers this machine. */
   findings(): Promise<Finding[]> {
-    const answers = (server: LabServer): Promise<Verdict> =>
+    const answers = (server: LabServer) => (): Promise<Verdict> =>
       this.open(server).then(
         () => passed(),
         (error: unknown) => {
@@ -56,11 +56,7 @@ export class EnrolmentChecks {
         },
       );
     const servers = keyBy(serversUsedBy(this.plan, Object.values(this.plan.hosts)), titleOf);
-    return runChecks(
-      this.plan,
-      PLACE,
-      mapValues(servers, (server) => () => answers(server)),
-    );
+    return runChecks(this.plan, PLACE, mapValues(servers, answers));
   }
 
   of(host: Host, node: SshConnection): Checks {

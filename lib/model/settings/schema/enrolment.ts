@@ -10,11 +10,10 @@ const TABLE = { puppet, octopus };
 type Table = typeof TABLE;
 /** A server's key in the file, in the Plan, on a host and in a destroy hook. */
 export type ServerName = keyof Table;
-export type SettingsOf<N extends ServerName> = ReturnType<Table[N]['toSettings']>;
 export type NodeOf<N extends ServerName> = ReturnType<Table[N]['toNode']>;
 
 export type ServerSections = { readonly [N in ServerName]?: z.output<Table[N]['section']> };
-export type ServerSettings = { readonly [N in ServerName]?: SettingsOf<N> };
+export type ServerSettings = { readonly [N in ServerName]?: ReturnType<Table[N]['toSettings']> };
 /** Each is left out if the lab has no such section, or the node says `false`. */
 export type NodeEnrolments = { readonly [N in ServerName]?: NodeOf<N> };
 
@@ -47,12 +46,10 @@ export function toEnrolments(
   fqdn: string,
   file: ServerSections,
 ): NodeEnrolments {
+  // A server cannot wait for itself to come up.
+  const hosted = namedHosts(file).flatMap(({ name, host }) => (host === fqdn ? name : []));
+  const joined = sectionsIn(file).filter(({ name }) => node[name] && !hosted.includes(name));
   return Object.fromEntries(
-    sectionsIn(file)
-      // A server cannot wait for itself to come up.
-      .filter(
-        ({ name, schema, section }) => node[name] && !schema.hosts(section).some(({ host }) => host === fqdn),
-      )
-      .map(({ name, schema, section }) => [name, schema.toNode(section, node[name])]),
+    joined.map(({ name, schema, section }) => [name, schema.toNode(section, node[name])]),
   );
 }
