@@ -5,7 +5,7 @@ import { example, job, MINUTES, succeeds, useSandbox } from '../support/project'
 
 useSandbox();
 const { observer, install, write, cdktf, hoplab } = ownProject();
-const settings = { ...example(), tenants: { shop: { slot: 1, nodes: { web1: {} } } } };
+const settings = { ...example(), tenants: { org1: { slot: 1, nodes: { web1: {} } } } };
 const instances = () => tracesOf(observer, 'own').filter((id) => id.startsWith('i-'));
 const ownVpcs = () =>
   observer
@@ -29,7 +29,7 @@ const [stack, clusterStack] = ['platform', 'jobs'].map((name) => {
 new AwsProvider(stack, 'aws', { region: 'us-east-1' });
 new Vpc(stack, 'mine', { cidrBlock: '10.9.0.0/16' });
 const lab = new Lab(stack, 'lab', { settings: defineLab('own', ${JSON.stringify(settings)}), clusterStack });
-new TerraformOutput(clusterStack, 'namespace', { value: lab.tenant('shop').containerGroup.namespace });
+new TerraformOutput(clusterStack, 'namespace', { value: lab.tenant('org1').containerGroup.namespace });
 app.synth();
 `;
 
@@ -41,9 +41,9 @@ test(
     observer.aws(['s3', 'createBucket', { Bucket: 'own-state' }]);
     write(APP);
     const { output } = succeeds(await cdktf('deploy', 'platform', 'jobs', '--auto-approve'));
-    expect(output).toMatch(/namespace = "?own--shop/);
+    expect(output).toMatch(/namespace = "?own--org1/);
     expect(tracesOf(observer, 'own').join('\n')).toMatch(/puppet\S* web1[^]*octopus web1/i);
-    expect(await job('own--shop', '--module', 'ping')).toMatchObject({ status: 'successful' });
+    expect(await job('own--org1', '--module', 'ping')).toMatchObject({ status: 'successful' });
   },
   15 * MINUTES,
 );
@@ -97,7 +97,7 @@ test(
 
     write(APP.replace(JSON.stringify(settings.tenants), '{}').replace(/new TerraformOutput.*/, ''));
     succeeds(await deploy());
-    expect(tracesOf(observer, 'own').join()).not.toMatch(/web1|own--shop/);
+    expect(tracesOf(observer, 'own').join()).not.toMatch(/web1|own--org1/);
 
     write(without("new AwsProvider(stack, 'leaving', { alias: 'hoplab', region: 'us-east-1' });\n"));
     succeeds(await deploy());
