@@ -1,5 +1,4 @@
 import { Route53Resolver } from '@aws-sdk/client-route53resolver';
-import { using } from '../../lib/clients/aws/client';
 import { itemsOf } from '../../lib/clients/aws/listing';
 import { CLIENT_SETTINGS } from './client-settings';
 import type { NameRule } from './cloud';
@@ -9,7 +8,8 @@ const byPriority = (a: { Priority?: number }, b: { Priority?: number }): number 
 
 /** The rules of Route 53 Resolver DNS Firewall for one VPC, in the order in which they are tried. */
 export function readNameRules(region: string, VpcId: string): Promise<NameRule[]> {
-  return using(new Route53Resolver({ ...CLIENT_SETTINGS, region }), (resolver) => rulesOf(resolver, VpcId));
+  const resolver = new Route53Resolver({ ...CLIENT_SETTINGS, region });
+  return rulesOf(resolver, VpcId).finally(() => resolver.destroy());
 }
 
 async function rulesOf(resolver: Route53Resolver, VpcId: string): Promise<NameRule[]> {

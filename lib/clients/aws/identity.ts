@@ -1,6 +1,6 @@
 import { HoplabError, InputError, messageOf } from '../../base/errors';
 import type { AwsAccess } from '../../model/stored/aws-access';
-import { clientSettings, using } from './client';
+import { withAws } from './client';
 
 export interface Caller {
   readonly account: string;
@@ -9,9 +9,7 @@ export interface Caller {
 
 /** Who the caller is to AWS. Throws if that is not in `account`. */
 export async function signIn(access: AwsAccess & { lab: string }, account?: string): Promise<Caller> {
-  const settings = clientSettings(access);
-  const { STS } = await import('@aws-sdk/client-sts');
-  const { Account = '', Arn = '' } = await using(new STS(settings), (sts) => sts.getCallerIdentity({})).catch(
+  const { Account = '', Arn = '' } = await withAws('sts', access, (sts) => sts.getCallerIdentity({})).catch(
     (error: unknown) => {
       throw new HoplabError(
         `Cannot sign in to AWS: ${messageOf(error)}\nSet credentials as for the AWS CLI, then run this again.`,

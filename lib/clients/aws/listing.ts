@@ -11,6 +11,12 @@ export async function itemsOf<Page, T>(
   return lists.flat();
 }
 
+/** Unless MaxResults is given, EC2 answers in one page. */
+export async function instancesWhere(ec2: EC2, Name: string, Values: string[]): Promise<Instance[]> {
+  const { Reservations = [] } = await ec2.describeInstances({ Filters: [{ Name, Values }] });
+  return Reservations.flatMap(({ Instances = [] }) => Instances);
+}
+
 /** EC2 goes on listing a terminated instance for about an hour. */
 export async function liveInstances(ec2: EC2, input: DescribeInstancesRequest): Promise<Instance[]> {
   // A paginator writes its token into the input.

@@ -4,6 +4,7 @@ import { readdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { HoplabError, messageOf } from '../../base/errors';
 import { privatePath, writePrivateFile } from '../../base/private-files';
+import { awsClient } from '../../clients/aws/client';
 import { layoutOf } from '../../model/plan/layout';
 import type { DialLab } from '../../model/steps/lab';
 import { runnerRange } from './runner-address';
@@ -17,14 +18,11 @@ export async function admitted<T>(
   work: () => Promise<T>,
 ): Promise<T> {
   if (!plan.admitRunner) return work();
-  const rule = await RunnerRule.open(
-    plan,
-    runnersGroupId,
-    await runnerRange(layoutOf(plan).entryFamily ?? 4),
-  );
+  const range = await runnerRange(layoutOf(plan).entryFamily ?? 4);
+  const rule = new RunnerRule(await awsClient('ec2', plan), runnersGroupId, range);
   const admission = new Admission(
     rule,
-    privatePath('runs', plan.lab, rule.range.replace(/\W/g, '-'), `${process.pid}-${randomUUID()}`),
+    privatePath('runs', plan.lab, range.replace(/\W/g, '-'), `${process.pid}-${randomUUID()}`),
   );
   const onSignal = (signal: NodeJS.Signals): void => {
     // A command that handles the signal itself ends in the usual way.

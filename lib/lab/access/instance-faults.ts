@@ -1,5 +1,6 @@
 import type { Instance } from '@aws-sdk/client-ec2';
 import { withEc2 } from '../../clients/aws/client';
+import { instancesWhere } from '../../clients/aws/listing';
 import { SshError } from '../../clients/ssh/errors';
 import { layoutOf } from '../../model/plan/layout';
 import type { DialPlan } from '../../model/plan/needs';
@@ -19,13 +20,9 @@ export class InstanceError extends SshError {
 
 /** By host id. It is empty if EC2 cannot be asked, which leaves the verdict to SSH. */
 export async function askEc2(manifest: StepManifest<DialPlan>): Promise<Map<string, InstanceError>> {
-  const Filters = [{ Name: 'vpc-id', Values: [manifest.vpcId, manifest.egressVpcId].filter(Boolean) }];
-  return withEc2(manifest.plan, (ec2) => ec2.describeInstances({ Filters })).then(
-    ({ Reservations = [] }) =>
-      instanceFaults(
-        manifest,
-        Reservations.flatMap(({ Instances = [] }) => Instances),
-      ),
+  const vpcIds = [manifest.vpcId, manifest.egressVpcId].filter(Boolean);
+  return withEc2(manifest.plan, (ec2) => instancesWhere(ec2, 'vpc-id', vpcIds)).then(
+    (live) => instanceFaults(manifest, live),
     () => new Map(),
   );
 }

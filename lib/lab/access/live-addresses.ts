@@ -1,5 +1,6 @@
 import { mapValues } from 'es-toolkit';
 import { withEc2 } from '../../clients/aws/client';
+import { instancesWhere } from '../../clients/aws/listing';
 import { layoutOf } from '../../model/plan/layout';
 import type { DeployedLab } from '../../model/stored/manifest';
 
@@ -7,15 +8,8 @@ import type { DeployedLab } from '../../model/stored/manifest';
 export async function withLiveAddresses(lab: DeployedLab): Promise<DeployedLab> {
   const { plan, vpcId, instances } = lab.manifest;
   if (layoutOf(plan).entryFamily !== 4) return lab;
-  const { Reservations = [] } = await withEc2(plan, (ec2) =>
-    ec2.describeInstances({ Filters: [{ Name: 'vpc-id', Values: [vpcId] }] }),
-  );
-  const live = new Map(
-    Reservations.flatMap(({ Instances = [] }) => Instances).map((each) => [
-      each.InstanceId,
-      each.PublicIpAddress,
-    ]),
-  );
+  const found = await withEc2(plan, (ec2) => instancesWhere(ec2, 'vpc-id', [vpcId]));
+  const live = new Map(found.map((each) => [each.InstanceId, each.PublicIpAddress]));
   const updated = mapValues(instances, (instance) => ({
     ...instance,
     publicAddress: live.get(instance.id) ?? instance.publicAddress,

@@ -1,20 +1,13 @@
 import type { EC2, IpPermission } from '@aws-sdk/client-ec2';
-import { clientSettings } from '../../clients/aws/client';
 import { SSH_PORT } from '../../model/plan/ports';
-import type { AwsAccess } from '../../model/stored/aws-access';
 
 /** The rule that admits one runner to SSH, in a lab's `runners` group. Each method is safe to repeat. */
 export class RunnerRule {
-  private constructor(
+  constructor(
     private readonly ec2: EC2,
     private readonly groupId: string,
     readonly range: string,
   ) {}
-
-  static async open(access: AwsAccess, groupId: string, range: string): Promise<RunnerRule> {
-    const settings = clientSettings(access);
-    return new RunnerRule(new (await import('@aws-sdk/client-ec2')).EC2(settings), groupId, range);
-  }
 
   /** It looks first, since a failing call trips the usual alarms on changes to groups. */
   async add(): Promise<void> {

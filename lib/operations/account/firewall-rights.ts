@@ -1,5 +1,5 @@
 /** The policy of an earlier release lacks DNS Firewall, and an upgrade under it would stop half way. */
-import { clientSettings, using } from '../../clients/aws/client';
+import { withAws } from '../../clients/aws/client';
 import type { Caller } from '../../clients/aws/identity';
 import { failed, passed, type Verdict } from '../../lab/findings';
 import type { Check } from '../../lab/findings/readiness';
@@ -29,9 +29,7 @@ export function firewallRightsCheck(demands: Demands, caller: Caller): Check {
 
 /** This needs no right to the simulator. */
 async function deniedListing(demands: Demands): Promise<string> {
-  const settings = clientSettings(demands);
-  const { Route53Resolver } = await import('@aws-sdk/client-route53resolver');
-  const answer = await using(new Route53Resolver(settings), (resolver) =>
+  const answer = await withAws('resolver', demands, (resolver) =>
     resolver.listFirewallRuleGroupAssociations({ MaxResults: 1 }),
   ).catch(({ name }: Error) => name);
   return answer === 'AccessDeniedException' ? 'route53resolver:ListFirewallRuleGroupAssociations' : '';

@@ -1,5 +1,5 @@
 import { get } from '../../base/records';
-import { clientSettings, using, withEc2 } from '../../clients/aws/client';
+import { withAws, withEc2 } from '../../clients/aws/client';
 import { failed, passed, skipped, type Verdict } from '../../lab/findings';
 import { type Check, within } from '../../lab/findings/readiness';
 import { type Amounts, type Quota, QUOTAS } from '../../model/plan/quotas';
@@ -10,9 +10,7 @@ const QUOTA_MS = 20_000;
 
 /** Nothing if Service Quotas does not tell. */
 async function limitOf(access: AwsAccess, { service, code }: Quota): Promise<number | undefined> {
-  const settings = clientSettings(access);
-  const { ServiceQuotas } = await import('@aws-sdk/client-service-quotas');
-  const answer = await using(new ServiceQuotas(settings), (client) =>
+  const answer = await withAws('quotas', access, (client) =>
     within(QUOTA_MS, () => client.getServiceQuota({ ServiceCode: service, QuotaCode: code })),
   ).catch(() => undefined);
   return answer?.Quota?.Value;

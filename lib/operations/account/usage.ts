@@ -1,5 +1,6 @@
 import type { EC2, Instance, Tag } from '@aws-sdk/client-ec2';
 import { mapValues } from 'es-toolkit';
+import { instancesWhere } from '../../clients/aws/listing';
 import { LAB_TAG, STATE_TAG } from '../../model/plan/names';
 import { type Amounts, estimateVcpus, QUOTAS } from '../../model/plan/quotas';
 import type { Plan } from '../../model/plan/types';
@@ -14,12 +15,6 @@ export function isOwn(owner: LabInAccount, { Tags = [] }: { Tags?: Tag[] }): boo
     tag(LAB_TAG) === owner.lab &&
     [undefined, placeName(place), stateTag(place, owner.id)].includes(tag(STATE_TAG))
   );
-}
-
-/** Unless MaxResults is given, EC2 answers in one page. */
-export async function instancesWhere(ec2: EC2, Name: string, Values: string[]): Promise<Instance[]> {
-  const { Reservations = [] } = await ec2.describeInstances({ Filters: [{ Name, Values }] });
-  return Reservations.flatMap(({ Instances = [] }) => Instances);
 }
 
 function vcpusOf({ CpuOptions, InstanceType }: Instance): number {

@@ -1,6 +1,6 @@
 import pRetry from 'p-retry';
 import { HoplabError, messageOf } from '../../base/errors';
-import { withResolver } from '../../clients/aws/client';
+import { withAws } from '../../clients/aws/client';
 import { itemsOf } from '../../clients/aws/listing';
 import type { SshConnection } from '../../clients/ssh/connection';
 import { call, runScript } from '../../hosts/shell/script';
@@ -20,7 +20,7 @@ export async function permitLookups(
   const wanted = packageServers.filter((name) => !STOCK_PACKAGE_SERVERS.some((entry) => covers(entry, name)));
   if (FirewallDomainListId === undefined || wanted.length === 0) return;
   const addMissing = (): Promise<void> =>
-    withResolver(plan, async (resolver) => {
+    withAws('resolver', plan, async (resolver) => {
       const listed = await itemsOf(
         resolver.paginateListFirewallDomains({ FirewallDomainListId }),
         (page) => page.Domains,

@@ -1,9 +1,10 @@
 import type { EC2 } from '@aws-sdk/client-ec2';
 import { withEc2 } from '../../clients/aws/client';
+import { instancesWhere } from '../../clients/aws/listing';
 import { failed, passed, type Verdict } from '../../lab/findings';
 import type { Check } from '../../lab/findings/readiness';
 import type { Plan } from '../../model/plan/types';
-import { instancesWhere, isOwn } from '../account/usage';
+import { isOwn } from '../account/usage';
 
 export function elasticIpChecks(plan: Plan, labId: Promise<string | undefined>): Check[] {
   const check = async (ec2: EC2, id: string): Promise<Verdict> => {

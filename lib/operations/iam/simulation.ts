@@ -1,7 +1,7 @@
 /** Asks IAM's simulator whether a caller has what some grants would give. */
 import type { ContextEntry, EvaluationResult, IAM } from '@aws-sdk/client-iam';
 import { uniq } from 'es-toolkit';
-import { clientSettings, using } from '../../clients/aws/client';
+import { withAws } from '../../clients/aws/client';
 import type { Caller } from '../../clients/aws/identity';
 import { itemsOf } from '../../clients/aws/listing';
 import { within } from '../../lab/findings/readiness';
@@ -37,8 +37,6 @@ export async function simulate(
   caller: Caller,
   grants: readonly Grant[],
 ): Promise<EvaluationResult[]> {
-  const settings = clientSettings(access);
-  const { IAM } = await import('@aws-sdk/client-iam');
   const run = async (iam: IAM): Promise<EvaluationResult[]> => {
     const PolicySourceArn = access.role ?? (await principalOf(iam, caller));
     const results: EvaluationResult[] = [];
@@ -50,7 +48,7 @@ export async function simulate(
     }
     return results;
   };
-  return using(new IAM(settings), (iam) => within(SIMULATION_MS, () => run(iam)));
+  return withAws('iam', access, (iam) => within(SIMULATION_MS, () => run(iam)));
 }
 
 /** A request that the grant allows. The simulator takes no wildcards. */

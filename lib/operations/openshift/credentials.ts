@@ -1,5 +1,5 @@
 import { InputError } from '../../base/errors';
-import { clientSettings, type Credentials } from '../../clients/aws/client';
+import { type Credentials, withAws } from '../../clients/aws/client';
 import { signIn } from '../../clients/aws/identity';
 import { layoutOf } from '../../model/plan/layout';
 import type { DeployedLab } from '../../model/stored/manifest';
@@ -13,8 +13,7 @@ export async function callerCredentials({
   manifest: { plan, accountId },
 }: DeployedLab): Promise<Credentials> {
   await signIn(plan, accountId);
-  const { STS } = await import('@aws-sdk/client-sts');
-  return new STS(clientSettings(plan)).config.credentials();
+  return withAws('sts', plan, (sts) => sts.config.credentials());
 }
 
 /** Says now what the installer would say after the copy, or the cluster after half an hour. */

@@ -1,6 +1,6 @@
 /** Whether DNS is a way out: what AWS says of the firewall, and what a host's lookups get. */
 import { messageOf } from '../../base/errors';
-import { withResolver } from '../../clients/aws/client';
+import { withAws } from '../../clients/aws/client';
 import { itemsOf } from '../../clients/aws/listing';
 import type { SshConnection } from '../../clients/ssh/connection';
 import { deployCommand } from '../../lab/access/remedies';
@@ -51,7 +51,7 @@ function askerIn({ hosts }: Plan, isInEgressVpc: boolean): string | undefined {
 
 export async function firewallVerdict({ plan, vpcId, egressVpcId }: Manifest): Promise<Verdict> {
   const check = (VpcId: string): Promise<Verdict | undefined> =>
-    withResolver(plan, async (resolver) => {
+    withAws('resolver', plan, async (resolver) => {
       const associations = await itemsOf(
         resolver.paginateListFirewallRuleGroupAssociations({ VpcId }),
         (page) => page.FirewallRuleGroupAssociations,

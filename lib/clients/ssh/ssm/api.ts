@@ -1,13 +1,11 @@
 /** The two calls to Systems Manager that a session takes. */
-import type { SSMClient } from '@aws-sdk/client-ssm';
+import type { SSM } from '@aws-sdk/client-ssm';
 import { messageOf } from '../../../base/errors';
 import { holdSecret } from '../../../base/secrets';
 import type { AwsAccess } from '../../../model/stored/aws-access';
-import { clientSettings } from '../../aws/client';
+import { withAws } from '../../aws/client';
 import { SshError, type SshFailure } from '../errors';
 import type { SessionTarget, StartedSession } from './types';
-
-type Sdk = typeof import('@aws-sdk/client-ssm');
 
 /** AWS starts only a few sessions a second, and a large lab asks for all of its own at once. */
 const ATTEMPTS = 7;
@@ -22,8 +20,8 @@ export async function startSession(target: SessionTarget, signal: AbortSignal): 
     Parameters: { portNumber: [String(port)] },
   };
   try {
-    const { SessionId, TokenValue, StreamUrl } = await call(session, (client, sdk) =>
-      client.send(new sdk.StartSessionCommand(request), { abortSignal: signal }),
+    const { SessionId, TokenValue, StreamUrl } = await call(session, (ssm) =>
+      ssm.startSession(request, { abortSignal: signal }),
     );
     if (!SessionId || !TokenValue || !StreamUrl) throw new Error('its answer names no session');
     holdSecret(TokenValue);
@@ -37,22 +35,14 @@ export async function startSession(target: SessionTarget, signal: AbortSignal): 
 /** Never fails: the work is done by now, and AWS ends an idle session by itself. */
 export async function terminateSession({ name, session }: SessionTarget, id: string): Promise<void> {
   const abortSignal = AbortSignal.timeout(TERMINATE_TIMEOUT_MS);
-  await call(session, (client, sdk) =>
-    client.send(new sdk.TerminateSessionCommand({ SessionId: id }), { abortSignal }),
-  ).catch((error: unknown) =>
-    console.error(`Warning: ${name}: session ${id} is left to time out: ${messageOf(error)}`),
+  await call(session, (ssm) => ssm.terminateSession({ SessionId: id }, { abortSignal })).catch(
+    (error: unknown) =>
+      console.error(`Warning: ${name}: session ${id} is left to time out: ${messageOf(error)}`),
   );
 }
 
-async function call<T>(access: AwsAccess, work: (client: SSMClient, sdk: Sdk) => Promise<T>): Promise<T> {
-  const settings = clientSettings(access);
-  const sdk = await import('@aws-sdk/client-ssm');
-  const client = new sdk.SSMClient({ ...settings, maxAttempts: ATTEMPTS });
-  try {
-    return await work(client, sdk);
-  } finally {
-    client.destroy();
-  }
+function call<T>(access: AwsAccess, work: (ssm: SSM) => Promise<T>): Promise<T> {
+  return withAws('ssm', { ...access, maxAttempts: ATTEMPTS }, work);
 }
 
 function failureOf(error: unknown): SshFailure {

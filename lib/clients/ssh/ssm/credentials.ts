@@ -6,7 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { devNull } from 'node:os';
 import { messageOf } from '../../../base/errors';
 import type { AwsAccess } from '../../../model/stored/aws-access';
-import { clientSettings, type Credentials } from '../../aws/client';
+import { assume } from '../../aws/client';
 
 /** What the plugin would prefer to the role. */
 const OTHER_SOURCES =
@@ -14,31 +14,28 @@ const OTHER_SOURCES =
 const servers = new Map<string, Promise<NodeJS.ProcessEnv>>();
 
 /** The plugin's variables. With `aws.role`, they lead it to that role and to nothing else. */
-export async function pluginEnv(access: AwsAccess): Promise<NodeJS.ProcessEnv> {
-  const { credentials } = clientSettings(access);
-  if (!access.role || !credentials) return process.env;
-  if (!servers.has(access.role)) servers.set(access.role, serve(credentials));
+export async function pluginEnv({ region, role }: AwsAccess): Promise<NodeJS.ProcessEnv> {
+  if (!role) return process.env;
+  if (!servers.has(role)) servers.set(role, serve(role, region));
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !OTHER_SOURCES.test(name))),
     AWS_CONFIG_FILE: devNull,
     AWS_SHARED_CREDENTIALS_FILE: devNull,
-    ...(await servers.get(access.role)),
+    ...(await servers.get(role)),
   };
 }
 
 /** Speaks ECS's protocol on loopback, so the plugin gets new credentials when they run out, and none is written down. */
-async function serve(credentials: () => Promise<Credentials>): Promise<NodeJS.ProcessEnv> {
+async function serve(role: string, region: string): Promise<NodeJS.ProcessEnv> {
   const token = randomUUID();
   const server = createServer(({ headers }, response) => {
     response.setHeader('connection', 'close');
     if (headers.authorization !== token) return void response.writeHead(401).end();
-    credentials().then(
-      ({
-        accessKeyId: AccessKeyId,
-        secretAccessKey: SecretAccessKey,
-        sessionToken: Token,
-        expiration: Expiration,
-      }) => response.end(JSON.stringify({ AccessKeyId, SecretAccessKey, Token, Expiration })),
+    assume(role, region).then(
+      ({ accessKeyId, secretAccessKey, sessionToken: Token, expiration: Expiration }) =>
+        response.end(
+          JSON.stringify({ AccessKeyId: accessKeyId, SecretAccessKey: secretAccessKey, Token, Expiration }),
+        ),
       (error: unknown) => response.writeHead(500).end(JSON.stringify({ message: messageOf(error) })),
     );
   });

@@ -1,38 +1,25 @@
-import type { EC2 } from '@aws-sdk/client-ec2';
-import type { ElasticLoadBalancingV2 } from '@aws-sdk/client-elastic-load-balancing-v2';
-import type { IAM } from '@aws-sdk/client-iam';
-import type { Route53 } from '@aws-sdk/client-route-53';
-import type { Route53Resolver } from '@aws-sdk/client-route53resolver';
+import { zipObject } from 'es-toolkit';
 import { NotYet, poll } from '../../../base/polling';
-import { clientSettings } from '../../../clients/aws/client';
+import { type AwsClient, awsClient } from '../../../clients/aws/client';
 import { apiDeadlineMs } from '../../../clients/http/client';
 import type { AwsAccess } from '../../../model/stored/aws-access';
 
-export interface Clients {
-  readonly region: string;
-  readonly ec2: EC2;
-  readonly elb: ElasticLoadBalancingV2;
-  readonly iam: IAM;
-  readonly dns: Route53;
-  readonly resolver: Route53Resolver;
-}
+const SERVICES = ['ec2', 'elb', 'iam', 'dns', 'resolver'] as const;
+export type Clients = { readonly region: string } & {
+  readonly [S in (typeof SERVICES)[number]]: AwsClient<S>;
+};
 
 /** Route 53 takes five calls a second from a whole account. */
 const ATTEMPTS = 6;
 
 export async function withClients<T>(access: AwsAccess, work: (aws: Clients) => Promise<T>): Promise<T> {
-  const settings = { ...clientSettings(access), maxAttempts: ATTEMPTS };
-  const clients = {
-    ec2: new (await import('@aws-sdk/client-ec2')).EC2(settings),
-    elb: new (await import('@aws-sdk/client-elastic-load-balancing-v2')).ElasticLoadBalancingV2(settings),
-    iam: new (await import('@aws-sdk/client-iam')).IAM(settings),
-    dns: new (await import('@aws-sdk/client-route-53')).Route53(settings),
-    resolver: new (await import('@aws-sdk/client-route53resolver')).Route53Resolver(settings),
-  };
+  const clients = await Promise.all(
+    SERVICES.map((each) => awsClient(each, { ...access, maxAttempts: ATTEMPTS })),
+  );
   try {
-    return await work({ region: access.region, ...clients });
+    return await work({ region: access.region, ...zipObject(SERVICES, clients) } as Clients);
   } finally {
-    for (const client of Object.values(clients)) client.destroy();
+    for (const client of clients) client.destroy();
   }
 }
 
