@@ -62,6 +62,13 @@ export async function withAws<S extends Service, T>(
 export const withEc2 = <T>(access: Access, work: (ec2: EC2) => Promise<T>): Promise<T> =>
   withAws('ec2', access, work);
 
+/** For `catch`: ignores AWS's errors of these names. */
+export function except(...names: string[]): (error: Error) => void {
+  return (error) => {
+    if (!names.includes(error.name)) throw error;
+  };
+}
+
 /** The SDK calls this again when they run out. */
 export async function assume(RoleArn: string, region: string): Promise<Credentials> {
   const clientConfig = clientSettings({ region });

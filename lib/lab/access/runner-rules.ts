@@ -1,4 +1,5 @@
 import type { EC2, IpPermission } from '@aws-sdk/client-ec2';
+import { except } from '../../clients/aws/client';
 import { SSH_PORT } from '../../model/plan/ports';
 
 /** The rule that admits one runner to SSH, in a lab's `runners` group. Each method is safe to repeat. */
@@ -52,10 +53,4 @@ function sshFrom(range: string): IpPermission {
     ? { Ipv6Ranges: [{ CidrIpv6: range, Description }] }
     : { IpRanges: [{ CidrIp: range, Description }] };
   return { IpProtocol: 'tcp', FromPort: SSH_PORT, ToPort: SSH_PORT, ...source };
-}
-
-function except(...names: string[]): (error: Error) => void {
-  return (error) => {
-    if (!names.includes(error.name)) throw error;
-  };
 }

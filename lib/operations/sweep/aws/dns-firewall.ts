@@ -1,45 +1,36 @@
+import type { Route53Resolver } from '@aws-sdk/client-route53resolver';
 import { itemsOf } from '../../../clients/aws/listing';
 import { DNS_FIREWALL_PREFIX } from '../../../model/stored/resource-names';
 import type { Clients } from './calls';
 import { resolverResources } from './resolver';
-import type { Resource, Surroundings, UntaggedPart } from './resource';
+import type { Listings, Surroundings, UntaggedPart } from './resource';
 
-export function firewallAssociations(aws: Clients): Promise<Resource[]> {
-  return resolverResources(
-    aws,
-    'DNS firewall association',
+export const dnsFirewall = ({ resolver }: Clients): Listings => ({
+  'DNS firewall association': resolverResources(
+    resolver,
     () =>
-      itemsOf(aws.resolver.paginateListFirewallRuleGroupAssociations(), (page) =>
+      itemsOf(resolver.paginateListFirewallRuleGroupAssociations(), (page) =>
         page.FirewallRuleGroupAssociations?.filter(isHoplabs),
       ),
-    (id) => aws.resolver.disassociateFirewallRuleGroup({ FirewallRuleGroupAssociationId: id }),
-  );
-}
-
-export async function firewallGroups(aws: Clients): Promise<Resource[]> {
-  const groups = await resolverResources(
-    aws,
-    'DNS firewall rule group',
+    (id) => resolver.disassociateFirewallRuleGroup({ FirewallRuleGroupAssociationId: id }),
+  ),
+  'DNS firewall rule group': resolverResources(
+    resolver,
     () =>
-      itemsOf(aws.resolver.paginateListFirewallRuleGroups(), (page) =>
+      itemsOf(resolver.paginateListFirewallRuleGroups(), (page) =>
         page.FirewallRuleGroups?.filter((each) => isHoplabs(each) && each.ShareStatus !== 'SHARED_WITH_ME'),
       ),
-    (id) => aws.resolver.deleteFirewallRuleGroup({ FirewallRuleGroupId: id }),
-  );
-  return groups.map((group) => ({ ...group, parts: (lab) => rulesOf(aws, group.id, lab) }));
-}
-
-export function domainLists(aws: Clients): Promise<Resource[]> {
-  return resolverResources(
-    aws,
-    'DNS firewall domain list',
+    (id) => resolver.deleteFirewallRuleGroup({ FirewallRuleGroupId: id }),
+  ).then((groups) => groups.map((group) => ({ ...group, parts: (lab) => rulesOf(resolver, group.id, lab) }))),
+  'DNS firewall domain list': resolverResources(
+    resolver,
     () =>
-      itemsOf(aws.resolver.paginateListFirewallDomainLists(), (page) =>
+      itemsOf(resolver.paginateListFirewallDomainLists(), (page) =>
         page.FirewallDomainLists?.filter(isHoplabs),
       ),
-    (id) => aws.resolver.deleteFirewallDomainList({ FirewallDomainListId: id }),
-  );
-}
+    (id) => resolver.deleteFirewallDomainList({ FirewallDomainListId: id }),
+  ),
+});
 
 /** The tags of AWS's own lists cannot be read, and each other's would take a call. */
 function isHoplabs({ Name = '' }: { Name?: string }): boolean {
@@ -48,7 +39,7 @@ function isHoplabs({ Name = '' }: { Name?: string }): boolean {
 
 /** Those for the lab's own lists. The id is the one that Terraform gives a rule. */
 async function rulesOf(
-  { resolver }: Clients,
+  resolver: Route53Resolver,
   FirewallRuleGroupId: string,
   { ids }: Surroundings,
 ): Promise<UntaggedPart[]> {

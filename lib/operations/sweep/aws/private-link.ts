@@ -3,17 +3,23 @@ import { itemsOf } from '../../../clients/aws/listing';
 import { PROXY_PORT, SERVICE_PROXY_PORTS } from '../../../model/plan/ports';
 import { BALANCER_PREFIX } from '../../../model/stored/resource-names';
 import { type Clients, isLive, throwUnsuccessful, unlessGone, untilGone } from './calls';
-import { type Resource, type Tags, tagsFromList, type UntaggedPart } from './resource';
+import type { Listed, Listings, Tags, UntaggedPart } from './resource';
 
-export async function endpoints({ ec2 }: Clients): Promise<Resource[]> {
+export const privateLink = (aws: Clients): Listings => ({
+  endpoint: endpoints(aws),
+  'endpoint service': endpointServices(aws),
+  'load balancer': balancers(aws),
+  'target group': targetGroups(aws),
+});
+
+async function endpoints({ ec2 }: Clients): Promise<Listed[]> {
   const list = (VpcEndpointIds?: string[]): Promise<VpcEndpoint[]> =>
     itemsOf(ec2.paginateDescribeVpcEndpoints({ VpcEndpointIds }), (page) =>
       page.VpcEndpoints?.filter(({ State }) => State?.toLowerCase() !== 'deleted'),
     );
   return (await list()).map(({ VpcEndpointId: id = '', CreationTimestamp, Tags }) => ({
-    kind: 'endpoint',
     id,
-    tags: tagsFromList(Tags),
+    Tags,
     madeAt: CreationTimestamp,
     remove: async () => {
       throwUnsuccessful(await ec2.deleteVpcEndpoints({ VpcEndpointIds: [id] }));
@@ -22,43 +28,40 @@ export async function endpoints({ ec2 }: Clients): Promise<Resource[]> {
   }));
 }
 
-export async function endpointServices({ ec2 }: Clients): Promise<Resource[]> {
+async function endpointServices({ ec2 }: Clients): Promise<Listed[]> {
   const found = await itemsOf(ec2.paginateDescribeVpcEndpointServiceConfigurations(), (page) =>
     page.ServiceConfigurations?.filter(({ ServiceState }) => isLive(ServiceState)),
   );
   return found.map(({ ServiceId: id = '', Tags }) => ({
-    kind: 'endpoint service',
     id,
-    tags: tagsFromList(Tags),
+    Tags,
     remove: async () =>
       throwUnsuccessful(await ec2.deleteVpcEndpointServiceConfigurations({ ServiceIds: [id] })),
   }));
 }
 
-export async function balancers(aws: Clients): Promise<Resource[]> {
+async function balancers(aws: Clients): Promise<Listed[]> {
   const found = await itemsOf(aws.elb.paginateDescribeLoadBalancers(), (page) =>
     page.LoadBalancers?.filter(({ LoadBalancerName }) => LoadBalancerName?.startsWith(BALANCER_PREFIX)),
   );
   return Promise.all(
-    found.map(async ({ LoadBalancerArn: id = '' }): Promise<Resource> => ({
-      kind: 'load balancer',
+    found.map(async ({ LoadBalancerArn: id = '' }): Promise<Listed> => ({
       id,
-      tags: await tagsAt(aws, id),
+      Tags: await tagsAt(aws, id),
       parts: () => listeners(aws, id),
       remove: () => aws.elb.deleteLoadBalancer({ LoadBalancerArn: id }),
     })),
   );
 }
 
-export async function targetGroups(aws: Clients): Promise<Resource[]> {
+async function targetGroups(aws: Clients): Promise<Listed[]> {
   const found = await itemsOf(aws.elb.paginateDescribeTargetGroups(), (page) =>
     page.TargetGroups?.filter(({ TargetGroupName }) => TargetGroupName?.startsWith(BALANCER_PREFIX)),
   );
   return Promise.all(
-    found.map(async ({ TargetGroupArn: id = '' }): Promise<Resource> => ({
-      kind: 'target group',
+    found.map(async ({ TargetGroupArn: id = '' }): Promise<Listed> => ({
       id,
-      tags: await tagsAt(aws, id),
+      Tags: await tagsAt(aws, id),
       remove: () => aws.elb.deleteTargetGroup({ TargetGroupArn: id }),
     })),
   );
@@ -77,8 +80,6 @@ async function listeners({ elb }: Clients, LoadBalancerArn: string): Promise<Unt
   }));
 }
 
-async function tagsAt({ elb }: Clients, arn: string): Promise<Tags> {
-  return tagsFromList(
-    (await unlessGone(elb.describeTags({ ResourceArns: [arn] })))?.TagDescriptions?.[0]?.Tags,
-  );
+async function tagsAt({ elb }: Clients, arn: string): Promise<Listed['Tags']> {
+  return (await unlessGone(elb.describeTags({ ResourceArns: [arn] })))?.TagDescriptions?.[0]?.Tags;
 }

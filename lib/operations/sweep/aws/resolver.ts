@@ -1,66 +1,47 @@
-import type { ResolverRule, ResolverRuleAssociation } from '@aws-sdk/client-route53resolver';
+import type { ResolverRule, ResolverRuleAssociation, Route53Resolver } from '@aws-sdk/client-route53resolver';
 import { itemsOf } from '../../../clients/aws/listing';
 import { type Clients, unlessGone, untilGone } from './calls';
-import {
-  type Resource,
-  type ResourceKind,
-  type Surroundings,
-  tagsFromList,
-  type UntaggedPart,
-} from './resource';
-
-interface Listed {
-  readonly Id?: string;
-  readonly Arn?: string;
-  readonly Status?: string;
-}
+import type { Listed, Listings, Surroundings, UntaggedPart } from './resource';
 
 /** Resolver lists every kind without its tags, and deletes it in the background. */
 export async function resolverResources(
-  { resolver }: Clients,
-  kind: ResourceKind,
-  list: () => Promise<Listed[]>,
+  resolver: Route53Resolver,
+  list: () => Promise<{ Id?: string; Arn?: string; Status?: string }[]>,
   remove: (id: string) => Promise<unknown>,
-): Promise<Resource[]> {
-  const found = (await list()).map(async ({ Id: id = '', Arn, Status }): Promise<Resource> => {
-    const tags = itemsOf(resolver.paginateListTagsForResource({ ResourceArn: Arn }), (page) => page.Tags);
-    return {
-      kind,
-      id,
-      tags: tagsFromList(await unlessGone(tags)),
-      remove: async () => {
-        if (Status !== 'DELETING') await remove(id);
-        await untilGone(async () => (await list()).some(({ Id }) => Id === id));
-      },
-    };
-  });
+): Promise<Listed[]> {
+  const found = (await list()).map(async ({ Id: id = '', Arn, Status }) => ({
+    id,
+    Tags: await unlessGone(
+      itemsOf(resolver.paginateListTagsForResource({ ResourceArn: Arn }), (page) => page.Tags),
+    ),
+    remove: async () => {
+      if (Status !== 'DELETING') await remove(id);
+      await untilGone(async () => (await list()).some(({ Id }) => Id === id));
+    },
+  }));
   return Promise.all(found);
 }
 
-export function resolverEndpoints(aws: Clients): Promise<Resource[]> {
-  return resolverResources(
-    aws,
-    'Resolver endpoint',
-    () => itemsOf(aws.resolver.paginateListResolverEndpoints(), (page) => page.ResolverEndpoints),
-    (id) => aws.resolver.deleteResolverEndpoint({ ResolverEndpointId: id }),
-  );
-}
+/** The tags of AWS's own rules, and of other accounts', cannot be read. */
+const isOwn = (rule: ResolverRule): boolean =>
+  rule.RuleType === 'FORWARD' && rule.ShareStatus !== 'SHARED_WITH_ME';
 
-export function resolverRules(aws: Clients): Promise<Resource[]> {
-  // The tags of AWS's own rules, and of other accounts', cannot be read.
-  const isOwn = (rule: ResolverRule): boolean =>
-    rule.RuleType === 'FORWARD' && rule.ShareStatus !== 'SHARED_WITH_ME';
-  return resolverResources(
-    aws,
-    'Resolver rule',
-    () => itemsOf(aws.resolver.paginateListResolverRules(), (page) => page.ResolverRules?.filter(isOwn)),
-    (id) => aws.resolver.deleteResolverRule({ ResolverRuleId: id }),
-  );
-}
+export const dnsForwarding = ({ resolver }: Clients): Listings => ({
+  'Resolver endpoint': resolverResources(
+    resolver,
+    () => itemsOf(resolver.paginateListResolverEndpoints(), (page) => page.ResolverEndpoints),
+    (id) => resolver.deleteResolverEndpoint({ ResolverEndpointId: id }),
+  ),
+  'Resolver rule': resolverResources(
+    resolver,
+    () => itemsOf(resolver.paginateListResolverRules(), (page) => page.ResolverRules?.filter(isOwn)),
+    (id) => resolver.deleteResolverRule({ ResolverRuleId: id }),
+  ),
+});
 
 /** With the lab's own rules, and with those that its file names. */
 export async function ruleAssociations(
-  { resolver }: Clients,
+  resolver: Route53Resolver,
   VPCId: string,
   { ids, plan }: Surroundings,
 ): Promise<UntaggedPart[]> {

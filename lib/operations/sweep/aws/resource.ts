@@ -1,3 +1,4 @@
+import type { Tag } from '@aws-sdk/client-ec2';
 import type { Plan } from '../../../model/plan/types';
 
 /** In the order of removal. The kinds in one row do not depend on each other. */
@@ -40,6 +41,10 @@ export interface Resource extends UntaggedPart {
   readonly parts?: (lab: Surroundings) => Promise<UntaggedPart[]> | UntaggedPart[];
 }
 
+/** A resource with its tags as AWS gives them. */
+export type Listed = Omit<Resource, 'kind' | 'tags'> & { readonly Tags?: readonly Tag[] };
+export type Listings = Partial<Record<ResourceKind, Promise<Listed[]>>>;
+
 export interface Surroundings {
   /** The ids of the lab's tagged resources. */
   readonly ids: ReadonlySet<string>;
@@ -48,7 +53,7 @@ export interface Surroundings {
   readonly plan: Plan;
 }
 
-export function tagsFromList(list: readonly { Key?: string; Value?: string }[] = []): Tags {
+export function tagsFromList(list: readonly Tag[] = []): Tags {
   return Object.fromEntries(list.map(({ Key = '', Value }) => [Key, Value]));
 }
 

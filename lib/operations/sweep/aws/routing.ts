@@ -1,18 +1,23 @@
 import type { Filter, Route, RouteTable, TransitGatewayVpcAttachment } from '@aws-sdk/client-ec2';
 import { itemsOf } from '../../../clients/aws/listing';
 import { type Clients, isLive, untilGone } from './calls';
-import { type Resource, routeKey, type Surroundings, tagsFromList, type UntaggedPart } from './resource';
+import { type Listed, type Listings, routeKey, type Surroundings, type UntaggedPart } from './resource';
 
 const EVERYWHERE = ['0.0.0.0/0', '::/0'];
 
 const destinationOf = (route: Route): string =>
   route.DestinationCidrBlock ?? route.DestinationIpv6CidrBlock ?? '';
 
-export async function routeTables(aws: Clients, Filters: Filter[]): Promise<Resource[]> {
+export const routing = (aws: Clients, Filters: Filter[]): Listings => ({
+  'route table': routeTables(aws, Filters),
+  'peering connection': peerings(aws),
+  'transit gateway attachment': attachments(aws),
+});
+
+async function routeTables(aws: Clients, Filters: Filter[]): Promise<Listed[]> {
   return (await listTables(aws, Filters)).map((table) => ({
-    kind: 'route table',
     id: table.RouteTableId ?? '',
-    tags: tagsFromList(table.Tags),
+    Tags: table.Tags,
     isIncidental: table.Associations?.some(({ Main }) => Main),
     parts: (lab) => [
       ...routesIn(aws, table, (route) => isLabRoute(route, lab)),
@@ -22,15 +27,14 @@ export async function routeTables(aws: Clients, Filters: Filter[]): Promise<Reso
   }));
 }
 
-export async function peerings(aws: Clients): Promise<Resource[]> {
+async function peerings(aws: Clients): Promise<Listed[]> {
   const found = await itemsOf(
     aws.ec2.paginateDescribeVpcPeeringConnections(),
     (page) => page.VpcPeeringConnections,
   );
   return found.map(({ VpcPeeringConnectionId: id = '', AccepterVpcInfo, Status, Tags }) => ({
-    kind: 'peering connection',
     id,
-    tags: tagsFromList(Tags),
+    Tags,
     // The route back outlives it.
     isIncidental: !isLive(Status?.Code) || Status?.Code === 'deleting',
     parts: async ({ plan, isStray }) => {
@@ -45,15 +49,14 @@ export async function peerings(aws: Clients): Promise<Resource[]> {
   }));
 }
 
-export async function attachments({ ec2 }: Clients): Promise<Resource[]> {
+async function attachments({ ec2 }: Clients): Promise<Listed[]> {
   const list = (TransitGatewayAttachmentIds?: string[]): Promise<TransitGatewayVpcAttachment[]> =>
     itemsOf(ec2.paginateDescribeTransitGatewayVpcAttachments({ TransitGatewayAttachmentIds }), (page) =>
       page.TransitGatewayVpcAttachments?.filter(({ State }) => isLive(State)),
     );
   return (await list()).map(({ TransitGatewayAttachmentId: id = '', State, Tags }) => ({
-    kind: 'transit gateway attachment',
     id,
-    tags: tagsFromList(Tags),
+    Tags,
     remove: async () => {
       if (State !== 'deleting')
         await ec2.deleteTransitGatewayVpcAttachment({ TransitGatewayAttachmentId: id });

@@ -3,16 +3,17 @@ import type { Candidate, Failure } from '../../../lab/findings/candidates';
 import { LAB_TAG, splitLabName, STATE_TAG } from '../../../model/plan/names';
 import type { Plan } from '../../../model/plan/types';
 import { type Clients, unlessGone } from './calls';
-import { domainLists, firewallAssociations, firewallGroups } from './dns-firewall';
-import { instances, volumes } from './hosts';
-import { egressGateways, gateways, groups, subnets, vpcs } from './network';
-import { balancers, endpoints, endpointServices, targetGroups } from './private-link';
-import { resolverEndpoints, resolverRules } from './resolver';
-import { isRecordedIn, type Resource, type UntaggedPart } from './resource';
+import { dnsFirewall } from './dns-firewall';
+import { hosts } from './hosts';
+import { network } from './network';
+import { privateLink } from './private-link';
+import { dnsForwarding } from './resolver';
+import { isRecordedIn, type Resource, type ResourceKind, tagsFromList, type UntaggedPart } from './resource';
 import { rolesAndProfiles } from './roles';
-import { attachments, peerings, routeTables } from './routing';
+import { routing } from './routing';
 import { zones } from './zones';
 
+const LISTERS = [hosts, network, routing, privateLink, dnsForwarding, dnsFirewall];
 const cannotList = (what: string): string => `Cannot list ${what}`;
 
 /** What is tagged for one lab, or for any lab of its environment. A kind that cannot be listed adds a failure. */
@@ -29,33 +30,19 @@ export async function scanAws(
   const filters = [
     { Name: `tag:${LAB_TAG}`, Values: scope === 'lab' ? [lab] : [environment, `${environment}--*`] },
   ];
-  const ownVpcs = vpcs(aws, filters);
-  const lists = {
-    instances: instances(aws, filters),
-    volumes: volumes(aws, filters),
-    VPCs: ownVpcs,
-    subnets: subnets(aws, filters),
-    'security groups': groups(aws, filters),
-    'internet gateways': gateways(aws, filters),
-    'egress-only gateways': egressGateways(aws),
-    'route tables': routeTables(aws, filters),
-    'peering connections': peerings(aws),
-    'transit gateway attachments': attachments(aws),
-    endpoints: endpoints(aws),
-    'endpoint services': endpointServices(aws),
-    'load balancers': balancers(aws),
-    'target groups': targetGroups(aws),
-    'Resolver endpoints': resolverEndpoints(aws),
-    'Resolver rules': resolverRules(aws),
-    'DNS firewall associations': firewallAssociations(aws),
-    'DNS firewall rule groups': firewallGroups(aws),
-    'DNS firewall domain lists': domainLists(aws),
-    'hosted zones': zones(aws, isWanted, ownVpcs),
-    roles: rolesAndProfiles(aws),
-  };
-  const found = await Promise.all(
-    Object.entries(lists).map(([what, list]) => orFailure(what, list, failures)),
+  const listings = LISTERS.flatMap((lister) => Object.entries(lister(aws, filters)));
+  const tagged = listings.map(async ([kind, list]) =>
+    (await orFailure(`${kind}s`, list, failures)).map(({ Tags, ...rest }): Resource => ({
+      ...rest,
+      kind: kind as ResourceKind,
+      tags: tagsFromList(Tags),
+    })),
   );
+  const found = await Promise.all([
+    ...tagged,
+    orFailure('hosted zones', zones(aws, isWanted, Promise.all(tagged)), failures),
+    orFailure('roles', rolesAndProfiles(aws), failures),
+  ]);
   return found.flat().filter(({ tags }) => isWanted(tags[LAB_TAG]));
 }
 

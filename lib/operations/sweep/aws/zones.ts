@@ -9,7 +9,7 @@ import { type Resource, tagsFromList } from './resource';
 export async function zones(
   aws: Clients,
   isWanted: (lab: string) => boolean,
-  vpcs: Promise<Resource[]>,
+  others: Promise<Resource[][]>,
 ): Promise<Resource[]> {
   const { dns, region } = aws;
   const candidates = await itemsOf(dns.paginateListHostedZones(), (page) =>
@@ -26,11 +26,13 @@ export async function zones(
     ]);
     if (!zone?.VPCs?.some(({ VPCRegion }) => VPCRegion === region)) continue;
     // The provider tags a zone only once it is in sync, which takes long enough for a kill.
-    const vpc = (await vpcs.catch(() => [])).find(
-      (each) =>
-        zone.VPCs?.some(({ VPCId }) => VPCId === each.id) &&
-        zone.HostedZone?.Config?.Comment === zoneComment(each.tags[LAB_TAG] ?? ''),
-    );
+    const vpc = (await others)
+      .flat()
+      .find(
+        (each) =>
+          zone.VPCs?.some(({ VPCId }) => VPCId === each.id) &&
+          zone.HostedZone?.Config?.Comment === zoneComment(each.tags[LAB_TAG] ?? ''),
+      );
     const own = tagsFromList(tags?.ResourceTagSet?.Tags);
     found.push({
       kind: 'hosted zone',
