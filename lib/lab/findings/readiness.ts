@@ -1,3 +1,4 @@
+import { TimeoutError, withTimeout } from 'es-toolkit';
 import { messageOf } from '../../base/errors';
 import { failed, type Finding, type Verdict } from '.';
 
@@ -24,16 +25,10 @@ export function examine(
   );
 }
 
-export async function within<T>(ms: number, work: () => T | Promise<T>): Promise<T> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error(`no answer in ${ms / 1000} s`)), ms);
+export function within<T>(ms: number, work: () => T | Promise<T>): Promise<T> {
+  return withTimeout(async () => work(), ms).catch((error: unknown) => {
+    throw error instanceof TimeoutError ? new Error(`no answer in ${ms / 1000} s`) : error;
   });
-  try {
-    return await Promise.race([work(), late]);
-  } finally {
-    clearTimeout(timer);
-  }
 }
 
 function verdictOn(error: unknown, otherwise: string): Verdict {

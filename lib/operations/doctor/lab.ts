@@ -33,13 +33,8 @@ export async function examineLab(name: string): Promise<Finding[]> {
   try {
     plan = buildPlan(findSettings(name));
   } catch (error) {
-    return [
-      {
-        place: name,
-        check: 'file',
-        ...failed(messageOf(error), 'mend that; the other checks need the file'),
-      },
-    ];
+    const verdict = failed(messageOf(error), 'mend that; the other checks need the file');
+    return [{ place: name, check: 'file', ...verdict }];
   }
   return [{ place: plan.lab, check: 'file', ...passed() }, ...(await examine(plan.lab, labChecks(plan)))];
 }

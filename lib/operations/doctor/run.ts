@@ -2,6 +2,7 @@ import { messageOf } from '../../base/errors';
 import { EnvironmentError } from '../../environment/problems';
 import { failed, type Finding } from '../../lab/findings';
 import { examine } from '../../lab/findings/readiness';
+import { type Counts, countsOf, findingLines } from '../../lab/findings/report';
 import { findSettings, labNames } from '../../lab/state/settings';
 import { examineLab } from './lab';
 import { toolChecks } from './tools';
@@ -9,31 +10,20 @@ import { toolChecks } from './tools';
 export interface Diagnosis {
   /** Whether nothing failed. Some checks may have been skipped. */
   readonly ok: boolean;
-  readonly counts: Readonly<Record<Finding['status'], number>>;
+  readonly counts: Counts;
   readonly findings: readonly Finding[];
 }
-
-const LABELS = { passed: 'ok  ', failed: 'FAIL', skipped: 'skip' };
 
 export async function diagnose(name = process.env.HOPLAB_ENV): Promise<Diagnosis> {
   if (name) refuseUnknown(name);
   const parts = await Promise.all([examine('tools', toolChecks()), name ? examineLab(name) : examineEach()]);
   const findings = parts.flat();
-  const count = (status: Finding['status']): number =>
-    findings.filter((each) => each.status === status).length;
-  const counts = { passed: count('passed'), failed: count('failed'), skipped: count('skipped') };
+  const counts = countsOf(findings);
   return { ok: counts.failed === 0, counts, findings };
 }
 
 export function diagnosisLines({ counts, findings }: Diagnosis): string[] {
-  const lines = findings.flatMap(({ status, place, check, detail = '', remedy }) => {
-    const [first, ...more] = detail.split('\n');
-    return [
-      `${LABELS[status]}  ${[place, check, first].filter(Boolean).join(': ')}`,
-      ...more.map((line) => `        ${line}`),
-      ...(remedy ? [`      Remedy: ${remedy}`] : []),
-    ];
-  });
+  const lines = findings.flatMap(findingLines);
   return [...lines, `${counts.failed} failed, ${counts.skipped} not made, ${counts.passed} passed.`];
 }
 
@@ -51,13 +41,8 @@ async function examineEach(): Promise<Finding[]> {
   try {
     names = labNames();
   } catch (error) {
-    return [
-      {
-        place: 'project',
-        check: 'files',
-        ...failed(messageOf(error), "mend that, or run this in the project's folder"),
-      },
-    ];
+    const verdict = failed(messageOf(error), "mend that, or run this in the project's folder");
+    return [{ place: 'project', check: 'files', ...verdict }];
   }
   return (await Promise.all(names.map(examineLab))).flat();
 }

@@ -1,9 +1,10 @@
 /** Draws a lab as text: a frame for each zone, and in it a few rows for each tenant. */
 import { commas, groupBy, inRuns } from '../../base/lists';
 import { labelled, roomInRow, row, WIDTH, wrap } from '../../base/wrap';
+import { STATUS_WORDS } from '../../lab/findings/report';
 import { PROXY } from '../../model/plan/names';
 import type { Arrow, Box, Drawing, Member, Section } from './types';
-import { arrowLabels, groupText, resultTexts, STATUS_WORDS } from './words';
+import { arrowLabels, groupText, resultTexts } from './words';
 
 const INNER = WIDTH - '│ '.length;
 const ROOM = roomInRow(INNER);

@@ -1,16 +1,10 @@
 /** Wording that the renderers share. */
 import { uniq } from 'es-toolkit';
 import { groupBy } from '../../base/lists';
+import { STATUS_WORDS } from '../../lab/findings/report';
 import type { Path } from '../../model/plan/types';
 import { STATUSES } from './marks';
-import type { Arrow, Box, Mark, Result, Status } from './types';
-
-/** As in verify's report. */
-export const STATUS_WORDS: Readonly<Record<Status, string>> = {
-  passed: 'ok',
-  failed: 'FAIL',
-  skipped: 'skip',
-};
+import type { Arrow, Box, Mark, Result } from './types';
 
 /** One text for each purpose, such as `ssh 22, 2222`. */
 export function arrowLabels({ paths, link }: Pick<Arrow, 'paths' | 'link'>): string[] {

@@ -1,6 +1,7 @@
 import { sumBy } from 'es-toolkit';
 import junit, { type TestSuite } from 'junit-report-builder';
 import type { Finding } from '../../lab/findings';
+import { STATUS_WORDS } from '../../lab/findings/report';
 
 export interface Phase {
   readonly name: string;
@@ -18,11 +19,9 @@ export interface RecreateReport {
   readonly findings: readonly Finding[];
 }
 
-const LABELS = { passed: 'ok  ', failed: 'FAIL', skipped: 'skip' };
-
 export function summaryLines({ lab, ok, seconds, phases }: RecreateReport): string[] {
   const line = ({ name, status, seconds, detail = '' }: Phase): string =>
-    `${LABELS[status]}  ${name.padEnd(8)}${seconds.toFixed(1).padStart(7)} s  ${detail.split('\n')[0]}`.trimEnd();
+    `${STATUS_WORDS[status].padEnd(5)} ${name.padEnd(8)}${seconds.toFixed(1).padStart(7)} s  ${detail.split('\n')[0]}`.trimEnd();
   return [...phases.map(line), `Lab ${lab} was ${ok ? '' : 'NOT '}recreated, in ${Math.round(seconds)} s.`];
 }
 

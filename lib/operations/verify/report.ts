@@ -1,19 +1,18 @@
 import { uniq } from 'es-toolkit';
 import type { Finding } from '../../lab/findings';
+import { type Counts, countsOf, findingLines } from '../../lab/findings/report';
 
 export interface Report {
   readonly lab: string;
   /** True only if every check was made and passed. */
   readonly ok: boolean;
-  readonly counts: Readonly<Record<Finding['status'], number>>;
+  readonly counts: Counts;
   readonly seconds: number;
   readonly findings: readonly Finding[];
 }
 
 export function buildReport(lab: string, findings: readonly Finding[], elapsedMs: number): Report {
-  const count = (status: Finding['status']): number =>
-    findings.filter((finding) => finding.status === status).length;
-  const counts = { passed: count('passed'), failed: count('failed'), skipped: count('skipped') };
+  const counts = countsOf(findings);
   return {
     lab,
     ok: counts.passed === findings.length,
@@ -38,13 +37,4 @@ export function summaryLine({ lab, ok, counts, seconds, findings }: Report): str
     findings.filter(({ status }) => status === 'failed').map(({ place, culprit }) => culprit ?? place),
   );
   return `Lab ${lab} is NOT verified: ${counts.failed} failed, ${counts.skipped} skipped, ${counts.passed} passed. Look at: ${places.join(', ')}.`;
-}
-
-function findingLines({ status, place, check, cause, detail = '', remedy }: Finding): string[] {
-  const [first, ...more] = detail.split('\n');
-  return [
-    `${status === 'failed' ? 'FAIL' : 'skip'}  ${[place, check, cause, first].filter(Boolean).join(': ')}`,
-    ...more.map((line) => `        ${line}`),
-    ...(remedy ? [`      Remedy: ${remedy}`] : []),
-  ];
 }
