@@ -36,19 +36,16 @@ export function areasOf(plan: Plan, marks: Marks): Area[] {
   const zoneName = (zone: number): string =>
     `zone ${(typeof plan.zones === 'number' ? undefined : plan.zones[zone]) ?? zone + 1}`;
   const egress = plan.subnets[EGRESS_SUBNET];
-  return [
-    ...zonesOf(plan).map((zone) => ({ title: zoneName(zone), sections: sectionsIn(String(zone)) })),
-    ...(shared.has(ALL_ZONES) ? [{ title: 'across zones', sections: sectionsIn(ALL_ZONES) }] : []),
-    ...(egress
-      ? [
-          {
-            title: `egress VPC ${egress.cidr}, ${zoneName(egress.zone)}`,
-            inEgressVpc: true as const,
-            sections: sectionsIn(EGRESS_AREA),
-          },
-        ]
-      : []),
-  ];
+  const areas: Area[] = zonesOf(plan).map((zone) => ({
+    title: zoneName(zone),
+    sections: sectionsIn(String(zone)),
+  }));
+  if (shared.has(ALL_ZONES)) areas.push({ title: 'across zones', sections: sectionsIn(ALL_ZONES) });
+  if (egress) {
+    const title = `egress VPC ${egress.cidr}, ${zoneName(egress.zone)}`;
+    areas.push({ title, inEgressVpc: true, sections: sectionsIn(EGRESS_AREA) });
+  }
+  return areas;
 }
 
 function sharedBoxes(plan: Plan, marks: Marks): { area: string; box: Box }[] {

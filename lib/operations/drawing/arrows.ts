@@ -1,6 +1,6 @@
 /** Finds the boxes at the ends of the Plan's paths. It adds no path and drops none. */
-import { BlockList, isIPv4 } from 'node:net';
-import { uniq } from 'es-toolkit';
+import { memoize, uniq } from 'es-toolkit';
+import { contains } from '../../base/ip-ranges';
 import { groupBy } from '../../base/lists';
 import { get } from '../../base/records';
 import { hostIn, isExisting } from '../../model/plan/hosts';
@@ -44,7 +44,7 @@ export function mergeArrows(arrows: readonly Arrow[], ids?: ReadonlyMap<string, 
 
 function partyIds({ openshift, company, s3Buckets }: Plan): (party: Party) => string {
   const subnets = new Map(Object.entries(openshift?.subnets ?? {}).map(([id, cidr]) => [cidr, id]));
-  const isInCompany = rangeTest(company?.ranges ?? []);
+  const isInCompany = memoize((cidr: string) => company?.ranges.some((range) => contains(range, cidr)));
   const servers = groupBy(
     Object.entries(company?.servers ?? {}).flatMap(([name, ranges]) =>
       ranges.map((cidr) => ({ name, cidr })),
@@ -66,26 +66,6 @@ function partyIds({ openshift, company, s3Buckets }: Plan): (party: Party) => st
         .join(', ');
     const where = Object.values(INTERNET).includes(cidr) ? 'internet ' : isInCompany(cidr) ? 'company ' : '';
     return `${OUTSIDE}${where}${cidr}${name ? ` (${name})` : ''}`;
-  };
-}
-
-/** Whether a range lies wholly in one of these. */
-function rangeTest(ranges: readonly string[]): (cidr: string) => boolean {
-  const split = (cidr: string): [address: string, prefix: number] => {
-    const [address = '', prefix] = cidr.split('/');
-    return [address, Number(prefix)];
-  };
-  const blocks = ranges
-    .map(split)
-    .filter(([address]) => isIPv4(address))
-    .map(([address, prefix]) => {
-      const list = new BlockList();
-      list.addSubnet(address, prefix);
-      return { list, prefix };
-    });
-  return (cidr) => {
-    const [address, prefix] = split(cidr);
-    return blocks.some((block) => prefix >= block.prefix && block.list.check(address));
   };
 }
 

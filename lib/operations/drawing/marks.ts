@@ -1,6 +1,8 @@
 /** Sorts verify's findings by what they are about. */
+import { mapValues, partition } from 'es-toolkit';
 import { groupBy } from '../../base/lists';
 import type { Finding } from '../../lab/findings';
+import { STATUS_WORDS } from '../../lab/findings/report';
 import type { Plan } from '../../model/plan/types';
 import type { Mark, Result, Status } from './types';
 
@@ -15,10 +17,11 @@ export interface Marks {
 
 export function marksOf({ hosts, existing }: Plan, findings?: readonly Finding[]): Marks {
   if (!findings) return { ofHost: () => undefined, ofGroup: () => undefined, results: [] };
-  const isOfHost = ({ place }: Finding): boolean =>
-    Object.hasOwn(hosts, place) || Object.hasOwn(existing, place);
-  const others = findings.filter((finding) => !isOfHost(finding));
-  const byHost = groupBy(findings.filter(isOfHost), ({ place }) => place);
+  const [ofHosts, others] = partition(
+    findings,
+    ({ place }) => Object.hasOwn(hosts, place) || Object.hasOwn(existing, place),
+  );
+  const byHost = groupBy(ofHosts, ({ place }) => place);
   // A security group's check is named after it.
   const byCheck = groupBy(others, ({ check }) => check);
   return {
@@ -26,11 +29,7 @@ export function marksOf({ hosts, existing }: Plan, findings?: readonly Finding[]
     ofGroup: (id) => worstOf((byCheck.get(id) ?? []).map(({ status }) => status)),
     results: [...groupBy(others, ({ place }) => place)].map(([place, own]) => ({
       place,
-      checks: {
-        failed: checksWith('failed', own),
-        skipped: checksWith('skipped', own),
-        passed: checksWith('passed', own),
-      },
+      checks: mapValues(STATUS_WORDS, (_, status) => checksWith(status, own)),
     })),
   };
 }

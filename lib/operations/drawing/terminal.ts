@@ -1,4 +1,5 @@
 /** Draws a lab as text: a frame for each zone, and in it a few rows for each tenant. */
+import { partition } from 'es-toolkit';
 import { commas, groupBy, inRuns } from '../../base/lists';
 import { labelled, roomInRow, row, WIDTH, wrap } from '../../base/wrap';
 import { STATUS_WORDS } from '../../lab/findings/report';
@@ -12,11 +13,7 @@ const ROOM = roomInRow(INNER);
 /** `facts` are lines to go under the title. */
 export function toTerminal(drawing: Drawing, facts: readonly string[] = []): string[] {
   const ends = new Ends(drawing);
-  const arrows = new Map<Section | undefined, Arrow[]>();
-  for (const arrow of drawing.arrows) {
-    const home = ends.homeOf(arrow);
-    if (!arrows.get(home)?.push(arrow)) arrows.set(home, [arrow]);
-  }
+  const arrows = groupBy(drawing.arrows, (arrow) => ends.homeOf(arrow));
   const frames = drawing.areas.flatMap(({ title, sections }, index) => [
     `${index === 0 ? '┌' : '├'}─ ${title}${sections.length === 0 ? ': no hosts' : ''} `.padEnd(WIDTH, '─'),
     ...sections
@@ -68,7 +65,7 @@ class Ends {
 function sectionLines(section: Section, arrows: readonly Arrow[], ends: Ends): string[] {
   const isStep = ({ from, to }: Arrow): boolean =>
     section.tenant !== undefined && from !== to && ends.isIn(section, from) && ends.isIn(section, to);
-  const sides = groupBy(arrows, (arrow) => {
+  const sides = groupBy(arrows, (arrow): string => {
     if (isStep(arrow)) return 'steps';
     if (!ends.isIn(section, arrow.from)) return 'in';
     return ends.isIn(section, arrow.to) ? 'within' : 'out';
@@ -126,8 +123,7 @@ function arrowLines(section: Section, arrows: readonly Arrow[], ends: Ends): str
   const list = (names: readonly string[]): string[] =>
     names.map((name, index) => (index < names.length - 1 ? `${name},` : name));
   return [...groupBy(arrows, (arrow) => `${arrowText(arrow)} ${arrow.to}`).values()].flatMap((same) => {
-    const own = same.filter(({ from }) => ends.isIn(section, from));
-    const others = same.filter(({ from }) => !ends.isIn(section, from));
+    const [own, others] = partition(same, ({ from }) => ends.isIn(section, from));
     const names = (some: readonly Arrow[]): string[] =>
       some.flatMap(({ from }) => ends.namesOf(section, from));
     const sources = [...inRuns(names(own)), ...names(others)];
