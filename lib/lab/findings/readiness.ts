@@ -9,7 +9,7 @@ export interface Check {
   readonly remedy: string;
 }
 
-const DEADLINE_MS = 45_000;
+export const DEADLINE_MS = 45_000;
 
 /** Runs checks side by side. Whatever one throws becomes its verdict. */
 export function examine(

@@ -29,11 +29,11 @@ export function machineChecks(demands: Demands, avoidedZone: Promise<string>, de
   ];
 }
 
-/** One failure for all faults, each a detail and its remedy. */
-function verdictOn(faults: readonly (readonly [string, string])[]): Verdict {
-  const joined = (index: 0 | 1, separator: string): string =>
-    uniq(faults.map((fault) => fault[index])).join(separator);
-  return faults.length === 0 ? passed() : failed(joined(0, '\n'), joined(1, '; '));
+/** One failure for all that failed. */
+function merged(verdicts: readonly Verdict[]): Verdict {
+  const faults = verdicts.filter(({ status }) => status === 'failed');
+  const all = (key: 'detail' | 'remedy'): unknown[] => uniq(faults.map((fault) => fault[key]));
+  return faults.length === 0 ? passed() : failed(all('detail').join('\n'), all('remedy').join('; '));
 }
 
 async function newestImage(ec2: EC2, image: Machines['image']): Promise<Image | undefined> {
@@ -51,25 +51,22 @@ async function checkImages(ec2: EC2, { machines, region }: Demands): Promise<Ver
     async ({ image }) => [imageKey(image), await newestImage(ec2, image)] as const,
   );
   const found = new Map(await Promise.all(images));
-  return verdictOn(
-    machines.flatMap(({ ids: [id], image, diskGb }): [string, string][] => {
-      const { Name, RootDeviceName, BlockDeviceMappings = [] } = found.get(imageKey(image)) ?? {};
-      if (!found.get(imageKey(image)))
-        return [
-          [
-            `${region} has no image ${imageKey(image)} for ${id}`,
-            'name an image that this account can launch there',
-          ],
-        ];
+  return merged(
+    machines.map(({ ids: [id], image, diskGb }) => {
+      const key = imageKey(image);
+      const { Name, RootDeviceName, BlockDeviceMappings = [] } = found.get(key) ?? {};
+      if (!found.get(key))
+        return failed(
+          `${region} has no image ${key} for ${id}`,
+          'name an image that this account can launch there',
+        );
       const root = BlockDeviceMappings.find(({ DeviceName }) => DeviceName === RootDeviceName);
       const rootGb = root?.Ebs?.VolumeSize ?? 0;
-      if (diskGb >= rootGb) return [];
-      return [
-        [
-          `${id} has a disk of ${diskGb} GB, and its image ${Name} takes ${rootGb}`,
-          `give each host with that image "diskGb: ${rootGb}" or more`,
-        ],
-      ];
+      if (diskGb >= rootGb) return passed();
+      return failed(
+        `${id} has a disk of ${diskGb} GB, and its image ${Name} takes ${rootGb}`,
+        `give each host with that image "diskGb: ${rootGb}" or more`,
+      );
     }),
   );
 }
@@ -82,19 +79,17 @@ async function checkTypes(ec2: EC2, { machines, region, zones }: Demands, avoide
       Filters: [{ Name: 'instance-type', Values: uniq(machines.map(({ size }) => size)) }],
     }),
   ]);
-  return verdictOn(
-    machines.flatMap(({ ids: [id], size, zone }): [string, string][] => {
+  return merged(
+    machines.map(({ ids: [id], size, zone }) => {
       const offering = InstanceTypeOfferings.filter(({ InstanceType }) => InstanceType === size)
         .map(({ Location }) => Location)
         .sort();
-      if (offering.includes(names[zone])) return [];
+      if (offering.includes(names[zone])) return passed();
       const others = offering.length > 0 ? `, or list in "zones" only some of ${offering.join(', ')}` : '';
-      return [
-        [
-          `${id} is a ${size}, which ${offering.length > 0 ? names[zone] : region} does not offer`,
-          `choose another size${others}`,
-        ],
-      ];
+      return failed(
+        `${id} is a ${size}, which ${offering.length > 0 ? names[zone] : region} does not offer`,
+        `choose another size${others}`,
+      );
     }),
   );
 }

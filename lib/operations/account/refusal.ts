@@ -1,5 +1,6 @@
+import { zip } from 'es-toolkit';
 import type { Caller } from '../../clients/aws/identity';
-import { type Check, within } from '../../lab/findings/readiness';
+import { type Check, DEADLINE_MS, within } from '../../lab/findings/readiness';
 import { type Demands, grown } from '../../model/plan/demands';
 import type { Plan } from '../../model/plan/types';
 import { firewallRightsCheck } from './firewall-rights';
@@ -14,8 +15,6 @@ export interface Situation {
   readonly deployed?: Plan;
 }
 
-const DEADLINE_MS = 45_000;
-
 /** Why a deploy would stop half way, or empty. What AWS does not tell is no reason to refuse. */
 export async function refusalOf(
   demands: Demands,
@@ -28,17 +27,14 @@ export async function refusalOf(
     ...machineChecks(demands, Promise.resolve(avoidedZone), deployed),
     ...(demands.dnsFirewall && !deployed?.dnsFirewall ? [firewallRightsCheck(demands, caller)] : []),
   ];
-  const faults = await Promise.all(
-    checks.map(async ({ name, run }) => {
-      const verdict = await within(DEADLINE_MS, run).catch(() => undefined);
-      return verdict?.status === 'failed'
-        ? [`- ${name}: ${verdict.detail}\n  Remedy: ${verdict.remedy}`]
-        : [];
-    }),
+  const verdicts = await Promise.all(
+    checks.map(({ run }) => within(DEADLINE_MS, run).catch(() => undefined)),
   );
-  if (faults.flat().length === 0) return '';
-  return [
-    `The account cannot take ${demands.lab}, so this deploy has changed nothing.`,
-    ...faults.flat(),
-  ].join('\n');
+  const faults = zip(checks, verdicts).flatMap(([{ name }, verdict]) =>
+    verdict?.status === 'failed' ? `- ${name}: ${verdict.detail}\n  Remedy: ${verdict.remedy}` : [],
+  );
+  if (faults.length === 0) return '';
+  return [`The account cannot take ${demands.lab}, so this deploy has changed nothing.`, ...faults].join(
+    '\n',
+  );
 }
