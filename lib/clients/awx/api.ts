@@ -42,7 +42,7 @@ export class Awx {
     private readonly api: ApiClient,
     private readonly prefix: string,
     /** Whose token it is. */
-    private readonly user: User,
+    readonly user: User,
     /** What to do when the token may not do something. */
     readonly ifRefused: string,
   ) {}
@@ -70,10 +70,6 @@ export class Awx {
       `${access.url} has no AWX API at ${PREFIXES.join(' or ')}.\n` +
         "  Remedy: give the address of AWX's web page, with no path. From AAP 2.5 on, that is the gateway's",
     );
-  }
-
-  get userId(): number {
-    return this.user.id;
   }
 
   requireSuperuser(): void {

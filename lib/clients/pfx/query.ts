@@ -1,6 +1,7 @@
 /** Checks the query of the `external` data source, and turns it into one request for each certificate. */
 import { type KeyObject, randomUUID } from 'node:crypto';
 import { InputError } from '../../base/errors';
+import { isObject } from '../../base/records';
 import {
   DEFAULT_DAYS,
   MAX_ID_LENGTH,
@@ -65,7 +66,7 @@ function parseObject(json: string, name: string): object {
 }
 
 function asObject(value: unknown, name: string): object {
-  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;
+  if (isObject(value)) return value;
   throw new InputError(`${name} must be a JSON object.`);
 }
 

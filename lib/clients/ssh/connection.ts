@@ -51,8 +51,7 @@ export class SshConnection {
     if (via) this.onLoss(via.onLoss((error) => this.lose(error)));
 
     // ssh2's own keepalive counts only answers, which a slow link holds back for longer than it waits.
-    const peer = { socket, ping: (): void => void this.roundTrip() };
-    this.stopKeepalive = startKeepalive(peer, via?.roundTrip, () =>
+    this.stopKeepalive = startKeepalive(socket, this.roundTrip, via?.roundTrip, () =>
       lose('the connection was lost (Keepalive timeout)'),
     );
     this.onLoss(this.stopKeepalive);

@@ -27,27 +27,21 @@ export function startDeadline(
   });
 }
 
-export interface Peer {
-  /** Any byte that comes from it is a sign of life. */
-  readonly socket: Readable;
-  /** Asks for an answer. */
-  ping(): void;
-}
-
-/** Calls `onSilence` once a peer has been silent for 45 to 60 s. `carrier` is the link that leads to it. */
+/** Calls `onSilence` once no byte has come from `socket` for 45 to 60 s. `carrier` is the link that it runs over. */
 export function startKeepalive(
-  peer: Peer,
+  socket: Readable,
+  ping: RoundTrip,
   carrier: RoundTrip | undefined,
   onSilence: () => void,
 ): () => void {
   let silent = 0;
   let wasHeard = true;
-  peer.socket.on('data', () => (wasHeard = true));
+  socket.on('data', () => (wasHeard = true));
   return repeat(KEEPALIVE_MS, carrier, () => {
     silent = wasHeard ? 0 : silent + 1;
     wasHeard = false;
     // It is sent even while data arrives, because sshd wants signs of life too.
-    if (silent < SILENT_KEEPALIVES) peer.ping();
+    if (silent < SILENT_KEEPALIVES) void ping();
     else onSilence();
     return silent < SILENT_KEEPALIVES;
   });

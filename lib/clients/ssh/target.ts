@@ -1,4 +1,8 @@
-import type { ManagedInstance } from './ssm/types';
+import type { AwsAccess } from '../../model/stored/aws-access';
+
+/** An instance as Session Manager knows it. */
+export type ManagedInstance = AwsAccess & { readonly instanceId: string };
+export type SessionTarget = Required<Pick<SshTarget, 'name' | 'port' | 'session'>>;
 
 export interface SshTarget {
   /** What messages call this host. */

@@ -6,7 +6,7 @@ import { HOPLAB_PROGRAM, packageText } from '../../base/package-files';
 import { writePrivateFile } from '../../base/private-files';
 import { hostBlock, knownHostLines } from '../../clients/ssh/openssh-files';
 import { quote } from '../../clients/ssh/shell';
-import type { ManagedInstance } from '../../clients/ssh/ssm/types';
+import type { ManagedInstance } from '../../clients/ssh/target';
 import { allHosts, type AnyHost, hasSsh } from '../../model/plan/hosts';
 import type { DeployedLab } from '../../model/stored/manifest';
 import { exportKeys, keyFilesOf, personaFolder, tenantFolder } from './key-files';

@@ -7,13 +7,9 @@ import { serviceHost } from '../../model/plan/partition';
 import type { DeployedLab } from '../../model/stored/manifest';
 import { openshiftOf } from './settings';
 
-export interface ClusterProxy {
-  readonly httpProxy: string;
-  readonly httpsProxy: string;
-  readonly noProxy: string;
-}
-
-export function clusterProxy(lab: DeployedLab): ClusterProxy | undefined {
+export function clusterProxy(
+  lab: DeployedLab,
+): Record<'httpProxy' | 'httpsProxy' | 'noProxy', string> | undefined {
   const url = proxyUrl(lab);
   if (!url) return undefined;
   const s3 = ['s3', 's3.dualstack'].map((name) => serviceHost(name, lab.manifest.plan.region));

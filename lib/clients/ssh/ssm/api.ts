@@ -5,12 +5,18 @@ import { holdSecret } from '../../../base/secrets';
 import type { AwsAccess } from '../../../model/stored/aws-access';
 import { withAws } from '../../aws/client';
 import { SshError, type SshFailure } from '../errors';
-import type { SessionTarget, StartedSession } from './types';
+import type { SessionTarget } from '../target';
 
 /** AWS starts only a few sessions a second, and a large lab asks for all of its own at once. */
 const ATTEMPTS = 7;
 const TERMINATE_TIMEOUT_MS = 5000;
 const NO_AGENT = ['TargetNotConnected', 'InvalidTarget', 'InvalidInstanceId'];
+
+/** The call of StartSession, both halves of which the plugin wants. */
+export interface StartedSession {
+  readonly request: object;
+  readonly response: Record<'SessionId' | 'TokenValue' | 'StreamUrl', string>;
+}
 
 export async function startSession(target: SessionTarget, signal: AbortSignal): Promise<StartedSession> {
   const { name, port, session } = target;

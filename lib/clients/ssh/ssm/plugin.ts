@@ -3,7 +3,7 @@ import { type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child
 import { promisify } from 'node:util';
 import { messageOf } from '../../../base/errors';
 import { SshError } from '../errors';
-import type { StartedSession } from './types';
+import type { StartedSession } from './api';
 
 export const PLUGIN = 'session-manager-plugin';
 /** Up to this version, it takes the token only as an argument, which every user of the machine can read. */

@@ -1,10 +1,10 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { Duplex } from 'node:stream';
 import { SshError, type SshFailure } from '../errors';
+import type { SessionTarget } from '../target';
 import { startSession, terminateSession } from './api';
 import { pluginEnv } from './credentials';
 import { checkPlugin, PLUGIN, startPlugin, stopPlugin } from './plugin';
-import type { SessionTarget } from './types';
 
 const OPEN_TIMEOUT_MS = 30_000;
 const LONGEST_PREAMBLE = 16 * 1024;

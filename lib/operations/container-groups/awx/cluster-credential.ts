@@ -19,7 +19,7 @@ export async function createClusterCredential(
     ...kind.scope,
     name: tenant.name,
     description: tenant.mark,
-    user: awx.userId,
+    user: awx.user.id,
     // Without the CA, AWX checks no certificate, whatever verify_ssl says.
     inputs: { host: url, bearer_token: token, verify_ssl: true, ssl_ca_cert: ca },
   });

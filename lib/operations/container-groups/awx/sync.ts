@@ -16,15 +16,10 @@ import {
 } from './objects';
 import { save } from './save';
 
-/** Finds, without changing anything, what would stop `syncTenant`. */
-export async function checkTenant(awx: Awx, owner: AwxOwner, organization: string): Promise<void> {
-  await survey(awx, owner, organization);
-}
-
 /** Creates the tenant's objects. Those that job templates use are updated in place, so that templates and grants survive. */
 export async function syncTenant(awx: Awx, tenant: AwxTenant, log: Log): Promise<void> {
   const { name, mark, machine } = tenant;
-  const { organization, objects } = await survey(awx, tenant, tenant.organization);
+  const { organization, objects } = await checkTenant(awx, tenant, tenant.organization);
   await unlinkOrganizations(awx, objects, organization);
   for (const inventory of [...objects.inventory.ours, ...objects.inventory.foreign]) {
     if (inventory.pending_deletion) await waitUntilGone(awx, objects.inventory, inventory, log);
@@ -63,7 +58,8 @@ export async function syncTenant(awx: Awx, tenant: AwxTenant, log: Log): Promise
   await syncContents(awx, inventory, tenant, log);
 }
 
-async function survey(
+/** Finds, without changing anything, what would stop `syncTenant`. */
+export async function checkTenant(
   awx: Awx,
   owner: AwxOwner,
   organizationName: string,
