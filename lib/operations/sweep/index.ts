@@ -1,4 +1,3 @@
-import { messageOf } from '../../base/errors';
 import type { Log } from '../../base/log';
 import { signIn } from '../../clients/aws/identity';
 import type { Failure } from '../../lab/findings/candidates';
@@ -12,6 +11,7 @@ import { missedVpcs, scanAws } from './aws/scan';
 import { sweepLab, type SweptItem } from './lab';
 import { type ExpiredLab, expiredLabs } from './lifetime';
 import { refuseProtected } from './refusals';
+import { listOrNoteFailure } from './survey';
 
 export interface SweepOptions {
   /** @default false, which only lists */
@@ -41,11 +41,8 @@ export async function sweep(environment: Environment, options: SweepOptions, log
     const resources = await scanAws(aws, plan.lab, 'environment', failures);
     const mayHideNamesake = missedVpcs(failures);
     const settings = { account, resources, mayHideNamesake, remove, removesRecorded, claim, failures, log };
-    const noted = (error: unknown): [] => {
-      failures.push({ system: 'AWS', message: messageOf(error) });
-      return [];
-    };
-    const expired = plan.protected ? [] : await expiredLabs(resources, placeOfPlan(plan), claim).catch(noted);
+    const noting = <T>(list: Promise<T[]>): Promise<T[]> => listOrNoteFailure('AWS', list, failures);
+    const expired = plan.protected ? [] : await noting(expiredLabs(resources, placeOfPlan(plan), claim));
     if (!removesRecorded) return { lab: plan.lab, things: await sweepLab(plan, settings), expired, failures };
 
     const things: SweptItem[] = [];
@@ -53,7 +50,7 @@ export async function sweep(environment: Environment, options: SweepOptions, log
     for (const { lab } of expired) {
       // What stays of one lab must not keep the secrets of the next.
       const own = { ...settings, failures: [...ofScan] };
-      things.push(...(await sweepLab(buildPlan({ ...environment, name: lab }), own).catch(noted)));
+      things.push(...(await noting(sweepLab(buildPlan({ ...environment, name: lab }), own))));
       failures.push(...own.failures.slice(ofScan.length));
     }
     return { lab: plan.lab, things, expired, failures };

@@ -5,14 +5,40 @@ import { BALANCER_PREFIX } from '../../../model/stored/resource-names';
 import { type Clients, isLive, throwUnsuccessful, unlessGone, untilGone } from './calls';
 import type { Listed, Listings, Tags, UntaggedPart } from './resource';
 
-export const privateLink = (aws: Clients): Listings => ({
-  endpoint: endpoints(aws),
-  'endpoint service': endpointServices(aws),
-  'load balancer': balancers(aws),
-  'target group': targetGroups(aws),
+const isHoplabs = (name = ''): boolean => name.startsWith(BALANCER_PREFIX);
+
+export const privateLink = ({ ec2, elb }: Clients): Listings => ({
+  endpoint: endpoints(ec2),
+  'endpoint service': itemsOf(ec2.paginateDescribeVpcEndpointServiceConfigurations(), (page) =>
+    page.ServiceConfigurations?.filter(({ ServiceState }) => isLive(ServiceState)).map(
+      ({ ServiceId: id = '', Tags }) => ({
+        id,
+        Tags,
+        remove: () =>
+          ec2.deleteVpcEndpointServiceConfigurations({ ServiceIds: [id] }).then(throwUnsuccessful),
+      }),
+    ),
+  ),
+  'load balancer': itemsOf(elb.paginateDescribeLoadBalancers(), (page) =>
+    page.LoadBalancers?.filter((each) => isHoplabs(each.LoadBalancerName)).map(
+      ({ LoadBalancerArn: id = '' }) => ({
+        id,
+        parts: () => listeners(elb, id),
+        remove: () => elb.deleteLoadBalancer({ LoadBalancerArn: id }),
+      }),
+    ),
+  ).then((found) => withTags(elb, found)),
+  'target group': itemsOf(elb.paginateDescribeTargetGroups(), (page) =>
+    page.TargetGroups?.filter((each) => isHoplabs(each.TargetGroupName)).map(
+      ({ TargetGroupArn: id = '' }) => ({
+        id,
+        remove: () => elb.deleteTargetGroup({ TargetGroupArn: id }),
+      }),
+    ),
+  ).then((found) => withTags(elb, found)),
 });
 
-async function endpoints({ ec2 }: Clients): Promise<Listed[]> {
+async function endpoints(ec2: Clients['ec2']): Promise<Listed[]> {
   const list = (VpcEndpointIds?: string[]): Promise<VpcEndpoint[]> =>
     itemsOf(ec2.paginateDescribeVpcEndpoints({ VpcEndpointIds }), (page) =>
       page.VpcEndpoints?.filter(({ State }) => State?.toLowerCase() !== 'deleted'),
@@ -28,46 +54,7 @@ async function endpoints({ ec2 }: Clients): Promise<Listed[]> {
   }));
 }
 
-async function endpointServices({ ec2 }: Clients): Promise<Listed[]> {
-  const found = await itemsOf(ec2.paginateDescribeVpcEndpointServiceConfigurations(), (page) =>
-    page.ServiceConfigurations?.filter(({ ServiceState }) => isLive(ServiceState)),
-  );
-  return found.map(({ ServiceId: id = '', Tags }) => ({
-    id,
-    Tags,
-    remove: async () =>
-      throwUnsuccessful(await ec2.deleteVpcEndpointServiceConfigurations({ ServiceIds: [id] })),
-  }));
-}
-
-async function balancers(aws: Clients): Promise<Listed[]> {
-  const found = await itemsOf(aws.elb.paginateDescribeLoadBalancers(), (page) =>
-    page.LoadBalancers?.filter(({ LoadBalancerName }) => LoadBalancerName?.startsWith(BALANCER_PREFIX)),
-  );
-  return Promise.all(
-    found.map(async ({ LoadBalancerArn: id = '' }): Promise<Listed> => ({
-      id,
-      Tags: await tagsAt(aws, id),
-      parts: () => listeners(aws, id),
-      remove: () => aws.elb.deleteLoadBalancer({ LoadBalancerArn: id }),
-    })),
-  );
-}
-
-async function targetGroups(aws: Clients): Promise<Listed[]> {
-  const found = await itemsOf(aws.elb.paginateDescribeTargetGroups(), (page) =>
-    page.TargetGroups?.filter(({ TargetGroupName }) => TargetGroupName?.startsWith(BALANCER_PREFIX)),
-  );
-  return Promise.all(
-    found.map(async ({ TargetGroupArn: id = '' }): Promise<Listed> => ({
-      id,
-      Tags: await tagsAt(aws, id),
-      remove: () => aws.elb.deleteTargetGroup({ TargetGroupArn: id }),
-    })),
-  );
-}
-
-async function listeners({ elb }: Clients, LoadBalancerArn: string): Promise<UntaggedPart[]> {
+async function listeners(elb: Clients['elb'], LoadBalancerArn: string): Promise<UntaggedPart[]> {
   const found = await itemsOf(elb.paginateDescribeListeners({ LoadBalancerArn }), (page) =>
     page.Listeners?.filter(({ Port = 0 }) =>
       [PROXY_PORT, ...Object.values(SERVICE_PROXY_PORTS)].includes(Port),
@@ -80,6 +67,11 @@ async function listeners({ elb }: Clients, LoadBalancerArn: string): Promise<Unt
   }));
 }
 
-async function tagsAt({ elb }: Clients, arn: string): Promise<Listed['Tags']> {
-  return (await unlessGone(elb.describeTags({ ResourceArns: [arn] })))?.TagDescriptions?.[0]?.Tags;
+function withTags(elb: Clients['elb'], found: readonly Listed[]): Promise<Listed[]> {
+  return Promise.all(
+    found.map(async (each) => {
+      const answer = await unlessGone(elb.describeTags({ ResourceArns: [each.id] }));
+      return { ...each, Tags: answer?.TagDescriptions?.[0]?.Tags };
+    }),
+  );
 }

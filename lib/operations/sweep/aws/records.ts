@@ -1,10 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type {
-  ListResourceRecordSetsRequest,
-  ListResourceRecordSetsResponse,
-  ResourceRecordSet,
-  Route53,
-} from '@aws-sdk/client-route-53';
+import type { ListResourceRecordSetsResponse, ResourceRecordSet, Route53 } from '@aws-sdk/client-route-53';
+import { chunk } from 'es-toolkit';
 import { limitPages } from '../../../clients/http/pages';
 import { HOST_TTL } from '../../../model/stored/resource-names';
 import type { Clients } from './calls';
@@ -32,16 +28,16 @@ export async function records(
 
 async function addressRecords(dns: Route53, HostedZoneId: string): Promise<ResourceRecordSet[]> {
   const sets: ResourceRecordSet[] = [];
-  let next: ListResourceRecordSetsRequest | undefined = { HostedZoneId };
-  for (let count = 1; next; count += 1) {
+  let page: Partial<ListResourceRecordSetsResponse> = { IsTruncated: true };
+  for (let count = 1; page.IsTruncated; count += 1) {
     limitPages(count, `The list of the records in ${HostedZoneId}`);
-    const page: ListResourceRecordSetsResponse = await dns.listResourceRecordSets(next);
+    page = await dns.listResourceRecordSets({
+      HostedZoneId,
+      StartRecordName: page.NextRecordName,
+      StartRecordType: page.NextRecordType,
+      StartRecordIdentifier: page.NextRecordIdentifier,
+    });
     sets.push(...(page.ResourceRecordSets ?? []));
-    const { NextRecordName: StartRecordName, NextRecordType: StartRecordType } = page;
-    const StartRecordIdentifier = page.NextRecordIdentifier;
-    next = page.IsTruncated
-      ? { HostedZoneId, StartRecordName, StartRecordType, StartRecordIdentifier }
-      : undefined;
   }
   return sets.filter(({ Type }) => Type === 'A');
 }
@@ -57,10 +53,8 @@ function batchedRemoval(dns: Route53, HostedZoneId: string): (name: string) => P
     batch = undefined;
     // One record that has gone meanwhile would fail its whole batch.
     const sets = (await addressRecords(dns, HostedZoneId)).filter(({ Name }) => names.has(Name));
-    while (sets.length > 0) {
-      const Changes = sets
-        .splice(0, BATCH)
-        .map((ResourceRecordSet) => ({ Action: 'DELETE' as const, ResourceRecordSet }));
+    for (const some of chunk(sets, BATCH)) {
+      const Changes = some.map((ResourceRecordSet) => ({ Action: 'DELETE' as const, ResourceRecordSet }));
       await dns.changeResourceRecordSets({ HostedZoneId, ChangeBatch: { Changes } });
     }
   };
