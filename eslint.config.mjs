@@ -9,12 +9,22 @@ const forbidImports = (group, message) => ({
 /** Refuses `==`, `switch` and table look-ups on variables and properties of these names. */
 const forbidTests = (names, message) =>
   [
-    'BinaryExpression[operator=/==/] > .left',
+    'BinaryExpression[operator=/==/] > *',
     'SwitchStatement > .discriminant',
     'MemberExpression[computed=true] > .property',
   ].map((place) => ({ selector: `${place}:matches([name=${names}], [property.name=${names}])`, message }));
 
 const LAYOUT_TESTS = forbidTests('/^(egress|entry)$/', 'Ask layoutOf(plan) what the layout means.');
+
+const ASK_SYSTEM = 'Ask factsOf(host) or systemOf(host) what the operating system means.';
+const OS_TESTS = [
+  ...forbidTests('os', ASK_SYSTEM),
+  {
+    selector: 'MemberExpression[property.name=coreOs], ObjectPattern > [key.name=coreOs]',
+    message: ASK_SYSTEM,
+  },
+];
+const OS_TABLES = ['lib/model/settings/systems.ts', 'lib/hosts/systems/index.ts'];
 
 export default defineConfig(
   { ignores: ['cdktf.out/', 'coverage/', 'dist/', '.hoplab/'] },
@@ -33,9 +43,14 @@ export default defineConfig(
   },
   {
     files: ['lib/**', 'constructs/**', 'stacks/**'],
-    ignores: ['lib/model/**', 'lib/environment/**'],
-    rules: { 'no-restricted-syntax': ['error', ...LAYOUT_TESTS] },
+    rules: { 'no-restricted-syntax': ['error', ...LAYOUT_TESTS, ...OS_TESTS] },
   },
+  // A later block replaces the whole list.
+  {
+    files: ['lib/model/**', 'lib/environment/**'],
+    rules: { 'no-restricted-syntax': ['error', ...OS_TESTS] },
+  },
+  { files: OS_TABLES, rules: { 'no-restricted-syntax': ['error', ...LAYOUT_TESTS] } },
   {
     files: ['sandbox/**'],
     rules: forbidImports(

@@ -2,19 +2,14 @@ import { DataAwsAmi } from '@cdktf/provider-aws/lib/data-aws-ami';
 import { Instance } from '@cdktf/provider-aws/lib/instance';
 import { Token } from 'cdktf';
 import { Construct } from 'constructs';
-import { keyBy, mapValues } from 'es-toolkit';
-import {
-  type BootKeys,
-  hostConfig,
-  keysConfig,
-  USER_DATA_HEADER,
-} from '../lib/hosts/systems/linux/cloud-config';
-import { ignitionConfig } from '../lib/hosts/systems/linux/ignition';
-import { windowsBootstrap } from '../lib/hosts/systems/user-data';
+import { mapValues } from 'es-toolkit';
+import { systemOf } from '../lib/hosts/systems';
+import { keysConfig, USER_DATA_HEADER } from '../lib/hosts/systems/linux/cloud-config';
+import type { BootKeys } from '../lib/hosts/systems/types';
 import { imageKey } from '../lib/model/plan/images';
 import { groupsOf, layoutOf } from '../lib/model/plan/layout';
 import { keyIds } from '../lib/model/plan/names';
-import type { Host, Plan } from '../lib/model/plan/types';
+import type { Plan } from '../lib/model/plan/types';
 import { addElasticIps } from './elastic-ips';
 import { addressOf, dataAddressOf, expr, forEach, type Hcl, literal, local, named, objectOf } from './hcl';
 import type { InterfaceEndpoints } from './interface-endpoints';
@@ -121,43 +116,28 @@ export class LabHosts extends Construct {
 
   /** A map from host id to user data. */
   private addUserData(plan: Plan, { publicKeys, privateKeys }: LabSecrets): Hcl {
-    const hostsWhere = (test: (host: Host) => unknown): Record<string, Host> =>
-      keyBy(Object.values(plan.hosts).filter(test), (host) => host.id);
     const firstBoot = (id: string): Hcl => `"${keyIds.firstBoot(id)}"`;
-    const keysOf = (id: string): Omit<BootKeys, 'firstBootPrivate'> => ({
+    const keysOf = (id: string): Omit<BootKeys, 'firstBootPrivateBase64'> => ({
       firstBootPublic: expr(`${publicKeys}[${firstBoot(id)}]`),
       operatorPublic: expr(`${publicKeys}["${keyIds.operator}"]`),
     });
 
-    const configs = local(
-      this,
-      'host_configs',
-      literal(
-        mapValues(
-          hostsWhere(({ os, coreOs }) => os === 'linux' && !coreOs),
-          hostConfig,
-        ),
-      ),
-    );
+    const configs: Record<string, object> = {};
+    const others: Record<string, string> = {};
+    for (const host of Object.values(plan.hosts)) {
+      const firstBootPrivateBase64 = expr(`base64encode(${privateKeys}[${firstBoot(host.id)}])`);
+      const data = systemOf(host).userData(host, { ...keysOf(host.id), firstBootPrivateBase64 });
+      if ('cloudConfig' in data) configs[host.id] = literal(data.cloudConfig);
+      else if ('text' in data) others[host.id] = data.text;
+      else others[host.id] = expr(`jsonencode(${local(this, `${host.id}_ignition`, data.ignition)})`);
+    }
     const keys = objectOf(
       keysConfig({
         ...keysOf(expr('id')),
         firstBootPrivate: expr(`${privateKeys}[${firstBoot(expr('id'))}]`),
       }),
     );
-    const linux = `{ for id, config in ${configs} : id => join("", [${JSON.stringify(USER_DATA_HEADER)}, jsonencode(merge(config, ${keys}))]) }`;
-    const others = mapValues(
-      hostsWhere(({ os, coreOs }) => os === 'windows' || coreOs),
-      (host) => {
-        const keys = {
-          ...keysOf(host.id),
-          firstBootPrivateBase64: expr(`base64encode(${privateKeys}[${firstBoot(host.id)}])`),
-        };
-        return host.coreOs
-          ? expr(`jsonencode(${local(this, `${host.id}_ignition`, ignitionConfig(host, keys))})`)
-          : windowsBootstrap(host, keys);
-      },
-    );
-    return local(this, 'user_data', expr(`merge(${linux}, ${local(this, 'host_scripts', others)})`));
+    const cloudConfigs = `{ for id, config in ${local(this, 'host_configs', configs)} : id => join("", [${JSON.stringify(USER_DATA_HEADER)}, jsonencode(merge(config, ${keys}))]) }`;
+    return local(this, 'user_data', expr(`merge(${cloudConfigs}, ${local(this, 'host_scripts', others)})`));
   }
 }

@@ -1,8 +1,8 @@
 import { squidConfig } from '../../lib/hosts/squid/config';
+import { accountCommands } from '../../lib/hosts/systems/linux/accounts';
 import { writeInventory } from '../../lib/lab/inventory/workstation';
 import { labFromState } from '../../lib/lab/state/lab';
 import { rulesOf } from '../../lib/model/plan/rules';
-import { accountCommands } from '../../lib/operations/configure/accounts';
 import { toMermaid } from '../../lib/operations/drawing/mermaid';
 import { drawingOf } from '../../lib/operations/drawing/model';
 import { scratchFolder } from '../support/folders';

@@ -13,8 +13,8 @@ import { checkLayout } from './checks/layout';
 import { checkLimits } from './checks/limits';
 import { NETWORK_CHECKS } from './checks/network';
 import { refuseOversize } from './checks/size';
+import { checkSystems } from './checks/systems';
 import type { Check } from './checks/types';
-import { checkWindows } from './checks/windows';
 import { EnvironmentError, locate, type LocatedProblem, MAX_FAULTS, type Origin } from './problems';
 
 const CHECKS: readonly Check[] = [
@@ -22,7 +22,7 @@ const CHECKS: readonly Check[] = [
   checkEnrolment,
   checkCluster,
   checkExisting,
-  checkWindows,
+  checkSystems,
   checkLayout,
   ...NETWORK_CHECKS,
   checkImages,

@@ -2,6 +2,8 @@
 import { partitionOf } from '../../model/plan/partition';
 import type { EnvironmentFile } from '../../model/settings/schema/environment';
 import { COREOS_PRESET, presetOf } from '../../model/settings/schema/machine';
+import type { NodeSection } from '../../model/settings/schema/node';
+import { DEFAULT_OS, factsOf, PRESETS } from '../../model/settings/systems';
 import type { Image } from '../../model/settings/types';
 import type { Problem } from '../problems';
 import type { KeyPath } from '../source-tree';
@@ -13,25 +15,41 @@ interface Place {
   readonly path: KeyPath;
   readonly image?: Image;
   /** Whether the operator dials it. */
-  readonly isEntry: boolean;
+  readonly isEntry?: boolean;
+  readonly node?: NodeSection;
 }
 
-export function* checkImages({ file }: UnderCheck): Iterable<Problem> {
-  for (const { path, image, isEntry } of placesIn(file)) {
-    const preset = presetOf(image) ?? '';
-    if (preset === COREOS_PRESET && path[0] !== 'proxy') {
+export function* checkImages({ file, isIntact }: UnderCheck): Iterable<Problem> {
+  for (const { path, image, isEntry, node } of placesIn(file)) {
+    const { label, images, machine } = factsOf(node ?? { os: DEFAULT_OS });
+    // A host with no image takes that of its system, or else that of `defaults`.
+    const preset = presetOf(image ?? (machine === 'lab' ? undefined : machine.image));
+    if (preset && !(preset in images) && !node?.address && isIntact(...path, 'os')) {
+      const { os } = PRESETS[preset];
+      const meant = factsOf({ os }).label;
+      const forNode = machine === 'lab' ? `Add "os: ${os}".` : `Remove it to get ${machine.image.preset}.`;
+      const forOthers =
+        path[0] === 'defaults'
+          ? `Remove it, and give each ${meant} node "os: ${os}".`
+          : `The hops and the shared hosts run ${label}: remove it.`;
+      yield {
+        path: [...path, 'image'],
+        message: `This is a ${meant} image, where ${label} is expected.`,
+        mend: node ? forNode : forOthers,
+      };
+    } else if (preset === COREOS_PRESET && path[0] !== 'proxy') {
       yield {
         path: [...path, 'image'],
         message: 'Only the proxy can run Fedora CoreOS, which has no cloud-init and no Python.',
         mend: 'Use another image.',
       };
-    } else if (partitionOf(file.region) !== 'aws' && needsLinuxPreset(path, image)) {
+    } else if (partitionOf(file.region) !== 'aws' && preset && PRESETS[preset].filter.owner !== 'amazon') {
       yield {
         path: [...path, 'image'],
-        message: `hoplab does not know who publishes its Linux images in ${file.region}, which is in another partition of AWS.`,
+        message: `hoplab does not know who publishes its ${label} images in ${file.region}, which is in another partition of AWS.`,
         mend: 'Name an image by its id, or by its owner and name there.',
       };
-    } else if (isEntry && file.entry === 'ssm' && WITHOUT_AGENT.includes(preset)) {
+    } else if (isEntry && file.entry === 'ssm' && WITHOUT_AGENT.includes(preset ?? '')) {
       yield {
         path: [...path, 'image'],
         message: "Entry ssm takes Session Manager's agent, which this image lacks.",
@@ -48,14 +66,9 @@ export function* checkImages({ file }: UnderCheck): Iterable<Problem> {
   }
 }
 
-/** A host with no image takes that of `defaults`. */
-function needsLinuxPreset(path: KeyPath, image?: Image): boolean {
-  return image ? !['windows-2025', undefined].includes(presetOf(image)) : path[0] === 'defaults';
-}
-
 function placesIn({ defaults, proxy, registry, openshift, tenants }: EnvironmentFile): Place[] {
   return [
-    { path: ['defaults'], image: defaults.image, isEntry: false },
+    { path: ['defaults'], image: defaults.image },
     { path: ['proxy'], image: proxy.image, isEntry: true },
     { path: ['registry'], image: registry?.image, isEntry: true },
     { path: ['openshift', 'installer'], image: openshift?.installer.image, isEntry: true },
@@ -65,10 +78,10 @@ function placesIn({ defaults, proxy, registry, openshift, tenants }: Environment
         image,
         isEntry: index === 0,
       })),
-      ...Object.entries(nodes).map(([name, { image }]) => ({
+      ...Object.entries(nodes).map(([name, node]) => ({
         path: ['tenants', tenant, 'nodes', name],
-        image,
-        isEntry: false,
+        image: node.image,
+        node,
       })),
     ]),
   ];

@@ -21,6 +21,11 @@ export function put(path: string, content: string, mode = '644', owner = 'root:r
   return call('put', path, mode, owner, encoded(content));
 }
 
+/** The command that deletes a folder's files, but those with these names or paths. */
+export function deleteOthers(folder: string, by: '-name' | '-path', kept: readonly string[]): string {
+  return call('find', folder, '-type', 'f', ...kept.flatMap((file) => ['!', by, file]), '-delete');
+}
+
 export function lines(items: readonly string[]): string {
   return items.map((item) => `${item}\n`).join('');
 }

@@ -1,10 +1,13 @@
-import type { DialHost } from '../../model/plan/needs';
+import type { Host } from '../../model/plan/types';
+import type { Os } from '../../model/settings/systems';
+import { coreos } from './coreos';
 import { linux } from './linux';
-import { coreOsBootFailure } from './linux/boot-status';
 import type { System } from './types';
 import { windows } from './windows';
 
-export function systemOf({ os, coreOs }: DialHost): System {
-  if (coreOs) return { ...linux, bootFailure: coreOsBootFailure };
-  return os === 'windows' ? windows : linux;
+const SYSTEMS: Readonly<Record<Os | 'coreos', System>> = { linux, coreos, windows };
+
+/** State holds Fedora CoreOS as Linux with a flag. */
+export function systemOf({ os, coreOs }: Pick<Host, 'os' | 'coreOs'>): System {
+  return SYSTEMS[coreOs ? 'coreos' : os];
 }

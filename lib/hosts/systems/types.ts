@@ -1,11 +1,38 @@
 import type { SshConnection } from '../../clients/ssh/connection';
+import type { AnyHost } from '../../model/plan/hosts';
+import type { SetupHost } from '../../model/plan/needs';
+import type { Host, Plan, Tenant } from '../../model/plan/types';
+import type { Fault } from '../../model/settings/schema/faults';
+import type { NodeSection } from '../../model/settings/schema/node';
 import type { Endpoint, PackageSettings } from '../../model/settings/types';
+import type { SetupLab } from '../../model/steps/lab';
+import type { Variables } from '../../model/stored/inventory';
 
 /**
- * What enrolment and verify ask of a node, over the operator's login. Every method is safe to repeat,
- * and throws a HoplabError that names the node.
+ * All that differs between operating systems, besides their `OsFacts`. A method that is given a connection uses
+ * the operator's login, is safe to repeat, and throws a HoplabError that names the node.
  */
 export interface System {
+  /** What `hoplab check` refuses in a node's settings, by key, and in its tenant's `user`. */
+  nodeFaults(node: NodeSection): Iterable<Fault & { path: (string | number)[] }>;
+  userFault(user: string): Fault | undefined;
+
+  /** It is frozen: any change to what it renders replaces every running host. */
+  userData(host: Host, keys: BootKeys): UserData;
+  /** Installs the lasting host key, the accounts and the way to the proxy. */
+  setUp(node: SshConnection, job: SetUpJob): Promise<void>;
+  readonly packages: PackageManager | undefined;
+
+  /** For Ansible. */
+  groupVariables(plan: Plan): Variables;
+  hostVariables(plan: Plan, tenant: Tenant, node: AnyHost): Variables;
+
+  /** How an image may keep sshd from another port than 22. */
+  readonly portObstacles: string | undefined;
+  /** Whether verify can look names up on it. */
+  readonly hasGetent: boolean;
+  /** Whether set-up leaves it the registry's login, which verify then tries. */
+  readonly pullsImages: boolean;
   /** Waits for the first boot. Returns what went wrong, with log lines, or nothing. */
   bootFailure(node: SshConnection, waitMs: number): Promise<string | undefined>;
   /** Writes a file where programs keep temporary ones. Returns what went wrong, or nothing. */
@@ -41,6 +68,29 @@ export interface System {
     reconnect: () => Promise<SshConnection>,
   ): Promise<number>;
   startAgentService(node: SshConnection): Promise<void>;
+}
+
+/** They may be Terraform expressions, so they go in unchanged. */
+export type BootKeys = Readonly<
+  Record<'firstBootPrivateBase64' | 'firstBootPublic' | 'operatorPublic', string>
+>;
+
+/** Terraform adds `keysConfig` to a cloud-config. The other two are templates, so users' text goes in as base64. */
+export type UserData = { cloudConfig: object } | { ignition: object } | { text: string };
+
+export interface SetUpJob {
+  readonly lab: SetupLab;
+  readonly host: SetupHost;
+  /** What a shared host needs besides, in bash. */
+  readonly ownCommands: readonly string[];
+  /** Says why the host is restarting, and waits until it is back. */
+  readonly awaitRestart: (reason: string) => Promise<void>;
+}
+
+export interface PackageManager {
+  /** The names of the servers that its image installs from. */
+  servers(node: SshConnection): Promise<string[]>;
+  install(node: SshConnection, names: readonly string[]): Promise<unknown>;
 }
 
 export interface InstallSpec {

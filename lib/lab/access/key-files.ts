@@ -5,12 +5,12 @@ import { privatePath, writePrivateFile } from '../../base/private-files';
 import { get } from '../../base/records';
 import { readKeyText } from '../../base/sources';
 import { publicKeyOf, tidyKey } from '../../clients/ssh/private-key';
-import { type AnyHost, hasLockedKey, isExisting } from '../../model/plan/hosts';
+import { accountOn, type AnyHost, hasLockedKey, isExisting, type Persona } from '../../model/plan/hosts';
 import { keyIds } from '../../model/plan/names';
 import type { Host } from '../../model/plan/types';
 import type { DeployedLab } from '../../model/stored/manifest';
 import { holdInAgent } from './key-agent';
-import { accountOn, type Persona, routeTo } from './routes';
+import { routeTo } from './routes';
 
 export const personaFolder = (lab: string, persona: Persona): string => privatePath('access', lab, persona);
 export const tenantFolder = (lab: string, tenant: string): string =>

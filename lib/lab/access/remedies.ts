@@ -1,10 +1,12 @@
 import { messageOf } from '../../base/errors';
 import { get } from '../../base/records';
 import { SshError, type SshFailure } from '../../clients/ssh/errors';
+import { systemOf } from '../../hosts/systems';
 import { layoutOf } from '../../model/plan/layout';
 import type { DialHost, DialPlan } from '../../model/plan/needs';
 import { SSH_PORT } from '../../model/plan/ports';
 import type { ExistingHost } from '../../model/plan/types';
+import { factsOf } from '../../model/settings/systems';
 import { cdktfCommand } from '../state/stacks';
 import { sessionRemedy } from './ssm-remedies';
 
@@ -27,13 +29,11 @@ export function explainFailure(plan: DialPlan, error: unknown): string {
 /** What to do about a failure to reach one of a lab's hosts. */
 export function remedyFor(plan: DialPlan, { host, failure }: SshError): string {
   if (Object.hasOwn(plan.existing, host)) return remedyForExisting(get(plan.existing, host), failure);
-  const { via, os, tenant = '' } = get(plan.hosts, host);
+  const own = get(plan.hosts, host);
+  const { via, tenant = '' } = own;
+  const isInDomain = factsOf(own).joinsDomain && plan.tenants[tenant]?.domainJoin;
   // A login with a key is a network logon. sshd refuses it, or hangs up, when Windows denies that.
-  if (
-    os === 'windows' &&
-    plan.tenants[tenant]?.domainJoin &&
-    (failure === 'login' || failure === 'dropped')
-  ) {
+  if (isInDomain && (failure === 'login' || failure === 'dropped')) {
     return `if it lasts, the domain's policy may deny local accounts access from the network, as hardened domains do. Set domainJoin.ou to an OU that is exempt; ${replaceAdvice(plan, host)}`;
   }
   switch (failure) {
@@ -49,7 +49,7 @@ export function remedyFor(plan: DialPlan, { host, failure }: SshError): string {
     case 'algorithms':
       return `its sshd, or its crypto policy, must allow curve25519-sha256, an AES cipher and Ed25519 keys: use another image`;
     case 'refused':
-      return `sshd is not listening: reboot the instance, or, ${replaceAdvice(plan, host)}${portAdvice(get(plan.hosts, host))}`;
+      return `sshd is not listening: reboot the instance, or, ${replaceAdvice(plan, host)}${portAdvice(own)}`;
     case 'dropped':
       return `try again; if it lasts, the host may be out of memory: ${replaceAdvice(plan, host)}`;
     case 'host key':
@@ -60,9 +60,10 @@ export function remedyFor(plan: DialPlan, { host, failure }: SshError): string {
   }
 }
 
-function portAdvice({ os, sshPort }: DialHost): string {
-  return os === 'linux' && sshPort !== SSH_PORT
-    ? `. If it never listened on ${sshPort}, the image may ignore sshd_config.d, or its SELinux or firewalld may bar that port: leave sshPort out`
+function portAdvice(host: DialHost): string {
+  const { portObstacles } = systemOf(host);
+  return portObstacles && host.sshPort !== SSH_PORT
+    ? `. If it never listened on ${host.sshPort}, the image may ${portObstacles}: leave sshPort out`
     : '';
 }
 

@@ -4,28 +4,16 @@ import { readKeyText, readSecret } from '../../base/sources';
 import { Chain, type Route } from '../../clients/ssh/chain';
 import { SshError } from '../../clients/ssh/errors';
 import { unlockKey } from '../../clients/ssh/private-key';
-import { hostIn, isExisting } from '../../model/plan/hosts';
+import { accountOn, hostIn, isExisting, type Persona } from '../../model/plan/hosts';
 import { layoutOf } from '../../model/plan/layout';
-import { JUMP_USER, keyIds, OPERATOR_USER } from '../../model/plan/names';
+import { keyIds } from '../../model/plan/names';
 import type { DialHost, DialPlan } from '../../model/plan/needs';
 import type { Tenant } from '../../model/plan/types';
 import type { DialLab } from '../../model/steps/lab';
 import type { Instance, Secrets } from '../../model/stored/manifest';
 
-/** The operator administers every host. A tenant forwards through its hops and logs in to its nodes. */
-export type Persona = 'operator' | 'tenant';
-
 /** Where the caller is. From inside the VPC, `entry` plays no part. */
 export type Origin = 'outside' | 'vpc';
-
-export function accountOn(plan: DialPlan, host: DialHost, persona: Persona): { user: string; keyId: string } {
-  if (persona === 'operator' || host.tenant === undefined) {
-    return { user: OPERATOR_USER, keyId: keyIds.operator };
-  }
-  return host.role === 'hop'
-    ? { user: JUMP_USER, keyId: keyIds.jump(host.tenant) }
-    : { user: get(plan.tenants, host.tenant).user, keyId: keyIds.machine(host.tenant) };
-}
 
 /** A route without the secrets that it takes. */
 export type Place = Omit<Route, 'privateKeys' | 'agent'>;

@@ -7,10 +7,10 @@ import { writePrivateFile } from '../../base/private-files';
 import { hostBlock, knownHostLines } from '../../clients/ssh/openssh-files';
 import { quote } from '../../clients/ssh/shell';
 import type { ManagedInstance } from '../../clients/ssh/target';
-import { allHosts, type AnyHost, hasSsh } from '../../model/plan/hosts';
+import { allHosts, type AnyHost, hasSsh, type Persona } from '../../model/plan/hosts';
 import type { DeployedLab } from '../../model/stored/manifest';
 import { exportKeys, keyFilesOf, personaFolder, tenantFolder } from './key-files';
-import { type Persona, type Place, placeOf } from './routes';
+import { type Place, placeOf } from './routes';
 
 export interface SshHost {
   readonly host: AnyHost;

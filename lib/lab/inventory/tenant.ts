@@ -1,15 +1,18 @@
+import { groupBy } from '../../base/lists';
 import { get } from '../../base/records';
 import { caFileOf } from '../../hosts/job-pod/files';
+import { systemOf } from '../../hosts/systems';
 import { type AnyHost, isExisting, nodesOf } from '../../model/plan/hosts';
 import { hostNames } from '../../model/plan/names';
 import type { Plan, Tenant } from '../../model/plan/types';
+import { factsOf, OS_NAMES, type OsFacts } from '../../model/settings/systems';
 import type { Inventory, Variables } from '../../model/stored/inventory';
-import { caVariables, proxyVariables, windowsGroupVariables, windowsHostVariables } from './windows';
+import { caVariables, proxyVariables } from './winrm';
 
 /** `web1.org1`, which is unique in a lab. */
 export const inventoryName = (host: AnyHost): string => hostNames(host)[1];
 
-/** A tenant's nodes as a job sees them, in the groups `linux` and `windows`. It holds no secret. */
+/** A tenant's nodes as a job sees them, in a group for each system. It holds no secret. */
 export function tenantInventory(plan: Plan, name: string, socksPort: number | undefined): Inventory {
   const tenant = get(plan.tenants, name);
   const nodes = nodesOf(plan, tenant);
@@ -19,22 +22,25 @@ export function tenantInventory(plan: Plan, name: string, socksPort: number | un
   });
   return {
     hosts: Object.fromEntries(nodes.map((node) => [inventoryName(node), inPod(node)])),
-    groups: systemGroups(nodes, {
-      linux: {},
-      windows: { ...windowsGroupVariables(plan), ...(socksPort !== undefined && proxyVariables(socksPort)) },
+    groups: systemGroups(plan, nodes, {
+      ssh: {},
+      winrm: socksPort === undefined ? {} : proxyVariables(socksPort),
     }),
   };
 }
 
-/** `linux` and `windows`, where they have members. */
+/** A group for each system that has members. `variables` are those of the place where Ansible runs. */
 export function systemGroups(
+  plan: Plan,
   nodes: readonly AnyHost[],
-  variables: Readonly<Record<AnyHost['os'], Variables>>,
+  variables: Readonly<Record<OsFacts['connection'], Variables>>,
 ): Inventory['groups'] {
+  const members = groupBy(nodes, ({ os }) => os);
   return Object.fromEntries(
-    Object.entries(variables).flatMap(([os, vars]) => {
-      const hosts = nodes.filter((node) => node.os === os).map(inventoryName);
-      return hosts.length > 0 ? [[os, { hosts, vars }]] : [];
+    OS_NAMES.flatMap((os) => {
+      const vars = { ...systemOf({ os }).groupVariables(plan), ...variables[factsOf({ os }).connection] };
+      const hosts = members.get(os)?.map(inventoryName);
+      return hosts ? [[os, { hosts, vars }]] : [];
     }),
   );
 }
@@ -43,8 +49,6 @@ export function systemGroups(
 export function nodeVariables(plan: Plan, tenant: Tenant, node: AnyHost): Variables {
   return {
     ...(isExisting(node) && { ansible_user: node.user }),
-    ...(node.os === 'windows'
-      ? windowsHostVariables(plan, tenant, node)
-      : { ansible_host: node.fqdn, ansible_port: isExisting(node) ? node.port : node.sshPort }),
+    ...systemOf(node).hostVariables(plan, tenant, node),
   };
 }

@@ -8,6 +8,7 @@ import { caFileOf } from '../../hosts/job-pod/files';
 import { type AnyHost, hostIn, isExisting, nodesOf } from '../../model/plan/hosts';
 import { MIRROR, OPERATOR_USER } from '../../model/plan/names';
 import type { Plan, Tenant } from '../../model/plan/types';
+import { OS_NAMES, usesWinRm } from '../../model/settings/systems';
 import type { Inventory, Variables } from '../../model/stored/inventory';
 import type { DeployedLab } from '../../model/stored/manifest';
 import { kerberosForward } from '../access/kerberos';
@@ -16,7 +17,7 @@ import { type SshConfig, writeSshConfig } from '../access/ssh-config';
 import { inventoryYaml } from './format';
 import { asText, fileContent } from './jinja';
 import { inventoryName, nodeVariables, systemGroups } from './tenant';
-import { caVariables, proxyVariables, readNodeCa, windowsGroupVariables } from './windows';
+import { caVariables, proxyVariables, readNodeCa } from './winrm';
 
 export interface WrittenInventory {
   readonly file: string;
@@ -25,7 +26,7 @@ export interface WrittenInventory {
   readonly notes: readonly string[];
 }
 
-const TAKEN_NAMES = ['all', 'ungrouped', 'localhost', 'linux', 'windows', MIRROR];
+const TAKEN_NAMES = ['all', 'ungrouped', 'localhost', ...OS_NAMES, MIRROR];
 
 /** No tenant's name has an underscore, so no two get the same group. */
 export function groupName(tenant: string): string {
@@ -43,27 +44,23 @@ export function writeInventory(lab: DeployedLab, only?: string): WrittenInventor
       notes.add(`Warning: ${id}: ${problem}`);
 
   const hosts: Record<string, Variables> = {};
-  const groups = {
-    ...systemGroups(
-      tenants.flatMap((tenant) => nodesOf(plan, tenant)),
-      { linux: sshVariables(ssh), windows: windowsGroupVariables(plan) },
-    ),
-  };
+  const allNodes = tenants.flatMap((tenant) => nodesOf(plan, tenant));
+  const groups = { ...systemGroups(plan, allNodes, { ssh: sshVariables(ssh), winrm: {} }) };
   for (const tenant of tenants) {
     const nodes = nodesOf(plan, tenant);
     for (const node of nodes) {
       hosts[inventoryName(node)] = {
         ansible_user: tenant.user,
         ...nodeVariables(plan, tenant, node),
-        ...(node.os === 'linux' ? controlPath(ssh, node.id) : writePassword(lab, tenant, node, notes)),
+        ...(usesWinRm(node) ? writePassword(lab, tenant, node, notes) : controlPath(ssh, node.id)),
         ...writeCa(plan, node, notes),
       };
     }
-    const hasWindows = nodes.some(({ os }) => os === 'windows');
-    if (hasWindows) notes.add(tunnelAdvice(lab, tenant));
+    const needsTunnel = nodes.some(usesWinRm);
+    if (needsTunnel) notes.add(tunnelAdvice(lab, tenant));
     groups[groupName(tenant.name)] = {
       hosts: nodes.map(inventoryName),
-      vars: hasWindows ? proxyVariables(tenantPorts(plan, tenant).socks) : {},
+      vars: needsTunnel ? proxyVariables(tenantPorts(plan, tenant).socks) : {},
     };
   }
 
@@ -117,23 +114,24 @@ function writePassword(
   };
   if (node.kerberosName === undefined)
     return isExisting(node) ? {} : write(`admin.${tenant.name}`, get(secrets.adminPasswords, tenant.name));
-  try {
-    return kerberos?.password
-      ? write('kerberos', readSecret(kerberos.password, 'The Kerberos password'))
-      : {};
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    notes.add(`Warning: ${error.message}`);
-    return {};
-  }
+  const source = kerberos?.password;
+  return source ? orWarn(notes, () => write('kerberos', readSecret(source, 'The Kerberos password'))) : {};
 }
 
 function writeCa({ lab }: Plan, node: AnyHost, notes: Set<string>): Variables {
   if (!isExisting(node) || !node.ca) return {};
   const file = privatePath('access', lab, 'inventories', caFileOf(node.fqdn));
-  try {
-    writePrivateFile(file, readNodeCa(node.id, node.ca));
+  const { id, ca } = node;
+  return orWarn(notes, () => {
+    writePrivateFile(file, readNodeCa(id, ca));
     return caVariables(asText(file));
+  });
+}
+
+/** A file that cannot be read costs only the nodes that need it. */
+function orWarn(notes: Set<string>, variables: () => Variables): Variables {
+  try {
+    return variables();
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     notes.add(`Warning: ${error.message}`);

@@ -2,7 +2,8 @@
 import { get } from '../../base/records';
 import type { Source } from '../../base/sources';
 import { usesWinRm } from '../settings/systems';
-import type { DialHost } from './needs';
+import { JUMP_USER, keyIds, OPERATOR_USER } from './names';
+import type { DialHost, DialPlan } from './needs';
 import type { ExistingHost, Host, Plan, Tenant } from './types';
 
 export type AnyHost<Own = Host> = Own | ExistingHost;
@@ -54,4 +55,16 @@ export function allHosts(plan: Plan): AnyHost[] {
       ...nodesOf(plan, tenant),
     ]),
   ];
+}
+
+/** The operator administers every host. A tenant forwards through its hops and logs in to its nodes. */
+export type Persona = 'operator' | 'tenant';
+
+export function accountOn(plan: DialPlan, host: DialHost, persona: Persona): { user: string; keyId: string } {
+  if (persona === 'operator' || host.tenant === undefined) {
+    return { user: OPERATOR_USER, keyId: keyIds.operator };
+  }
+  return host.role === 'hop'
+    ? { user: JUMP_USER, keyId: keyIds.jump(host.tenant) }
+    : { user: get(plan.tenants, host.tenant).user, keyId: keyIds.machine(host.tenant) };
 }

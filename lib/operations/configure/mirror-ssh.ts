@@ -2,7 +2,7 @@
 import { uniqBy } from 'es-toolkit';
 import { get } from '../../base/records';
 import { hostBlock, knownHostLines } from '../../clients/ssh/openssh-files';
-import { call, put } from '../../hosts/shell/script';
+import { call, deleteOthers, put } from '../../hosts/shell/script';
 import { placeOf, routeTo } from '../../lab/access/routes';
 import { type AnyHost, hasSsh, hostIn, isExisting, nodesOf } from '../../model/plan/hosts';
 import { hostNames, OPERATOR_USER } from '../../model/plan/names';
@@ -58,14 +58,7 @@ export function mirrorSshCommands(lab: SharedSetupLab): string[] {
     call('install', '-d', '-m', '700', '-o', OPERATOR_USER, KEYS_FOLDER),
     ...owners.map((host) => put(keyFile(host), keyOf(host), '600', `${OPERATOR_USER}:root`)),
     // The keys of tenants that have left.
-    call(
-      'find',
-      KEYS_FOLDER,
-      '-type',
-      'f',
-      ...owners.flatMap((host) => ['!', '-path', keyFile(host)]),
-      '-delete',
-    ),
+    deleteOthers(KEYS_FOLDER, '-path', owners.map(keyFile)),
     put('/etc/ssh/ssh_known_hosts', knownHosts.join('')),
     put('/etc/ssh/ssh_config.d/01-hoplab.conf', hosts.map(block).join('')),
     put('/usr/local/bin/ssh', STRICT_SSH, '755'),

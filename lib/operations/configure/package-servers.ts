@@ -1,19 +1,8 @@
 import type { SshConnection } from '../../clients/ssh/connection';
 import { quote } from '../../clients/ssh/shell';
-import { call, lines, runScript } from '../../hosts/shell/script';
+import { call, deleteOthers, lines, runScript } from '../../hosts/shell/script';
 import { PACKAGE_SERVERS_FOLDER, packageServersFile } from '../../hosts/squid/config';
 import { hostNamesIn } from '../../model/plan/domains';
-
-/*
- * The servers from which hosts get packages. A client is as in lib/model/plan/clients.ts.
- *
- * A client's list on the proxy has a `# <image id>` line for each image whose package servers it holds. An image
- * is asked once, before a tenant can log in to it, so that editing sources.list later permits nothing.
- */
-
-export async function packageServersOf(host: SshConnection): Promise<string[]> {
-  return hostNamesIn(await runScript(host, 'list its package servers', ['list_mirrors']));
-}
 
 /** Gives every client the package servers of the proxy's own image, and drops the lists of clients that left. */
 export function seedPackageServerCommands(
@@ -21,10 +10,9 @@ export function seedPackageServerCommands(
   image: string,
   packageServers: readonly string[],
 ): string[] {
-  const kept = clients.flatMap((client) => ['!', '-path', packageServersFile(client)]);
   return [
     call('mkdir', '-p', PACKAGE_SERVERS_FOLDER),
-    call('find', PACKAGE_SERVERS_FOLDER, '-type', 'f', ...kept, '-delete'),
+    deleteOthers(PACKAGE_SERVERS_FOLDER, '-path', clients.map(packageServersFile)),
     ...clients.map((client) => addCommand(client, image, packageServers)),
   ];
 }

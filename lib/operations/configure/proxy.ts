@@ -4,12 +4,12 @@ import { get } from '../../base/records';
 import { quote } from '../../clients/ssh/shell';
 import { call, put, runScript } from '../../hosts/shell/script';
 import { CONFIG_FILE, PASSWORD_FILE, squidConfig } from '../../hosts/squid/config';
+import { packageServersOf } from '../../hosts/systems/linux/packages';
 import { proxyClients } from '../../model/plan/clients';
 import { PROXY } from '../../model/plan/names';
 import type { SharedSetupLab } from '../../model/steps/lab';
-import { basicCommands } from './basics';
 import { permitLookups } from './package-lookups';
-import { packageServersOf, seedPackageServerCommands } from './package-servers';
+import { seedPackageServerCommands } from './package-servers';
 import { SetupSession } from './session';
 import { parseCommand, pullCommands, serviceCommands } from './squid-container';
 
@@ -22,7 +22,7 @@ export function configureProxy(lab: SharedSetupLab, log: Log): Promise<void> {
 
   return session.forEach([PROXY], async () => {
     const proxy = await session.booted(PROXY);
-    await runScript(proxy, 'set up its accounts', basicCommands(lab, host));
+    await session.setUp(host, proxy);
     const packageServers = await packageServersOf(proxy);
     await permitLookups(lab.manifest, proxy, packageServers);
     await runScript(proxy, 'set up squid', squidCommands(lab, packageServers));

@@ -6,11 +6,10 @@ import { parseImage, pathOf } from '../../hosts/registry/images';
 import { mergePullSecrets } from '../../hosts/registry/pull-secret';
 import { PUSH_ADDRESS, serverCommands } from '../../hosts/registry/server';
 import { call, encoded, runScript } from '../../hosts/shell/script';
+import { packageServersOf } from '../../hosts/systems/linux/packages';
 import { REGISTRY } from '../../model/plan/names';
 import type { SharedSetupLab } from '../../model/steps/lab';
-import { basicCommands } from './basics';
 import { permitLookups } from './package-lookups';
-import { packageServersOf } from './package-servers';
 import { SetupSession } from './session';
 
 /** Sets up the lab's own registry and copies the listed images into it. It is safe to repeat. */
@@ -27,7 +26,7 @@ export async function configureRegistry(lab: SharedSetupLab, log: Log): Promise<
 
   await session.forEach([REGISTRY], async () => {
     const host = await session.booted(REGISTRY);
-    await runScript(host, 'set up its accounts', basicCommands(lab, machine));
+    await session.setUp(machine, host);
     await permitLookups(lab.manifest, host, await packageServersOf(host));
     const settings = { port: server.port, certificate: tls.certificate, key, passwords };
     await runScript(host, 'set up the registry', serverCommands(settings));

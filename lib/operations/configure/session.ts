@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { uniqBy } from 'es-toolkit';
 import { HoplabError, messageOf } from '../../base/errors';
 import type { Log } from '../../base/log';
@@ -10,10 +11,13 @@ import { explainByInstance } from '../../lab/access/instance-faults';
 import { explainFailure, replaceAdvice } from '../../lab/access/remedies';
 import { routeTo } from '../../lab/access/routes';
 import { keyIds } from '../../model/plan/names';
+import type { SetupHost } from '../../model/plan/needs';
 import type { SetupLab } from '../../model/steps/lab';
 
 const DEFAULT_BOOT_SECONDS = 600;
 const WAIT_NOTICE_MS = 30_000;
+/** Long enough for a host that is restarting to have stopped sshd. */
+const SHUTDOWN_MS = 60_000;
 
 /** The operator's way to hosts that may still be booting. Nothing else accepts a first-boot host key. */
 export class SetupSession {
@@ -36,10 +40,14 @@ export class SetupSession {
     return this.chain.connect(id);
   }
 
-  /** For a host that is restarting. */
-  async reconnect(id: string): Promise<void> {
-    await this.chain.forget(id);
-    await this.booted(id);
+  setUp(host: SetupHost, connection: SshConnection, ownCommands: readonly string[] = []): Promise<void> {
+    const awaitRestart = async (reason: string): Promise<void> => {
+      this.log(`${host.id}: restarting ${reason}`);
+      await sleep(SHUTDOWN_MS);
+      await this.chain.forget(host.id);
+      await this.booted(host.id);
+    };
+    return systemOf(host).setUp(connection, { lab: this.lab, host, ownCommands, awaitRestart });
   }
 
   /** Connects, and waits until the first boot is over. */

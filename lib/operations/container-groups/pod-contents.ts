@@ -8,7 +8,7 @@ import {
 } from '../../hosts/job-pod/files';
 import { kerberosOf } from '../../lab/access/kerberos';
 import { chainTo, placeOf, routeTo } from '../../lab/access/routes';
-import { readNodeCa } from '../../lab/inventory/windows';
+import { readNodeCa } from '../../lab/inventory/winrm';
 import { jobsRunInLab } from '../../model/plan/cluster';
 import { hasSsh, isExisting, lockedHostsOf, nodesOf } from '../../model/plan/hosts';
 import { hostNames } from '../../model/plan/names';

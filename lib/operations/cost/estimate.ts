@@ -1,6 +1,9 @@
+import { countBy, sum } from 'es-toolkit';
+import { sortedEntries } from '../../base/records';
 import { firewallDomains } from '../../model/plan/dns-names';
 import { hasPublicIpv4, layoutOf } from '../../model/plan/layout';
-import type { Host, Plan } from '../../model/plan/types';
+import type { Plan } from '../../model/plan/types';
+import { factsOf } from '../../model/settings/systems';
 import { hourlyPrice, HOURS_PER_MONTH, PRICE_REGION, PRICES } from './prices';
 
 export interface CostLine {
@@ -17,15 +20,17 @@ export interface Cost {
   readonly publicIpv4: number;
   /** Instances with no known price. `monthly` leaves them out. */
   readonly notPriced: readonly { readonly size: string; readonly count: number }[];
-  /** Windows nodes. They are priced as Linux, so `monthly` leaves out their licences. */
-  readonly windowsLicences: number;
+  /** How many hosts run each system that has a licence fee. `monthly` leaves those fees out. */
+  readonly licences: Readonly<Record<string, number>>;
   /** US dollars, before traffic. */
   readonly monthly: number;
 }
 
 export function estimateCost(plan: Plan): Cost {
   const hosts = Object.values(plan.hosts);
-  const instances = countBySize(hosts);
+  const sizes = countBy(hosts, ({ size }) => size);
+  const instances = sortedEntries(sizes).map(([size, count]) => ({ size, count }));
+  const licensed = hosts.map(factsOf).filter(({ hasLicenceFee }) => hasLicenceFee);
   const diskGb = sum(hosts.map((host) => host.diskGb));
   const publicIpv4 = hosts.filter((host) => hasPublicIpv4(plan, host)).length;
 
@@ -45,7 +50,7 @@ export function estimateCost(plan: Plan): Cost {
     lines,
     publicIpv4,
     notPriced: instances.filter(({ size }) => hourlyPrice(size) === undefined),
-    windowsLicences: hosts.filter((host) => host.os === 'windows').length,
+    licences: countBy(licensed, ({ label }) => label),
     // A sum of rounded lines, so that the printed column adds up.
     monthly: toCents(sum(lines.map(({ monthly }) => monthly))),
   };
@@ -74,21 +79,12 @@ function firewallLines(plan: Plan): CostLine[] {
   return [line('DNS firewall', `${count} names x $${price}`, count * price)];
 }
 
-function countBySize(hosts: readonly Host[]): Cost['notPriced'] {
-  const sizes = hosts.map((host) => host.size).sort();
-  return [...new Set(sizes)].map((size) => ({ size, count: sizes.filter((other) => other === size).length }));
-}
-
 function hourly(item: string, count: number, price: number): CostLine {
   return line(item, `${count} x $${price}/h x ${HOURS_PER_MONTH} h`, count * price * HOURS_PER_MONTH);
 }
 
 function line(item: string, arithmetic: string, monthly: number): CostLine {
   return { item, arithmetic, monthly: toCents(monthly) };
-}
-
-function sum(numbers: readonly number[]): number {
-  return numbers.reduce((total, number) => total + number, 0);
 }
 
 function toCents(amount: number): number {

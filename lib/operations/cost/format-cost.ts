@@ -1,9 +1,8 @@
-import { dollars } from './estimate';
-import type { Cost } from './estimate';
+import { type Cost, dollars } from './estimate';
 
-export function formatCost({ priceRegion, lines, notPriced, windowsLicences, monthly }: Cost): string[] {
+export function formatCost({ priceRegion, lines, notPriced, licences, monthly }: Cost): string[] {
   const unknown = notPriced.map(({ size, count }) => ({ item: size, count }));
-  if (windowsLicences > 0) unknown.push({ item: 'Windows licence', count: windowsLicences });
+  for (const [label, count] of Object.entries(licences)) unknown.push({ item: `${label} licence`, count });
   const rows: (readonly [item: string, arithmetic: string, amount: string])[] = [
     ...unknown.map(({ item, count }) => [item, `${count} x unknown`, 'not priced'] as const),
     ...lines.map((line) => [line.item, line.arithmetic, dollars(line.monthly)] as const),

@@ -3,6 +3,7 @@ import { messageOf } from '../../base/errors';
 import { withAws } from '../../clients/aws/client';
 import { itemsOf } from '../../clients/aws/listing';
 import type { SshConnection } from '../../clients/ssh/connection';
+import { systemOf } from '../../hosts/systems';
 import { deployCommand } from '../../lab/access/remedies';
 import { type Checks, failed, passed, type Verdict } from '../../lab/findings';
 import { resolvableNames } from '../../model/plan/dns-names';
@@ -43,10 +44,10 @@ export function lookupChecks(plan: Plan, host: Host, source: SshConnection): Che
 }
 
 function askerIn({ hosts }: Plan, isInEgressVpc: boolean): string | undefined {
-  const linux = Object.values(hosts).filter(
-    ({ os, subnet }) => os === 'linux' && (subnet === EGRESS_SUBNET) === isInEgressVpc,
+  const able = Object.values(hosts).filter(
+    (host) => systemOf(host).hasGetent && (host.subnet === EGRESS_SUBNET) === isInEgressVpc,
   );
-  return (linux.find(({ role }) => role === 'node') ?? linux[0])?.id;
+  return (able.find(({ role }) => role === 'node') ?? able[0])?.id;
 }
 
 export async function firewallVerdict({ plan, vpcId, egressVpcId }: Manifest): Promise<Verdict> {

@@ -4,6 +4,7 @@ import { uniq } from 'es-toolkit';
 import { messageOf } from '../../base/errors';
 import { contains } from '../../base/ip-ranges';
 import type { Destination, SshConnection } from '../../clients/ssh/connection';
+import { systemOf } from '../../hosts/systems';
 import { deployCommand } from '../../lab/access/remedies';
 import { type Checks, failed, passed, skipped, type Verdict } from '../../lab/findings';
 import { OUTSIDE_SITE } from '../../model/plan/dns-names';
@@ -11,19 +12,20 @@ import { layoutOf } from '../../model/plan/layout';
 import { pathsFrom } from '../../model/plan/paths';
 import { DNS_PORT, HTTP_PORT, HTTPS_PORT, SSH_PORT } from '../../model/plan/ports';
 import type { Host, Plan } from '../../model/plan/types';
-import { packageServersOf } from '../configure/package-servers';
 import { expectClosed } from './closed-paths';
 import { lookUp } from './look-up';
 
 const COMMON_PORTS = [SSH_PORT, DNS_PORT, HTTP_PORT, HTTPS_PORT];
 
 /** The site that is tried is the image's own package server, or behind a DNS firewall one that is sure to resolve. */
-export function directChecks(plan: Plan, source: SshConnection): Checks {
+export function directChecks(plan: Plan, host: Host, source: SshConnection): Checks {
+  const { hasGetent, packages } = systemOf(host);
+  if (!hasGetent || !packages) return {};
   let found: Promise<string | undefined> | undefined;
   const withSite = (check: (site: string) => Promise<Verdict>) => async (): Promise<Verdict> => {
     const site = plan.dnsFirewall
       ? OUTSIDE_SITE
-      : await (found ??= packageServersOf(source).then(([first]) => first));
+      : await (found ??= packages.servers(source).then(([first]) => first));
     return site === undefined ? skipped('its image names no package server to try') : check(site);
   };
   const closed = withSite(async (site) => {

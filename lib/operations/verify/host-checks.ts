@@ -121,7 +121,7 @@ export class HostChecks {
       const checks = new ProxyChecks(this.lab, client, connection, await this.packageServersOf(client.name));
       return relyingOn(this.faultOf(PROXY, SQUID_CHECK), checks.all());
     }
-    return host.os === 'linux' ? directChecks(this.plan, connection) : {};
+    return directChecks(this.plan, host, connection);
   }
 
   private async tenantChecks(host: Host, tenant: string, connection: SshConnection): Promise<Checks> {
@@ -134,7 +134,7 @@ export class HostChecks {
       ...(neighbour !== undefined && { name: () => this.resolves(host, neighbour) }),
       ...this.chain.of(host),
       ...(await this.egressChecks(host, connection)),
-      ...(host.role === 'node' && host.os === 'linux' && this.registryChecks(host, connection)),
+      ...(host.role === 'node' && this.registryChecks(host, connection)),
       ...companyChecks(this.plan, host, connection),
       ...this.servers.of(host, connection),
       ...(shortcuts.length > 0 && { 'no shortcut': () => closed(shortcuts) }),
@@ -173,7 +173,7 @@ export class HostChecks {
   private neighbourOf({ id, via }: Host, tenant: string): string | undefined {
     const { hops, nodes } = get(this.plan.tenants, tenant);
     const behind = [...hops, ...nodes].find(
-      (other) => other !== id && get(this.plan.hosts, other).os === 'linux',
+      (other) => other !== id && systemOf(get(this.plan.hosts, other)).hasGetent,
     );
     const { hasProxy, hasBalancer } = layoutOf(this.plan);
     return via ?? (hasProxy && !hasBalancer ? PROXY : behind);

@@ -5,6 +5,7 @@ import type { SshConnection } from '../../clients/ssh/connection';
 import { quote, runAsRoot } from '../../clients/ssh/shell';
 import { caFile, LOGIN_FILE, registryName } from '../../hosts/registry/client';
 import { type ImageName, parseImage } from '../../hosts/registry/images';
+import { systemOf } from '../../hosts/systems';
 import { configureCommand } from '../../lab/access/remedies';
 import { type Checks, failed, passed, skipped, type Verdict } from '../../lab/findings';
 import { REGISTRY } from '../../model/plan/names';
@@ -48,7 +49,7 @@ export function registryChecks(
   connection: SshConnection,
 ): Checks {
   const { registry } = plan;
-  if (!registry || host.os !== 'linux') return {};
+  if (!registry || !systemOf(host).pullsImages) return {};
   const isOwn = 'images' in registry;
   const image = isOwn ? registry.images.map(parseImage)[0] : undefined;
   const remedy = isOwn

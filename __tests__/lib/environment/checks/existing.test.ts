@@ -1,7 +1,7 @@
 import { squidConfig } from '../../../../lib/hosts/squid/config';
+import { sshdSettings } from '../../../../lib/hosts/systems/linux/accounts';
 import { placeOf } from '../../../../lib/lab/access/routes';
 import { rulesOf } from '../../../../lib/model/plan/rules';
-import { sshdSettings } from '../../../../lib/operations/configure/accounts';
 import { mirrorSshCommands } from '../../../../lib/operations/configure/mirror-ssh';
 import { labOf, planOf } from '../../../support/plans';
 import { synth } from '../../../support/synth';

@@ -3,7 +3,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { inventoryYaml } from '../../../../lib/lab/inventory/format';
 import { tenantInventory } from '../../../../lib/lab/inventory/tenant';
-import { caVariables } from '../../../../lib/lab/inventory/windows';
+import { caVariables } from '../../../../lib/lab/inventory/winrm';
 import { podContents } from '../../../../lib/operations/container-groups/pod-contents';
 import { inJobImage, runInPod } from '../../../../sandbox/loopback/pod';
 import { freePort, listen, startSshds } from '../../../../sandbox/loopback/sshd';

@@ -1,8 +1,8 @@
 import { squidConfig } from '../../../../lib/hosts/squid/config';
+import { sshdSettings } from '../../../../lib/hosts/systems/linux/accounts';
 import { proxyClients, proxyUsersOf } from '../../../../lib/model/plan/clients';
 import { defaultRoutes } from '../../../../lib/model/plan/layout';
 import { rulesOf } from '../../../../lib/model/plan/rules';
-import { sshdSettings } from '../../../../lib/operations/configure/accounts';
 import { estimateCost } from '../../../../lib/operations/cost/estimate';
 import { labOf, LAYOUTS, planOf } from '../../../support/plans';
 

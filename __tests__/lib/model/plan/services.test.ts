@@ -1,7 +1,7 @@
 import { squidConfig } from '../../../../lib/hosts/squid/config';
+import { windowsSpec } from '../../../../lib/hosts/systems/windows/configure';
 import { rulesOf } from '../../../../lib/model/plan/rules';
 import { nodeSlice } from '../../../../lib/model/plan/slices';
-import { windowsSpec } from '../../../../lib/operations/configure/windows-node';
 import { labOf, planOf, SERVERS } from '../../../support/plans';
 
 const rules = (plan, group, direction) =>

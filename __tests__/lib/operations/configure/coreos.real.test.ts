@@ -4,10 +4,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { encoded, put, runScript } from '../../../../lib/hosts/shell/script';
 import { systemOf } from '../../../../lib/hosts/systems';
-import { ignitionConfig } from '../../../../lib/hosts/systems/linux/ignition';
+import { IGNITION_KEYS_FILE, ignitionConfig } from '../../../../lib/hosts/systems/coreos/ignition';
+import { accountCommands } from '../../../../lib/hosts/systems/linux/accounts';
+import { packageServersOf } from '../../../../lib/hosts/systems/linux/packages';
 import { keyIds } from '../../../../lib/model/plan/names';
-import { accountCommands } from '../../../../lib/operations/configure/accounts';
-import { packageServersOf, permitPackageServers } from '../../../../lib/operations/configure/package-servers';
+import { permitPackageServers } from '../../../../lib/operations/configure/package-servers';
 import { squidCommands } from '../../../../lib/operations/configure/proxy';
 import { imageMounts, makeCoreOs } from '../../../../sandbox/coreos/disk';
 import { bootGuest, GUEST_ROOT } from '../../../support/guest';
@@ -78,7 +79,7 @@ test('the operator gets in by the first-boot key, and after the set-up by the la
   expect(await logIn(firstBoot)).toBe('root\n');
   lab.secrets.privateKeys[keyIds.host('proxy')] = lasting.secret;
   lab.manifest.publicKeys[keyIds.host('proxy')] = lasting.open;
-  await script(...accountCommands(lab, host), 'await_port ssh 127.0.0.1 22');
+  await script(...accountCommands(lab, host, IGNITION_KEYS_FILE), 'await_port ssh 127.0.0.1 22');
   expect(await logIn(lasting)).toBe('root\n');
 });
 

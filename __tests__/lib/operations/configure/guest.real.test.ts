@@ -1,6 +1,6 @@
 import { put, runScript } from '../../../../lib/hosts/shell/script';
-import { accountCommands } from '../../../../lib/operations/configure/accounts';
-import { systemCommands } from '../../../../lib/operations/configure/basics';
+import { accountCommands } from '../../../../lib/hosts/systems/linux/accounts';
+import { systemCommands } from '../../../../lib/hosts/systems/linux/set-up';
 import { squidCommands } from '../../../../lib/operations/configure/proxy';
 import { METADATA_ADDRESS } from '../../../../sandbox/addresses';
 import { useMetadataService } from '../../../../sandbox/daemon/guest-files';

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { put, runScript } from '../../../../lib/hosts/shell/script';
-import { systemCommands } from '../../../../lib/operations/configure/basics';
+import { systemCommands } from '../../../../lib/hosts/systems/linux/set-up';
 import { squidCommands } from '../../../../lib/operations/configure/proxy';
 import { lookUp } from '../../../../lib/operations/verify/look-up';
 import { CDN_TTL, IPV4_ALIAS, SITES } from '../../../../sandbox/addresses';

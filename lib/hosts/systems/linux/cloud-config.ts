@@ -4,19 +4,13 @@ import type { Host } from '../../../model/plan/types';
 
 /*
  * This is frozen: any change to what it renders replaces every running host. It only lets the operator
- * in, and needs no network. All else belongs in lib/operations/configure.
+ * in, and needs no network. All else belongs in the set-up.
  */
 
 export const USER_DATA_HEADER = '#cloud-config\n';
 export const HOST_KEY_FILE = '/etc/ssh/ssh_host_ed25519_key';
 /** cloud-init forgets a failed command at the next boot, and does not run it again. This file's absence remembers. */
 export const BOOTED_FILE = '/etc/hoplab/booted';
-
-export interface BootKeys {
-  readonly firstBootPrivate: string;
-  readonly firstBootPublic: string;
-  readonly operatorPublic: string;
-}
 
 /** The part of a host's cloud-config that holds no key. */
 export function hostConfig(host: Host): object {
@@ -47,7 +41,9 @@ export function hostConfig(host: Host): object {
 }
 
 /** The part that holds keys, which Terraform fills in. */
-export function keysConfig(keys: BootKeys): object {
+export function keysConfig(
+  keys: Record<'firstBootPrivate' | 'firstBootPublic' | 'operatorPublic', string>,
+): object {
   return {
     ssh_keys: { ed25519_private: keys.firstBootPrivate, ed25519_public: keys.firstBootPublic },
     users: [

@@ -1,10 +1,16 @@
 import { HoplabError } from '../../../base/errors';
+import { get } from '../../../base/records';
+import { readSecret } from '../../../base/sources';
 import type { SshConnection } from '../../../clients/ssh/connection';
-import { OPERATOR_USER } from '../../../model/plan/names';
+import { keyIds, OPERATOR_USER } from '../../../model/plan/names';
+import type { SetupHost } from '../../../model/plan/needs';
+import type { DomainJoin } from '../../../model/settings/types';
+import type { SetupLab } from '../../../model/steps/lab';
+import { noProxy, proxyUrl } from '../../squid/address';
 import { internetOptions, proxyParts, proxySecrets, winHttpBypass } from './proxy';
 import { ask } from './run';
 
-export interface WindowsSpec {
+interface WindowsSpec {
   readonly fqdn: string;
   readonly hostKey: { readonly privateKey: string; readonly publicKey: string };
   /** Besides the key in user data, which always logs in. */
@@ -15,13 +21,7 @@ export interface WindowsSpec {
   readonly userKeys: readonly string[];
   /** `url` may hold a password, and is empty in a lab with no proxy. `bypass` is written as for `no_proxy`. */
   readonly proxy: { readonly url: string; readonly bypass: readonly string[] };
-  readonly domainJoin?: {
-    readonly domain: string;
-    readonly controllers: readonly string[];
-    readonly user: string;
-    readonly password: string;
-    readonly ou?: string;
-  };
+  readonly domainJoin?: Omit<DomainJoin, 'password'> & { readonly password: string };
 }
 
 /** Sets up a booted node. It is safe to repeat. A node that is `restarting` goes down some seconds later. */
@@ -30,6 +30,8 @@ export async function configureWindows(
   spec: WindowsSpec,
 ): Promise<{ restarting: boolean }> {
   const { proxy, hostKey, password, domainJoin } = spec;
+  const { server } = proxyParts(proxy.url);
+  const bypassList = winHttpBypass(proxy.bypass);
   // Windows ignores case in the names of accounts and of their key files.
   if (spec.user.toLowerCase() === OPERATOR_USER) {
     throw new HoplabError(
@@ -51,11 +53,30 @@ export async function configureWindows(
       proxy: {
         url: proxy.url,
         noProxy: proxy.bypass.join(','),
-        server: proxyParts(proxy.url).server,
-        bypassList: winHttpBypass(proxy.bypass),
-        internetOptions: internetOptions(proxyParts(proxy.url).server, winHttpBypass(proxy.bypass)),
+        server,
+        bypassList,
+        internetOptions: internetOptions(server, bypassList),
       },
     },
     secrets: [password, hostKey.privateKey, domainJoin?.password ?? '', ...proxySecrets(proxy.url)],
   });
+}
+
+export function windowsSpec(lab: SetupLab, host: SetupHost, tenant: string): WindowsSpec {
+  const { plan, publicKeys } = lab.manifest;
+  const { user, authorizedKeys, domainJoin } = get(plan.tenants, tenant);
+  const hostKey = keyIds.host(host.id);
+  return {
+    fqdn: host.fqdn,
+    hostKey: { privateKey: get(lab.secrets.privateKeys, hostKey), publicKey: get(publicKeys, hostKey) },
+    operatorKeys: [...plan.operatorKeys],
+    user,
+    password: get(lab.secrets.adminPasswords, tenant),
+    userKeys: [get(publicKeys, keyIds.machine(tenant)), ...authorizedKeys],
+    proxy: { url: proxyUrl(lab, tenant), bypass: noProxy(plan) },
+    domainJoin: domainJoin && {
+      ...domainJoin,
+      password: readSecret(domainJoin.password, `The password of ${domainJoin.user}`),
+    },
+  };
 }

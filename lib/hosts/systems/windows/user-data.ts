@@ -1,4 +1,8 @@
 import { get } from '../../../base/records';
+import { imageKey } from '../../../model/plan/images';
+import type { Host } from '../../../model/plan/types';
+import { encoded } from '../../shell/script';
+import type { BootKeys } from '../types';
 import { scriptText } from './script-text';
 
 /*
@@ -6,29 +10,15 @@ import { scriptText } from './script-text';
  * render replaces every running Windows node.
  */
 
-/** Each goes between single quotes as it is, so it may be a Terraform expression. */
-export interface WindowsBootKeys {
-  readonly firstBootPrivateBase64: string;
-  readonly firstBootPublic: string;
-  readonly operatorPublic: string;
-}
-
 /** The bootstrap for EC2Launch v2. Users' text is in base64, which means nothing to XML or Terraform. */
-export function windowsUserData(
-  host: { readonly sshPort: number; readonly image: string; readonly bootCommands: readonly string[] },
-  keys: WindowsBootKeys,
-): string {
+export function windowsUserData(host: Host, keys: BootKeys): string {
   const values: Record<string, string> = {
     ...keys,
     sshPort: String(host.sshPort),
     // Terraform ignores newer images. This makes a choice of another image replace the host.
-    image: base64(host.image),
-    bootCommands: host.bootCommands.map(base64).join(' '),
+    image: encoded(imageKey(host.image)),
+    bootCommands: host.bootCommands.map(encoded).join(' '),
   };
   const script = scriptText('bootstrap').replace(/@@(\w+)@@/g, (_, name: string) => get(values, name));
   return `<powershell>\n${script}</powershell>\n`;
-}
-
-function base64(text: string): string {
-  return Buffer.from(text).toString('base64');
 }

@@ -6,7 +6,6 @@ import { integer, matching, report, section, text, written } from './fields';
 import { freeText } from './free-text';
 import type { Entry } from './layout';
 
-export const WINDOWS_PRESET = 'windows-2025';
 export const COREOS_PRESET = 'fedora-coreos';
 const PRESET_NAMES = Object.keys(PRESETS) as Preset[];
 const DEFAULT_PRESET = 'debian-13';
@@ -19,7 +18,6 @@ export type WithMachine<Section> = Omit<Section, keyof Machine> & { readonly mac
 const DEFAULT_IMAGE: Image = { preset: DEFAULT_PRESET };
 /** Canonical's images come with the agent of Session Manager. Debian's do not. */
 const AGENT_IMAGE: Image = { preset: 'ubuntu-24.04' };
-export const WINDOWS_MACHINE: Machine = { size: 't3.medium', image: { preset: WINDOWS_PRESET }, diskGb: 50 };
 
 const imageByName = z
   .string()

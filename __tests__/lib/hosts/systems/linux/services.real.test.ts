@@ -84,3 +84,8 @@ test("the core modules that an agent's package only suggests are installed where
   );
   expect(found).toBe('/usr/share/puppet/vendor_modules/cron_core/lib');
 });
+
+test('any bash runs as root, and its failure names the task', async () => {
+  expect(await linux.runScript(guest, 'ask', 'id -u')).toBe('0\n');
+  await expect(linux.runScript(guest, 'ask', 'echo no >&2; false')).rejects.toThrow('could not ask:\n    no');
+});

@@ -1,4 +1,4 @@
-import { configureWindows } from '../../../../../lib/hosts/systems/windows';
+import { configureWindows } from '../../../../../lib/hosts/systems/windows/configure';
 import { scratchFolder } from '../../../../support/folders';
 import { AWKWARD, machineIn, PRIVATE } from './support/machine';
 

@@ -206,3 +206,11 @@ describe("Puppet's agent", () => {
     });
   });
 });
+
+test('any PowerShell runs, and its failure names the node and the task', async () => {
+  const { node } = machineIn(folder);
+  expect((await windows.runScript(node, 'add', '"sum $(2 + 3)"')).trim()).toBe('sum 5');
+  await expect(windows.runScript(node, 'add', 'throw "too large"')).rejects.toThrow(
+    'org1/win1: could not add:\n    too large',
+  );
+});

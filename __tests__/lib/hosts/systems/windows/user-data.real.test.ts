@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { windows, windowsUserData } from '../../../../../lib/hosts/systems/windows';
+import { windows } from '../../../../../lib/hosts/systems/windows';
+import { windowsUserData } from '../../../../../lib/hosts/systems/windows/user-data';
 import { scratchFolder } from '../../../../support/folders';
 import { AWKWARD, machineIn, PRIVATE } from './support/machine';
 
 const folder = scratchFolder();
-const HOST = { sshPort: 2222, image: 'ami-0123', bootCommands: [] };
+const HOST = { sshPort: 2222, image: { id: 'ami-0123' }, bootCommands: [] };
 const KEYS = {
   firstBootPrivateBase64: Buffer.from('first\nboot\n').toString('base64'),
   firstBootPublic: 'ssh-ed25519 FIRST\n',
@@ -16,7 +17,7 @@ test('user data is frozen, because a change to it replaces every running node', 
   expect(createHash('sha256').update(windowsUserData(HOST, KEYS)).digest('hex').slice(0, 16)).toBe(
     '22ca1e13061848f1',
   );
-  expect(windowsUserData({ ...HOST, image: 'ami-0456' }, KEYS)).not.toBe(windowsUserData(HOST, KEYS));
+  expect(windowsUserData({ ...HOST, image: { id: 'ami-0456' } }, KEYS)).not.toBe(windowsUserData(HOST, KEYS));
 });
 
 test('the keys are the only text in it that Terraform acts on, and no command ends its tags', () => {

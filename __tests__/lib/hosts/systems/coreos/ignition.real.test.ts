@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { ignitionConfig } from '../../../../../lib/hosts/systems/linux/ignition';
+import { ignitionConfig } from '../../../../../lib/hosts/systems/coreos/ignition';
 import { userDataBytes } from '../../../../../lib/hosts/systems/user-data';
 import { applyIgnition } from '../../../../../sandbox/coreos/ignition';
 import { artifactDir } from '../../../../../sandbox/setup/cache';

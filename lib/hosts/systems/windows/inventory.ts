@@ -1,10 +1,10 @@
 /** How Ansible reaches Windows nodes. Both plugins are set up, so that a play can switch. */
-import { readCertificates, type Source } from '../../base/sources';
-import { type AnyHost, isExisting } from '../../model/plan/hosts';
-import { WINRM_HTTP_PORT, WINRM_HTTPS_PORT } from '../../model/plan/ports';
-import type { Plan, Tenant } from '../../model/plan/types';
-import type { KerberosSettings } from '../../model/settings/types';
-import type { Variables } from '../../model/stored/inventory';
+import { type AnyHost, isExisting } from '../../../model/plan/hosts';
+import { WINRM_HTTP_PORT, WINRM_HTTPS_PORT } from '../../../model/plan/ports';
+import type { Plan, Tenant } from '../../../model/plan/types';
+import { usesWinRm } from '../../../model/settings/systems';
+import type { KerberosSettings } from '../../../model/settings/types';
+import type { Variables } from '../../../model/stored/inventory';
 
 /** The certificate is checked, and TLS does the encrypting. */
 const HTTPS: Variables = {
@@ -17,7 +17,7 @@ const HTTPS: Variables = {
 };
 
 /** HTTP with encrypted messages, because a built node's certificate is self-signed and would have to go unchecked. */
-export function windowsGroupVariables({ windowsConnection }: Plan): Variables {
+export function groupVariables({ windowsConnection }: Plan): Variables {
   return {
     ansible_connection: windowsConnection,
     ansible_winrm_scheme: 'http',
@@ -29,21 +29,8 @@ export function windowsGroupVariables({ windowsConnection }: Plan): Variables {
   };
 }
 
-export function proxyVariables(socksPort: number): Variables {
-  // With the h, the last hop looks names up.
-  const proxy = `socks5h://127.0.0.1:${socksPort}`;
-  return { ansible_winrm_proxy: proxy, ansible_psrp_proxy: proxy };
-}
-
-export const readNodeCa = (id: string, ca: Source): string =>
-  `${readCertificates(ca, `The CA of ${id}`).join('\n')}\n`;
-
-export function caVariables(file: string): Variables {
-  return { ansible_winrm_ca_trust_path: file, ansible_psrp_ca_cert: file };
-}
-
 /** Where one node differs from its group. */
-export function windowsHostVariables(plan: Plan, tenant: Tenant, node: AnyHost): Variables {
+export function hostVariables(plan: Plan, tenant: Tenant, node: AnyHost): Variables {
   const [port, user] = isExisting(node) ? [node.port, node.user] : [WINRM_HTTP_PORT, tenant.user];
   return {
     ...addressVariables(plan, node),
@@ -56,9 +43,7 @@ export function windowsHostVariables(plan: Plan, tenant: Tenant, node: AnyHost):
 function addressVariables(plan: Plan, node: AnyHost): Variables {
   if (!isExisting(node)) return { ansible_host: node.fqdn };
   const { address, fqdn } = node;
-  const sharers = Object.values(plan.existing).filter(
-    (each) => each.os === 'windows' && each.address === address,
-  );
+  const sharers = Object.values(plan.existing).filter((each) => usesWinRm(each) && each.address === address);
   // A loop keeps its connection for as long as ansible_host stays the same, even if the port or the proxy changes.
   return sharers.length > 1
     ? { ansible_host: fqdn, ansible_winrm_host: address, ansible_psrp_host: address }

@@ -1,19 +1,18 @@
-import { get } from '../../base/records';
-import { call, encoded, lines, put } from '../../hosts/shell/script';
-import { HOST_KEY_FILE } from '../../hosts/systems/linux/cloud-config';
-import { IGNITION_KEYS_FILE } from '../../hosts/systems/linux/ignition';
-import { accountOn } from '../../lab/access/routes';
-import { JUMP_USER, keyIds, OPERATOR_USER } from '../../model/plan/names';
-import type { SetupHost, SetupPlan } from '../../model/plan/needs';
-import { groupOf, pathsFrom, pathsTo } from '../../model/plan/paths';
-import type { Party } from '../../model/plan/types';
-import type { SetupLab, StepManifest } from '../../model/steps/lab';
+import { get } from '../../../base/records';
+import { accountOn } from '../../../model/plan/hosts';
+import { JUMP_USER, keyIds, OPERATOR_USER } from '../../../model/plan/names';
+import type { SetupHost, SetupPlan } from '../../../model/plan/needs';
+import { groupOf, pathsFrom, pathsTo } from '../../../model/plan/paths';
+import type { Party } from '../../../model/plan/types';
+import type { SetupLab, StepManifest } from '../../../model/steps/lab';
+import { call, deleteOthers, encoded, lines, put } from '../../shell/script';
+import { HOST_KEY_FILE } from './cloud-config';
 
 /** Owned by root, so that no account can add keys to it, and taking a key out of the file revokes it. */
 const KEYS_FOLDER = '/etc/ssh/hoplab';
 
-/** Installs the lasting host key, the accounts with their keys, and sshd's limits. */
-export function accountCommands(lab: SetupLab, host: SetupHost): string[] {
+/** Installs the lasting host key, the accounts with their keys, and sshd's limits. `bootKeys` is where user data left the operator's key. */
+export function accountCommands(lab: SetupLab, host: SetupHost, bootKeys?: string): string[] {
   const { plan, publicKeys } = lab.manifest;
   const hostKey = keyIds.host(host.id);
   const sources = pathsTo(plan, host.group)
@@ -22,7 +21,7 @@ export function accountCommands(lab: SetupLab, host: SetupHost): string[] {
     .map((group) => get(plan.groups, group).cidr);
   // Everyone arrives from the hop before, so one user's bad key would otherwise lock all of them out.
   const exemption = `PerSourcePenaltyExemptList ${sources.join(',')}`;
-  const settings = sshdSettings(lab.manifest, host);
+  const settings = sshdSettings(lab.manifest, host, bootKeys);
 
   return [
     put(`${KEYS_FOLDER}/${OPERATOR_USER}.keys`, lines(plan.operatorKeys)),
@@ -37,9 +36,13 @@ export function accountCommands(lab: SetupLab, host: SetupHost): string[] {
   ];
 }
 
-export function sshdSettings(manifest: StepManifest<SetupPlan>, host: SetupHost): string[] {
+export function sshdSettings(
+  manifest: StepManifest<SetupPlan>,
+  host: SetupHost,
+  bootKeys = '.ssh/authorized_keys',
+): string[] {
   const everywhere = [
-    `AuthorizedKeysFile ${host.coreOs ? IGNITION_KEYS_FILE : '.ssh/authorized_keys'} ${KEYS_FOLDER}/%u.keys`,
+    `AuthorizedKeysFile ${bootKeys} ${KEYS_FOLDER}/%u.keys`,
     'PasswordAuthentication no',
     'KbdInteractiveAuthentication no',
     'PermitRootLogin no',
@@ -84,19 +87,7 @@ function tenantAccountCommands({ manifest: { plan, publicKeys } }: SetupLab, hos
     call('add_user', user, host.role === 'hop' ? '/usr/sbin/nologin' : '/bin/bash'),
     put(`${KEYS_FOLDER}/${user}.keys`, lines(keys)),
     // An account that the tenant used before it was renamed.
-    call(
-      'find',
-      KEYS_FOLDER,
-      '-type',
-      'f',
-      '!',
-      '-name',
-      `${user}.keys`,
-      '!',
-      '-name',
-      `${OPERATOR_USER}.keys`,
-      '-delete',
-    ),
+    deleteOthers(KEYS_FOLDER, '-name', [`${user}.keys`, `${OPERATOR_USER}.keys`]),
     ...(host.role === 'node'
       ? [put('/etc/sudoers.d/hoplab-tenant', `${user} ALL=(ALL) NOPASSWD:ALL\n`, '440')]
       : []),

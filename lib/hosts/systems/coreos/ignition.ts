@@ -1,25 +1,19 @@
 import { imageKey } from '../../../model/plan/images';
 import { OPERATOR_USER } from '../../../model/plan/names';
 import type { Host } from '../../../model/plan/types';
-import { HOST_KEY_FILE } from './cloud-config';
+import { HOST_KEY_FILE } from '../linux/cloud-config';
+import type { BootKeys } from '../types';
 
 /*
  * This is frozen: any change to what it renders replaces every running CoreOS host. It only lets the
- * operator in, and needs no network. All else belongs in lib/operations/configure.
+ * operator in, and needs no network. All else belongs in the set-up.
  */
 
 /** Where Ignition puts an account's keys, from its home. */
 export const IGNITION_KEYS_FILE = '.ssh/authorized_keys.d/ignition';
 
-/** They may be Terraform expressions, so they go in unchanged. */
-export interface IgnitionKeys {
-  readonly operatorPublic: string;
-  /** Not written: sshd derives it from the private key. */
-  readonly firstBootPublic: string;
-  readonly firstBootPrivateBase64: string;
-}
-
-export function ignitionConfig(host: Host, keys: IgnitionKeys): object {
+/** sshd derives the public host key from the private one. */
+export function ignitionConfig(host: Host, keys: BootKeys): object {
   return {
     ignition: { version: '3.3.0' },
     passwd: { users: [{ name: OPERATOR_USER, sshAuthorizedKeys: [keys.operatorPublic] }] },

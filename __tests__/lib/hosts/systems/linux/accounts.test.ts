@@ -1,5 +1,5 @@
-import { accountCommands, sshdSettings } from '../../../../lib/operations/configure/accounts';
-import { labOf } from '../../../support/plans';
+import { accountCommands, sshdSettings } from '../../../../../lib/hosts/systems/linux/accounts';
+import { labOf } from '../../../../support/plans';
 
 const permitOpen = ({ manifest }, id) => sshdSettings(manifest, manifest.plan.hosts[id]).at(-1).trim();
 

@@ -1,0 +1,33 @@
+import { uniq } from 'es-toolkit';
+import type { SshConnection } from '../../../clients/ssh/connection';
+import { clientOf } from '../../../model/plan/clients';
+import type { SetupHost, SetupPlan } from '../../../model/plan/needs';
+import { pathsTo } from '../../../model/plan/paths';
+import { registryClientCommands } from '../../registry/client';
+import { call, runScript } from '../../shell/script';
+import type { SetUpJob } from '../types';
+import { accountCommands } from './accounts';
+import { proxyClientCommands } from './proxy-settings';
+
+export async function setUpLinux(
+  node: SshConnection,
+  { lab, host, ownCommands }: SetUpJob,
+  bootKeys?: string,
+): Promise<void> {
+  const { role } = host;
+  await runScript(node, 'set up its accounts', [
+    ...accountCommands(lab, host, bootKeys),
+    ...systemCommands(lab.manifest.plan, host),
+    ...(role === 'proxy' || role === 'registry' ? [] : proxyClientCommands(lab, host)),
+    ...(role === 'node' || role === 'installer' ? registryClientCommands(lab, clientOf(host)) : []),
+    ...ownCommands,
+  ]);
+}
+
+/** Keeps the image's own resolver and firewall from blocking what the Plan permits. */
+export function systemCommands(plan: SetupPlan, host: SetupHost): string[] {
+  const ports = pathsTo(plan, host.group)
+    .filter(({ purpose }) => purpose !== 'ssh' && purpose !== 'winrm')
+    .map(({ port, lastPort = port, udp }) => `${uniq([port, lastPort]).join('-')}/${udp ? 'udp' : 'tcp'}`);
+  return ['bypass_resolved', call('open_ports', ...uniq(ports))];
+}
