@@ -20,7 +20,7 @@ export function addCommand(program: Command): void {
     .option('--json', 'print JSON')
     .action(async (name: string, options: SweepOptions & { json?: boolean }) => {
       const report = await withJsonFailure(options.json, () =>
-        sweep(findSettings(name), options, (line) => console.error(line)),
+        sweep(findSettings(name), options, console.error),
       );
       console.log(options.json ? JSON.stringify(report, null, 2) : formatReport(report, options));
       for (const { system, message } of report.failures) console.error(`${system}: ${message}`);

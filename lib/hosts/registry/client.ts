@@ -26,7 +26,7 @@ export const registryName = ({ host, port }: Endpoint): string =>
 
 export const caFile = (server: Endpoint): string => `/etc/containers/certs.d/${registryName(server)}/ca.crt`;
 
-function registryLogin(lab: SetupLab, registry: RegistryPlan, client: string): RegistryLogin {
+export function registryLogin(lab: SetupLab, registry: RegistryPlan, client: string): RegistryLogin {
   if (!('user' in registry)) {
     const password = get(lab.secrets.registryPasswords, client);
     return { user: client, password, ca: lab.manifest.registry?.ca };

@@ -1,17 +1,14 @@
 /** Kerberos knows no SOCKS, so the KDC is reached by a forwarded loopback port. */
 import { privatePath, writePrivateFile } from '../../base/private-files';
 import { get } from '../../base/records';
+import { loopback } from '../../clients/tunnel/addresses';
+import type { TunnelSpec } from '../../clients/tunnel/types';
 import { krb5Conf } from '../../hosts/job-pod/krb5';
 import { nodesOf } from '../../model/plan/hosts';
 import type { Plan } from '../../model/plan/types';
-import type { Endpoint, KerberosSettings } from '../../model/settings/types';
+import type { KerberosSettings } from '../../model/settings/types';
 import type { DeployedLab } from '../../model/stored/manifest';
 import { tenantPorts } from './ports';
-
-export interface KerberosForward {
-  readonly forward: { readonly port: number; readonly to: Endpoint };
-  readonly env: Record<string, string>;
-}
 
 /** The lab's settings, if any of the tenant's nodes uses them. */
 export function kerberosOf(plan: Plan, tenant: string): KerberosSettings | undefined {
@@ -23,11 +20,11 @@ export function kerberosOf(plan: Plan, tenant: string): KerberosSettings | undef
 export function kerberosForward(
   { manifest: { plan } }: DeployedLab,
   tenant: string,
-): KerberosForward | undefined {
+): Pick<TunnelSpec, 'forwards' | 'env'> {
   const kerberos = kerberosOf(plan, tenant);
-  if (!kerberos) return undefined;
+  if (!kerberos) return { forwards: [], env: {} };
   const port = tenantPorts(plan, get(plan.tenants, tenant)).kdc;
   const file = privatePath('access', plan.lab, 'kerberos', `${tenant}.conf`);
   writePrivateFile(file, krb5Conf(kerberos.realm, port));
-  return { forward: { port, to: kerberos.kdc }, env: { KRB5_CONFIG: file } };
+  return { forwards: [{ from: loopback(undefined, port), to: kerberos.kdc }], env: { KRB5_CONFIG: file } };
 }

@@ -16,12 +16,10 @@ export function labSpec(lab: DeployedLab, name: string, asOperator: boolean): Tu
       `"${name}" is no tenant of ${plan.lab}. Use one of: ${Object.keys(plan.tenants).join(', ')}`,
     );
   const tenant = get(plan.tenants, name);
-  const kerberos = kerberosForward(lab, name);
   return {
     hops: chainTo(lab, tenant, asOperator ? 'operator' : 'tenant'),
     socks: loopback(undefined, tenantPorts(lab.manifest.plan, tenant).socks),
-    forwards: kerberos ? [{ from: loopback(undefined, kerberos.forward.port), to: kerberos.forward.to }] : [],
-    env: kerberos?.env ?? {},
+    ...kerberosForward(lab, name),
     explain: (error) => explainFailure(plan, error),
   };
 }

@@ -141,7 +141,7 @@ function orWarn(notes: Set<string>, variables: () => Variables): Variables {
 
 function tunnelAdvice(lab: DeployedLab, { name }: Tenant): string {
   const tunnel = `npx hoplab tunnel ${lab.manifest.plan.lab} ${name}`;
-  const config = kerberosForward(lab, name)?.env.KRB5_CONFIG;
+  const config = kerberosForward(lab, name).env.KRB5_CONFIG;
   const advice = `The Windows nodes of ${name} need its tunnel: ${tunnel} -- ansible-playbook ...`;
   return config ? `${advice}\n  If it runs on its own: export KRB5_CONFIG=${quote(config)}` : advice;
 }

@@ -1,9 +1,8 @@
 /** Where the cluster's images come from: logins, mirrors, and the mirrors' CAs. */
 import { mapValues, uniq } from 'es-toolkit';
 import { InputError } from '../../base/errors';
-import { get } from '../../base/records';
-import { describeSource, readCertificates, readSecret, type Source } from '../../base/sources';
-import { registryName } from '../../hosts/registry/client';
+import { describeSource, readCertificates, type Source } from '../../base/sources';
+import { registryLogin, registryName } from '../../hosts/registry/client';
 import { parseImage } from '../../hosts/registry/images';
 import { type Login, readLogins } from '../../hosts/registry/pull-secret';
 import { OPENSHIFT_CLIENT } from '../../model/plan/names';
@@ -27,11 +26,8 @@ export function pullSecret(lab: DeployedLab): string {
   const { registry } = lab.manifest.plan;
   const auths = installerLogins(openshiftOf(lab).pullSecret);
   if (!registry) return JSON.stringify({ auths });
-  const login =
-    'user' in registry
-      ? `${registry.user}:${readSecret(registry.password, "The registry's password")}`
-      : `${OPENSHIFT_CLIENT}:${get(lab.secrets.registryPasswords, OPENSHIFT_CLIENT)}`;
-  const auth = Buffer.from(login).toString('base64');
+  const { user, password } = registryLogin(lab, registry, OPENSHIFT_CLIENT);
+  const auth = Buffer.from(`${user}:${password}`).toString('base64');
   return JSON.stringify({ auths: { ...auths, [registryName(registry.server)]: { auth } } });
 }
 

@@ -61,9 +61,5 @@ export async function withInstallerHost<T>(
 ): Promise<T> {
   openshiftOf(lab);
   const chain = operatorChain(lab);
-  try {
-    return await work(new InstallerHost(lab, chain, (line) => console.error(line)));
-  } finally {
-    await chain.close();
-  }
+  return work(new InstallerHost(lab, chain, console.error)).finally(() => chain.close());
 }

@@ -1,6 +1,7 @@
 /** How the cluster and the installer use squid, and what they reach without it. */
 import { uniq } from 'es-toolkit';
 import { get } from '../../base/records';
+import { proxyUrl } from '../../hosts/squid/address';
 import { clusterDomain } from '../../model/plan/cluster';
 import { GROUPS, OPENSHIFT_CLIENT } from '../../model/plan/names';
 import { serviceHost } from '../../model/plan/partition';
@@ -10,7 +11,7 @@ import { openshiftOf } from './settings';
 export function clusterProxy(
   lab: DeployedLab,
 ): Record<'httpProxy' | 'httpsProxy' | 'noProxy', string> | undefined {
-  const url = proxyUrl(lab);
+  const url = proxyUrl(lab, OPENSHIFT_CLIENT);
   if (!url) return undefined;
   const s3 = ['s3', 's3.dualstack'].map((name) => serviceHost(name, lab.manifest.plan.region));
   const noProxy = [...directNames(lab), ...s3.flatMap((name) => [name, `.${name}`])].join(',');
@@ -19,7 +20,7 @@ export function clusterProxy(
 
 /** The installer's host has no route to the S3 gateway endpoint, so its S3 calls go through squid. */
 export function installerProxyVariables(lab: DeployedLab): Record<string, string> {
-  const url = proxyUrl(lab);
+  const url = proxyUrl(lab, OPENSHIFT_CLIENT);
   if (!url) return {};
   const direct = ['localhost', '127.0.0.1', ...directNames(lab)].join(',');
   return Object.fromEntries(
@@ -34,12 +35,6 @@ export function installerProxyVariables(lab: DeployedLab): Record<string, string
 export function serviceEndpoints(lab: DeployedLab): { name: string; url: string }[] | undefined {
   if (!openshiftOf(lab).serviceEndpoints) return undefined;
   return services(lab).map((name) => ({ name, url: `https://${get(lab.manifest.endpointNames, name)}` }));
-}
-
-function proxyUrl({ manifest: { plan }, secrets }: DeployedLab): string | undefined {
-  if (!plan.proxy) return undefined;
-  const password = encodeURIComponent(get(secrets.proxyPasswords, OPENSHIFT_CLIENT));
-  return `http://${OPENSHIFT_CLIENT}:${password}@${plan.proxy.address}:${plan.proxy.port}`;
 }
 
 function directNames(lab: DeployedLab): string[] {
