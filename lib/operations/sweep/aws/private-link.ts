@@ -3,7 +3,7 @@ import { itemsOf } from '../../../clients/aws/listing';
 import { PROXY_PORT, SERVICE_PROXY_PORTS } from '../../../model/plan/ports';
 import { BALANCER_PREFIX } from '../../../model/stored/resource-names';
 import { type Clients, isLive, throwUnsuccessful, unlessGone, untilGone } from './calls';
-import type { Listed, Listings, Tags, UntaggedPart } from './resource';
+import type { Listed, Listings, UntaggedPart } from './resource';
 
 const isHoplabs = (name = ''): boolean => name.startsWith(BALANCER_PREFIX);
 
