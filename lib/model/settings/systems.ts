@@ -71,5 +71,7 @@ export const factsOf = ({ os }: { readonly os: Os }): OsFacts => FACTS[os];
 export const usesWinRm = (host: { readonly os: Os }): boolean => factsOf(host).connection === 'winrm';
 
 export const PRESETS = Object.fromEntries(
-  OS_NAMES.flatMap((os) => Object.entries(FACTS[os].images).map(([name, filter]) => [name, { os, filter }])),
+  OS_NAMES.flatMap((os) =>
+    Object.entries(factsOf({ os }).images).map(([name, filter]) => [name, { os, filter }]),
+  ),
 ) as Record<Preset, { os: Os; filter: OsFacts['images'][string] }>;

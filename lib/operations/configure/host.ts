@@ -6,7 +6,6 @@ import { systemOf } from '../../hosts/systems';
 import { clientOf } from '../../model/plan/clients';
 import { layoutOf } from '../../model/plan/layout';
 import { PROXY } from '../../model/plan/names';
-import type { SetupHost } from '../../model/plan/needs';
 import { explainingDenials } from './denials';
 import { permitLookups } from './package-lookups';
 import { permitPackageServers, readPackageServers } from './package-servers';
@@ -27,8 +26,15 @@ export class ClientSetup {
     const host = get(manifest.plan.hosts, id);
     const { packages } = systemOf(host);
     const connection = await session.booted(id);
-    if (packages && manifest.plan.proxy)
-      await this.learnPackageServersOnce(host, () => packages.servers(connection));
+    if (packages && manifest.plan.proxy) {
+      const { imageId } = get(manifest.instances, id);
+      if (!this.images.has(imageId))
+        this.images.set(
+          imageId,
+          this.learnPackageServers(clientOf(host), imageId, () => packages.servers(connection)),
+        );
+      await this.images.get(imageId);
+    }
     await session.setUp(host, connection, ownCommands);
     if (packages) {
       if (!manifest.plan.proxy && host.role === 'installer')
@@ -40,13 +46,6 @@ export class ClientSetup {
         );
     }
     session.log(`${id}: set up`);
-  }
-
-  private learnPackageServersOnce(host: SetupHost, list: () => Promise<string[]>): Promise<void> {
-    const { imageId } = get(this.session.lab.manifest.instances, host.id);
-    const learnt = this.images.get(imageId) ?? this.learnPackageServers(clientOf(host), imageId, list);
-    this.images.set(imageId, learnt);
-    return learnt;
   }
 
   private async learnPackageServers(

@@ -1,3 +1,4 @@
+import { xor } from 'es-toolkit';
 import { messageOf } from '../../base/errors';
 import { get } from '../../base/records';
 import { deployCommand } from '../../lab/access/remedies';
@@ -82,11 +83,8 @@ function attachmentFaults(
       const attached = live.attached[id];
       // The host's own login reports an instance that is gone.
       if (!attached) return [];
-      return attached.toSorted().join() ===
-        groupsOf(plan, host)
-          .map((each) => get(groupIds, each))
-          .sort()
-          .join()
+      const wanted = groupsOf(plan, host).map((each) => get(groupIds, each));
+      return xor(attached, wanted).length === 0
         ? []
         : [`${host.id} is in ${attached.join(', ') || 'no group'}`];
     });

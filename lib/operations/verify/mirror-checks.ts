@@ -28,14 +28,8 @@ async function reachesNodes(plan: Plan, mirror: SshConnection): Promise<Verdict>
       const { code, stderr } = await mirror.exec(`ssh -o BatchMode=yes ${quote(fqdn)} exit`, {
         timeoutMs: LOGIN_TIMEOUT_MS,
       });
-      return code === 0
-        ? []
-        : [
-            `${id}: ${stderr
-              .replace(/[\s@]{2,}/g, ' ')
-              .trim()
-              .slice(0, 200)}`,
-          ];
+      const said = stderr.replace(/[\s@]{2,}/g, ' ').trim();
+      return code === 0 ? [] : [`${id}: ${said.slice(0, 200)}`];
     }),
   );
   return failures.flat().length === 0

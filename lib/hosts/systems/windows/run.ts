@@ -1,7 +1,7 @@
 import { HoplabError } from '../../../base/errors';
+import { packageText } from '../../../base/package-files';
 import type { SshConnection } from '../../../clients/ssh/connection';
 import type { ExecResult } from '../../../clients/ssh/output';
-import { scriptText } from './script-text';
 
 const TIMEOUT_MS = 20 * 60_000;
 const LINES_SHOWN = 15;
@@ -49,6 +49,11 @@ export async function ask<Answer>(node: SshConnection, job: Job): Promise<Answer
   const line = result.stdout.split('\n').findLast((candidate) => candidate.startsWith(RESULT_PREFIX));
   if (line === undefined) throw failure(node, job, result);
   return JSON.parse(line.slice(RESULT_PREFIX.length)) as Answer;
+}
+
+/** A checkout's line ends must not show: they would change user data, and so replace hosts. */
+export function scriptText(name: string): string {
+  return packageText(`lib/hosts/systems/windows/scripts/${name}.ps1`).replaceAll('\r\n', '\n');
 }
 
 /** Files in scripts/ as one text, after common.ps1. */

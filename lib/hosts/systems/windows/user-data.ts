@@ -3,7 +3,7 @@ import { imageKey } from '../../../model/plan/images';
 import type { Host } from '../../../model/plan/types';
 import { encoded } from '../../shell/script';
 import type { BootKeys } from '../types';
-import { scriptText } from './script-text';
+import { scriptText } from './run';
 
 /*
  * This and scripts/bootstrap.ps1 are frozen, down to that script's comments: any change to what they
