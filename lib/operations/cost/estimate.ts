@@ -22,6 +22,7 @@ export interface Cost {
   readonly notPriced: readonly { readonly size: string; readonly count: number }[];
   /** How many hosts run each system that has a licence fee. `monthly` leaves those fees out. */
   readonly licences: Readonly<Record<string, number>>;
+  readonly windowsLicences: number;
   /** US dollars, before traffic. */
   readonly monthly: number;
 }
@@ -31,6 +32,7 @@ export function estimateCost(plan: Plan): Cost {
   const sizes = countBy(hosts, ({ size }) => size);
   const instances = sortedEntries(sizes).map(([size, count]) => ({ size, count }));
   const licensed = hosts.map(factsOf).filter(({ hasLicenceFee }) => hasLicenceFee);
+  const licences = countBy(licensed, ({ label }) => label);
   const diskGb = sum(hosts.map((host) => host.diskGb));
   const publicIpv4 = hosts.filter((host) => hasPublicIpv4(plan, host)).length;
 
@@ -50,7 +52,8 @@ export function estimateCost(plan: Plan): Cost {
     lines,
     publicIpv4,
     notPriced: instances.filter(({ size }) => hourlyPrice(size) === undefined),
-    licences: countBy(licensed, ({ label }) => label),
+    licences,
+    windowsLicences: licences.Windows ?? 0,
     // A sum of rounded lines, so that the printed column adds up.
     monthly: toCents(sum(lines.map(({ monthly }) => monthly))),
   };
