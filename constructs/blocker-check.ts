@@ -1,5 +1,5 @@
 import { VpcEndpoint } from '@cdktf/provider-aws/lib/vpc-endpoint';
-import type { TerraformResource } from 'cdktf';
+import { DefaultTokenResolver, StringConcat, type TerraformResource, Tokenization } from 'cdktf';
 import { Construct } from 'constructs';
 import { labVpc } from '../lib/model/stored/lab-vpc';
 import { DestroyHook } from './destroy-hook';
@@ -21,6 +21,9 @@ const OCCUPANTS = [
   'aws_vpc_peering_connection',
 ];
 
+/** References that lead to the lab's network, or may. */
+const WAYS_TO_VPC = /\b(aws_vpc|aws_subnet|aws_security_group|local|data|module)\./;
+
 /**
  * Add it after the rest. A destroy runs it once all that bills is gone, and it names what else is in the VPC.
  * Without it, Terraform would try for 20 minutes, and name nothing.
@@ -38,11 +41,20 @@ export class BlockerCheck extends Construct {
       triggersReplace: { vpc: expr('each.value.vpcId') },
     });
     for (const each of resources.filter(isOccupant)) addDependencies(each, [hook]);
-    onLaterResources(this, (later) => later.forEach((each) => addDependencies(each, [hook])));
+    onLaterResources(this, (later) =>
+      later.filter(mayBeInVpc).forEach((each) => addDependencies(each, [hook])),
+    );
   }
 }
 
 function isOccupant(resource: TerraformResource): boolean {
   if (resource instanceof VpcEndpoint) return resource.vpcEndpointTypeInput === 'Interface';
   return OCCUPANTS.includes(resource.terraformResourceType);
+}
+
+/** Any other resource of the user's stays apart, or it could close a cycle or hand `create_before_destroy` on to the VPC. */
+function mayBeInVpc(resource: TerraformResource): boolean {
+  const options = { scope: resource.cdktfStack, resolver: new DefaultTokenResolver(new StringConcat()) };
+  const json = JSON.stringify(Tokenization.resolve(resource.toTerraform(), options));
+  return resource.terraformResourceType.startsWith('aws_') && WAYS_TO_VPC.test(json);
 }

@@ -1,13 +1,13 @@
 import { TerraformStack } from 'cdktf';
 import { Construct, type Node } from 'constructs';
 import { InputError } from '../lib/base/errors';
-import { get } from '../lib/base/records';
+import { get, when } from '../lib/base/records';
 import { OBJECT_NAMES } from '../lib/hosts/job-pod/pod-spec';
 import { buildPlan } from '../lib/model/plan';
-import { namespaceName, nodesGroupId, PROXY } from '../lib/model/plan/names';
+import { readFromFiles } from '../lib/model/plan/checked';
+import { namespaceName, nodesGroupId, PROXY, stackName } from '../lib/model/plan/names';
 import type { Plan } from '../lib/model/plan/types';
 import type { Environment } from '../lib/model/settings/types';
-import { awsProviderConfig } from './aws-provider';
 import { refuseUnknown } from './hcl';
 import { refuseSkippedHooks, type StackJson } from './hook-order';
 import { InheritingProvider } from './inheriting-provider';
@@ -54,12 +54,15 @@ export class Lab extends Construct {
 
     this.aws = new LabInfrastructure(this, 'aws', { plan });
     this.vpcId = this.aws.network.vpc.id;
-    reserveProvider(
-      this.aws,
-      new InheritingProvider(this, 'provider', awsProviderConfig(plan, this.aws.stateCheck)),
-    );
-    leaveNote(stack, { lab: plan.lab, part: 'lab', isUsersStack: true, environment: settings });
+    reserveProvider(this.aws, new InheritingProvider(this, 'provider', plan, this.aws.stateCheck));
+    leaveNote(stack, {
+      lab: plan.lab,
+      part: 'lab',
+      isUsersStack: true,
+      environment: readFromFiles.has(settings) ? undefined : settings,
+    });
     watchHooks(stack);
+    this.node.addValidation({ validate: () => namesakes(stack, plan.lab) });
     if (!clusterStack) return;
 
     clusterStack.addDependency(stack);
@@ -79,20 +82,17 @@ export class Lab extends Construct {
   tenant(name: string): LabTenant {
     refuseUnknown(name, Object.keys(this.plan.tenants), 'tenant');
     const { cidr, hops, nodes } = get(this.plan.tenants, name);
-    const subnetId = (): string => this.aws.network.subnetId(nodesGroupId(name));
-    const containerGroup = (): ContainerGroup => this.containerGroup(name);
-    return {
+    const known = {
       name,
       cidr,
       chain: { hops: hops.map((id) => this.host(id)) },
       nodes: nodes.map((id) => this.host(id)),
-      get nodeSubnetId() {
-        return subnetId();
-      },
-      get containerGroup() {
-        return containerGroup();
-      },
     };
+    // These throw for a tenant that lacks them, so a copy of the tenant leaves them out.
+    return Object.defineProperties(known, {
+      nodeSubnetId: { get: () => this.aws.network.subnetId(nodesGroupId(name)) },
+      containerGroup: { get: () => this.containerGroup(name) },
+    }) as typeof known & LabTenant;
   }
 
   private host(id: string): LabHost {
@@ -126,10 +126,11 @@ export class Lab extends Construct {
   }
 }
 
-function refuseMisuse(
-  stack: TerraformStack,
-  { settings: { name, state, cluster }, clusterStack }: LabProps,
-): void {
+function refuseMisuse(stack: TerraformStack, { settings, clusterStack }: LabProps): void {
+  // A program in JavaScript may pass anything.
+  const { name, state, cluster } = { ...settings };
+  if (name === undefined)
+    throw new InputError('A Lab takes the settings that defineLab(name, settings) returns.');
   if (state)
     throw new InputError(
       `The stack's own backend keeps the state of the lab "${name}". Take "state" out of its settings.`,
@@ -147,4 +148,13 @@ function watchHooks(stack: TerraformStack): void {
       return [];
     },
   });
+}
+
+/** The hooks of the other lab would take this stack's state for theirs. */
+function namesakes(stack: TerraformStack, lab: string): string[] {
+  const other = stack.node.root.node.tryFindChild(stackName(lab, 'lab'));
+  return when(
+    other && other !== stack,
+    `The stack ${stackName(lab, 'lab')} holds a lab named ${lab} too. Rename one of the labs.`,
+  );
 }

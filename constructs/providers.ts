@@ -3,12 +3,15 @@ import type { Construct } from 'constructs';
 import { PROVIDER_ALIAS } from '../lib/model/stored/lab-note';
 import { onSynthesis } from './stack-resources';
 
-/** The provider of this type that a resource gets if it names none. */
-export function defaultProvider(scope: Construct, type: string): TerraformProvider | undefined {
+export function providersOf(scope: Construct, type: string): TerraformProvider[] {
   return TerraformStack.of(scope)
     .allProviders()
-    .find(({ terraformResourceType, alias }) => terraformResourceType === type && alias === undefined);
+    .filter(({ terraformResourceType }) => terraformResourceType === type);
 }
+
+/** The one that a resource gets if it names none. */
+export const defaultProvider = (scope: Construct, type: string): TerraformProvider | undefined =>
+  providersOf(scope, type).find(({ alias }) => alias === undefined);
 
 /** Adds providers that take no settings, by their types, unless the finished stack has them already. */
 export function addMissingProviders(

@@ -1,10 +1,10 @@
 import { Annotations } from 'cdktf';
 import type { Construct } from 'constructs';
 import { leaveNote } from '../constructs/stack-note';
-import { fileOf } from '../lib/environment/files';
 import { unlockCommand } from '../lib/lab/state/locks';
 import { stateWarnings } from '../lib/lab/state/warnings';
 import { buildPlan } from '../lib/model/plan';
+import { readFromFiles } from '../lib/model/plan/checked';
 import type { Environment } from '../lib/model/settings/types';
 import { AWS_ONLY_VARIABLE, isSwitchedOn } from '../lib/model/steps/switches';
 import { ClusterStack } from './cluster-stack';
@@ -16,18 +16,12 @@ export interface LabStacks {
   readonly cluster?: ClusterStack;
 }
 
-/** Adds a lab's two stacks. hoplab's commands find its settings after a synthesis, even if it has no file. */
+/** Adds a lab's two stacks, even an empty one: cdktf destroys nothing of a stack that leaves the app. */
 export function addLab(app: Construct, environment: Environment): LabStacks {
-  const stacks = addStacks(app, environment);
-  if (!fileOf(environment.name))
-    leaveNote(stacks.lab, { lab: environment.name, part: 'lab', isUsersStack: false, environment });
-  return stacks;
-}
-
-/** Adds even an empty stack, since cdktf destroys nothing of a stack that leaves the app. */
-function addStacks(app: Construct, environment: Environment): LabStacks {
   const plan = buildPlan(environment);
   const lab = new LabStack(app, { plan });
+  if (!readFromFiles.has(environment))
+    leaveNote(lab, { lab: plan.lab, part: 'lab', isUsersStack: false, environment });
   const notes = Annotations.of(lab);
   for (const warning of stateWarnings(environment)) notes.addWarning(warning);
   // Terraform's own message does not say how.

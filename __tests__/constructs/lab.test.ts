@@ -1,11 +1,12 @@
-import { mkdtempSync, readFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Instance } from '@cdktf/provider-aws/lib/instance';
 import { AwsProvider } from '@cdktf/provider-aws/lib/provider';
 import { SecurityGroup } from '@cdktf/provider-aws/lib/security-group';
 import { TlsProvider } from '@cdktf/provider-tls/lib/provider';
-import { App, S3Backend, TerraformOutput, TerraformStack } from 'cdktf';
-import { addLab, defineLab, Lab } from '../../index';
+import { App, S3Backend, TerraformOutput, TerraformStack, TerraformVariable } from 'cdktf';
+import { addLab, defineLab, Lab, loadEnvironment } from '../../index';
+import { keepLabId } from '../../lib/lab/state/lab-id';
 import { expectedAccount } from '../../lib/lab/state/location';
 import { findSettings, labNames } from '../../lib/lab/state/settings';
 import { cdktfCommand, stackState } from '../../lib/lab/state/stacks';
@@ -63,6 +64,7 @@ describe('tokens', () => {
     expect(() => lab.tenant('shpo')).toThrow('no tenant "shpo". Did you mean "shop"?');
     expect(() => lab.tenant('constructor')).toThrow('no tenant "constructor"');
     expect(() => lab.tenant('shop').containerGroup).toThrow('Add a cluster section');
+    expect(Object.keys({ ...lab.tenant('shop') })).toContain('chain');
     const noProxy = new Lab(project().stack, 'lab', {
       settings: settingsOf({ egress: 'ipv6' }),
     });
@@ -100,18 +102,51 @@ describe("the user's provider", () => {
   test.each([
     [{ region: 'eu-west-1' }, "is for eu-west-1, but the lab's region is us-east-1"],
     [{ assumeRole: [{ roleArn: 'arn:aws:iam::123456789012:role/a' }] }, 'Set aws.role to it'],
-  ])('is refused if the steps could not follow it: %j', (config, message) => {
+    [{ allowedAccountIds: ['111111111111'] }, 'Set account to one of them'],
+    [{ allowedAccountIds: ['111111111111'] }, 'Set account to one of them', { account: '222222222222' }],
+    [{ forbiddenAccountIds: ['222222222222'] }, 'Set account to one of them', { account: '222222222222' }],
+    [{ alias: 'production' }, 'provider that has no alias'],
+  ])('is refused if the steps could not follow it: %j', (config, message, more = {}) => {
     const { stack, synth } = project(config);
-    new Lab(stack, 'lab', { settings: settingsOf() });
+    new Lab(stack, 'lab', { settings: settingsOf(more) });
     expect(synth).toThrow(message);
+  });
+
+  test("widens neither the lab's account nor its region, and may hold tokens", () => {
+    const { stack, synth } = project({ allowedAccountIds: ['111111111111', '222222222222'] });
+    stack.node.findChild('aws').region = new TerraformVariable(stack, 'region', {}).stringValue;
+    new Lab(stack, 'lab', { settings: settingsOf({ account: '222222222222' }) });
+    expect(synth().provider.aws[1]).toMatchObject({
+      region: 'us-east-1',
+      allowed_account_ids: ['222222222222'],
+    });
   });
 });
 
-test('a resource from before the lab does not come to depend on it', () => {
+test("only a resource that may be in the lab's VPC comes to depend on the lab", () => {
   const { stack, synth } = project();
   new Instance(stack, 'earlier', {});
+  const lab = new Lab(stack, 'lab', { settings: settingsOf() });
+  new Instance(stack, 'apart', { lifecycle: { createBeforeDestroy: true } });
+  new Instance(stack, 'inside', { subnetId: lab.tenant('shop').nodeSubnetId });
+  const { earlier, apart, inside } = synth().resource.aws_instance;
+  expect([earlier, apart, inside].map((each) => each.depends_on)).toEqual([
+    undefined,
+    undefined,
+    ['terraform_data.blockers'],
+  ]);
+});
+
+test('settings that did not come from defineLab are refused', () => {
+  for (const settings of [undefined, { region: 'us-east-1' }])
+    expect(() => new Lab(project().stack, 'lab', { settings })).toThrow('defineLab');
+});
+
+test("a namesake in hoplab's own stacks is refused", () => {
+  const { app, stack, synth } = project();
   new Lab(stack, 'lab', { settings: settingsOf() });
-  expect(synth().resource.aws_instance.earlier.depends_on).toBeUndefined();
+  addLab(app, settingsOf());
+  expect(synth).toThrow('dev_lab holds a lab named dev too');
 });
 
 test('a resource that would make Terraform skip a hook is refused', () => {
@@ -168,6 +203,38 @@ describe('after a synthesis, commands find', () => {
     const instances = [{ attributes: { arn: 'arn:aws:sqs:eu-west-1:111111111111:queue' } }];
     const resources = [{ type: 'aws_sqs_queue', name: 'mine', provider: 'provider["aws"]', instances }];
     expect(expectedAccount({ lab: 'dev', region: 'us-east-1' }, { resources })).toBe('111111111111');
+  });
+
+  test("the code's settings before a file of the same name, unless they came from that file", () => {
+    const folder = mkdtempSync(join(scratch, 'files-'));
+    const writeFile = (domain) =>
+      writeFileSync(join(folder, 'dev.yaml'), `{ region: us-east-1, admitRunner: true, domain: ${domain} }`);
+    const env = jest.replaceProperty(process, 'env', { ...process.env, HOPLAB_ENVIRONMENTS: folder });
+    const domains = [settingsOf, () => loadEnvironment('dev')].map((settings) => {
+      writeFile('before.example');
+      const { stack, synth } = project();
+      new Lab(stack, 'lab', { settings: settings() });
+      synth();
+      writeFile('after.example');
+      return findSettings('dev').domain;
+    });
+    expect(() => findSettings('dve')).toThrow('Did you mean "dev"?');
+    env.restore();
+    expect(domains).toEqual(['lab.internal', 'after.example']);
+  });
+
+  test("no id of another workspace's lab, so that sweep takes nothing of it for a stray", async () => {
+    const ids = [];
+    for (const workspace of ['staging', 'production', '', 'staging']) {
+      process.env.TF_WORKSPACE = workspace;
+      const { stack, synth } = project();
+      new Lab(stack, 'lab', { settings: settingsOf() });
+      synth();
+      ids.push(await keepLabId('dev', 'local', {}));
+    }
+    delete process.env.TF_WORKSPACE;
+    expect(new Set(ids).size).toBe(3);
+    expect(ids[3]).toBe(ids[0]);
   });
 
   test('the bucket of a lab that addLab made from code', () => {

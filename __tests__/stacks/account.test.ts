@@ -64,7 +64,10 @@ test('local state draws a warning on a CI runner, and only there', () => {
 
 test("a user's own resource is held back by the preflight, and is gone before blockers are named", () => {
   const { lab } = addLab(Testing.app(), parseEnvironment('dev', yamlOf()));
-  new TerraformResource(lab, 'mine', { terraformResourceType: 'aws_db_instance' });
+  new TerraformResource(lab, 'mine', { terraformResourceType: 'aws_db_instance' }).addOverride(
+    'vpc_security_group_ids',
+    [lab.firewall.groupId('org1/nodes')],
+  );
   const { resource } = JSON.parse(Testing.synth(lab));
   expect(resource.terraform_data.preflight.depends_on).toContain('aws_db_instance.mine');
   expect(resource.aws_db_instance.mine.depends_on).toEqual(['terraform_data.blockers']);

@@ -11,7 +11,7 @@ export interface EnvironmentEntry {
 // Hidden files are editors' locks and macOS's metadata.
 const YAML_FILE = /^([^.].*)\.ya?ml$/i;
 export const WHERE_TO_PUT_FILES =
-  'Put a file such as lab.yaml there, or set HOPLAB_ENVIRONMENTS to another folder.';
+  'Put a file such as lab.yaml there, or set HOPLAB_ENVIRONMENTS to another folder. For a lab that is defined in code, run: npx cdktf synth';
 
 export function environmentsFolder(): string {
   return process.env.HOPLAB_ENVIRONMENTS || 'environments';

@@ -1,5 +1,6 @@
 import { InputError } from '../base/errors';
 import { suggest } from '../base/suggest';
+import { readFromFiles } from '../model/plan/checked';
 import { splitLabName } from '../model/plan/names';
 import type { Environment } from '../model/settings/types';
 import { type EnvironmentEntry, environmentsFolder, listFolder, WHERE_TO_PUT_FILES } from './files';
@@ -43,7 +44,9 @@ export function loadEnvironments(): Environment[] {
 }
 
 function load({ name, file }: EnvironmentEntry, instance = currentInstance()): Environment {
-  return parseEnvironment(name, readText(file), file, instance);
+  const environment = parseEnvironment(name, readText(file), file, instance);
+  readFromFiles.add(environment);
+  return environment;
 }
 
 function allEntries(): EnvironmentEntry[] {

@@ -16,10 +16,10 @@ import type { State } from './read';
 
 export const LAB_ID = /^[0-9a-f]{12}$/;
 
-/** With a user's stack in the name, a command that misses that stack finds no id, and takes nothing for a stray. */
+/** A user's stack may have several states. A command that looks at another one finds no id, and takes nothing for a stray. */
 function fileName(lab: string): string {
   const own = usersStack(lab);
-  return own ? `${own.name}.${lab}.id` : `${stackName(lab, 'lab')}.id`;
+  return own ? `${lab}.${own.stateDigest}.id` : `${stackName(lab, 'lab')}.id`;
 }
 
 const idPath = (lab: string): string => privatePath('state', fileName(lab));

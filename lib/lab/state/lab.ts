@@ -1,11 +1,13 @@
 import { mapValues } from 'es-toolkit';
 import pRetry from 'p-retry';
 import { HoplabError, InputError } from '../../base/errors';
+import { fileOf } from '../../environment/files';
 import { labNameOf } from '../../environment/instance';
 import { keyIds, tenantKeyIds } from '../../model/plan/names';
 import { type DeployedLab, type Manifest, MANIFEST_VERSION } from '../../model/stored/manifest';
 import { STATE_NAMES } from '../../model/stored/state-names';
 import { describeState } from '../../model/stored/state-place';
+import { notedStack } from './noted-stacks';
 import { malformedState } from './parse';
 import { attributesIn, inputsIn, readState, type State } from './read';
 import { cdktfCommand, stackState } from './stacks';
@@ -27,7 +29,10 @@ export async function readLab(name: string): Promise<DeployedLab> {
   if (!lab) {
     throw new InputError(
       `The lab "${name}" is not deployed: ${describeState(at)} holds no manifest.\n` +
-        `Run this in the project's folder, after: ${cdktfCommand('deploy', name)}`,
+        `Run this in the project's folder, after: ${cdktfCommand('deploy', name)}` +
+        (fileOf(name) || notedStack(name, 'lab')
+          ? ''
+          : '\nIf it is defined in code, first run: npx cdktf synth'),
     );
   }
   const missing = neededKeys(lab, state).find((id) => !Object.hasOwn(lab.secrets.privateKeys, id));

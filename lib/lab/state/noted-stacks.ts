@@ -1,4 +1,5 @@
 /** Finds the labs that were added by code, in the Terraform JSON of the last synthesis. */
+import { createHash } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { memoize } from 'es-toolkit';
@@ -13,6 +14,8 @@ export interface NotedStack extends LabNote {
   readonly folder: string;
   /** Set if the backend keeps the state in a file on this machine. */
   readonly stateFile?: string;
+  /** Differs between any two states that this stack can have, such as those of two workspaces. */
+  readonly stateDigest: string;
 }
 
 interface StackJson {
@@ -43,13 +46,25 @@ const readStacks = memoize((stacks: string): NotedStack[] =>
     // Most stacks have no note, and some are many megabytes.
     const json = text.includes(`"${NOTE_KEY}"`) ? (parseJson(text) as StackJson | undefined) : undefined;
     const note = json?.['//']?.[NOTE_KEY];
-    // Another workspace has its state elsewhere.
-    const local = process.env.TF_WORKSPACE ? undefined : json?.terraform?.backend?.local;
-    return note
-      ? [{ ...(JSON.parse(note) as LabNote), name, folder, stateFile: local && resolve(folder, local.path) }]
-      : [];
+    return note ? [{ ...(JSON.parse(note) as LabNote), name, folder, ...stateOf(folder, json) }] : [];
   }),
 );
+
+function stateOf(folder: string, { terraform }: StackJson): Pick<NotedStack, 'stateFile' | 'stateDigest'> {
+  const data = resolve(folder, process.env.TF_DATA_DIR || '.terraform');
+  const workspace = process.env.TF_WORKSPACE || readIfPresent(join(data, 'environment')) || 'default';
+  const local = workspace === 'default' ? terraform?.backend?.local : undefined;
+  const stateFile = local && resolve(folder, local.path);
+  // `terraform init` notes the backend there, with what its flags have added.
+  const place = stateFile ?? [
+    workspace,
+    (parseJson(readIfPresent(join(data, 'terraform.tfstate')) ?? '') as StackJson['terraform'])?.backend,
+  ];
+  return {
+    stateFile,
+    stateDigest: createHash('sha256').update(JSON.stringify(place)).digest('hex').slice(0, 12),
+  };
+}
 
 /** cdktf sets the first variable for an app, and takes the second for its flag --output. */
 function outputFolder(): string {

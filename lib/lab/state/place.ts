@@ -13,11 +13,10 @@ export function useStatePlace(place: StatePlace): void {
 /** From the `state` key of the lab's settings. With no such key, state is local. */
 export function statePlaceOf(lab: string): StatePlace {
   if (given) return given;
+  const fromCode = notedStack(lab, 'lab')?.environment;
+  if (fromCode) return placeOfPlan({ state: fromCode.state, role: fromCode.aws.role });
   const file = fileOf(lab);
-  if (file === undefined) {
-    const environment = notedStack(lab, 'lab')?.environment;
-    return placeOfPlan({ state: environment?.state, role: environment?.aws.role });
-  }
+  if (file === undefined) return 'local';
   const text = readText(file);
   // Loading the schema takes longer than most commands do.
   if (!/\bstate\b/.test(text)) return 'local';

@@ -7,6 +7,9 @@ import type { Plan } from './types';
 /** Copies, because the caller can change the originals. */
 const checked: Environment[] = [];
 
+/** Commands read these from their files again. Of any other settings, synthesis leaves them a copy. */
+export const readFromFiles = new WeakSet<Environment>();
+
 export function noteChecked(environment: Environment): void {
   checked.push(structuredClone(environment));
 }

@@ -12,6 +12,6 @@ export interface LabNote {
   readonly part: 'lab' | 'cluster';
   /** Whether the stack and its backend are the user's, and not one of hoplab's two. */
   readonly isUsersStack: boolean;
-  /** Left out in the cluster's stack. */
+  /** Left out in the cluster's stack, and if the settings are in a file. */
   readonly environment?: Environment;
 }
