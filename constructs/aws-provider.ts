@@ -1,8 +1,7 @@
 import type { AwsProviderConfig } from '@cdktf/provider-aws/lib/provider';
-import { Token } from 'cdktf';
 import type { Plan } from '../lib/model/plan/types';
 import { SESSION_NAME } from '../lib/model/stored/aws-access';
-import { expr, literal } from './hcl';
+import { listExpr, literal } from './hcl';
 import type { StateCheck } from './state-check';
 import { labTags } from './tags';
 
@@ -15,9 +14,7 @@ export function awsProviderConfig(plan: Plan, check: StateCheck): AwsProviderCon
   const keyPrefixes = ignored.filter((key) => key.endsWith('*')).map((key) => key.slice(0, -1));
   return {
     region: plan.region,
-    allowedAccountIds: plan.account
-      ? [plan.account]
-      : Token.asList(Token.asAny(expr(`compact([${check.result('account')}])`))),
+    allowedAccountIds: plan.account ? [plan.account] : listExpr(`compact([${check.result('account')}])`),
     assumeRole: plan.role ? [{ roleArn: plan.role, sessionName: SESSION_NAME }] : undefined,
     defaultTags: [{ tags: labTags(plan, check.labId) }],
     ignoreTags: ignored.length > 0 ? [{ keys, keyPrefixes }] : undefined,

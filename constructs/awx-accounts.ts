@@ -7,7 +7,7 @@ import { Construct } from 'constructs';
 import { OBJECT_NAMES } from '../lib/hosts/job-pod/pod-spec';
 import type { AccountToken } from '../lib/model/steps/inputs';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
-import { addressOf, entryOf, expr, named, token } from './hcl';
+import { addBlock, addressOf, entryOf, expr, token } from './hcl';
 import type { WithPlan } from './props';
 import type { WithNamespaces } from './tenant-namespaces';
 
@@ -31,38 +31,30 @@ export class AwxAccounts extends Construct {
     super(scope, id);
     this.tenants = Object.keys(plan.tenants);
     const name = OBJECT_NAMES.account;
-    const accounts = named(
-      new ServiceAccountV1(this, 'accounts', {
-        ...namespaces.inEach(name),
-        automountServiceAccountToken: false,
-        // OpenShift adds its registry's secret to both.
-        lifecycle: { ignoreChanges: ['secret', 'image_pull_secret'] },
-      }),
-    );
+    const accounts = addBlock(ServiceAccountV1, this, 'accounts', {
+      ...namespaces.inEach(name),
+      automountServiceAccountToken: false,
+      // OpenShift adds its registry's secret to both.
+      lifecycle: { ignoreChanges: ['secret', 'image_pull_secret'] },
+    });
     const rules = [...JOB_RULES, ...(plan.cluster?.eeCredentials ? [EE_CREDENTIAL_RULE] : [])];
-    const roles = named(
-      new RoleV1(this, 'roles', {
-        ...namespaces.inEach(name),
-        rule: rules.map((rule) => ({ apiGroups: [''], ...rule })),
-      }),
-    );
-    const bindings = named(
-      new RoleBindingV1(this, 'bindings', {
-        ...namespaces.inEach(name),
-        roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name },
-        subject: [{ kind: 'ServiceAccount', name, namespace: expr('each.value') }],
-        dependsOn: [accounts, roles],
-      }),
-    );
+    const roles = addBlock(RoleV1, this, 'roles', {
+      ...namespaces.inEach(name),
+      rule: rules.map((rule) => ({ apiGroups: [''], ...rule })),
+    });
+    const bindings = addBlock(RoleBindingV1, this, 'bindings', {
+      ...namespaces.inEach(name),
+      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name },
+      subject: [{ kind: 'ServiceAccount', name, namespace: expr('each.value') }],
+      dependsOn: [accounts, roles],
+    });
     const token = namespaces.inEach(OBJECT_NAMES.token);
-    this.tokens = named(
-      new SecretV1(this, STATE_NAMES.tokens, {
-        forEach: token.forEach,
-        metadata: { ...token.metadata, annotations: { 'kubernetes.io/service-account.name': name } },
-        type: 'kubernetes.io/service-account-token',
-        dependsOn: [accounts],
-      }),
-    );
+    this.tokens = addBlock(SecretV1, this, STATE_NAMES.tokens, {
+      forEach: token.forEach,
+      metadata: { ...token.metadata, annotations: { 'kubernetes.io/service-account.name': name } },
+      type: 'kubernetes.io/service-account-token',
+      dependsOn: [accounts],
+    });
     this.resources = [bindings, this.tokens];
   }
 

@@ -6,7 +6,7 @@ import { Construct } from 'constructs';
 import { linkSubnetId } from '../lib/model/plan/names';
 import { zonesOf } from '../lib/model/plan/part';
 import type { CompanySettings } from '../lib/model/settings/types';
-import { expr, forEach, idList, local, named } from './hcl';
+import { addBlock, expr, forEach, forEachId, local } from './hcl';
 import type { WithNetwork } from './private-vpc';
 import type { WithPlan } from './props';
 import type { WithRouting } from './routing';
@@ -37,37 +37,31 @@ export class CompanyLink extends Construct {
         ),
       );
     this.resources.push(
-      named(
-        new Route(this, 'company', {
-          forEach: forEach(local(this, 'company_routes', Object.fromEntries(routes))),
-          routeTableId: expr('each.value.table'),
-          destinationCidrBlock: expr('each.value.range'),
-          ...target,
-        }),
-      ),
+      addBlock(Route, this, 'company', {
+        forEach: forEach(local(this, 'company_routes', Object.fromEntries(routes))),
+        routeTableId: expr('each.value.table'),
+        destinationCidrBlock: expr('each.value.range'),
+        ...target,
+      }),
     );
   }
 
   private peerWith({ vpc, routeTables }: NonNullable<CompanySettings['peering']>): Partial<RouteConfig> {
     const { plan, network } = this.props;
-    const peering = named(
-      new VpcPeeringConnection(this, 'peering', {
-        vpcId: network.vpc.id,
-        peerVpcId: vpc,
-        autoAccept: true,
-        tags: tagsOf(plan, { id: 'company' }),
-      }),
-    );
+    const peering = addBlock(VpcPeeringConnection, this, 'peering', {
+      vpcId: network.vpc.id,
+      peerVpcId: vpc,
+      autoAccept: true,
+      tags: tagsOf(plan, { id: 'company' }),
+    });
     const target = { vpcPeeringConnectionId: peering.id };
     this.resources.push(
-      named(
-        new Route(this, 'from_company', {
-          forEach: forEach(`toset(${idList(routeTables)})`),
-          routeTableId: expr('each.key'),
-          destinationCidrBlock: plan.cidr,
-          ...target,
-        }),
-      ),
+      addBlock(Route, this, 'from_company', {
+        forEach: forEachId(routeTables),
+        routeTableId: expr('each.key'),
+        destinationCidrBlock: plan.cidr,
+        ...target,
+      }),
     );
     return target;
   }
@@ -75,14 +69,12 @@ export class CompanyLink extends Construct {
   /** The way back is the gateway's own: it learns the lab's range by propagation. */
   private attachTo(transitGatewayId: string): Partial<RouteConfig> {
     const { plan, network } = this.props;
-    const attachment = named(
-      new Ec2TransitGatewayVpcAttachment(this, 'transit', {
-        transitGatewayId,
-        vpcId: network.vpc.id,
-        subnetIds: zonesOf(plan).map((zone) => network.subnetId(linkSubnetId(zone))),
-        tags: tagsOf(plan, { id: 'company' }),
-      }),
-    );
+    const attachment = addBlock(Ec2TransitGatewayVpcAttachment, this, 'transit', {
+      transitGatewayId,
+      vpcId: network.vpc.id,
+      subnetIds: zonesOf(plan).map((zone) => network.subnetId(linkSubnetId(zone))),
+      tags: tagsOf(plan, { id: 'company' }),
+    });
     // From the attachment, since AWS refuses a route until that exists.
     return { transitGatewayId: attachment.transitGatewayId };
   }

@@ -1,7 +1,8 @@
 import type { Construct } from 'constructs';
 import type { StepName } from '../lib/model/steps/names';
-import { named } from './hcl';
-import { destroyProvisioner } from './hook-command';
+import { REGISTRATION_VARIABLE } from '../lib/model/steps/variables';
+import { expr, named } from './hcl';
+import { hookProvisioner } from './hook-command';
 import { TerraformData, type TerraformDataProps } from './terraform-data';
 
 export interface DestroyHookProps extends Omit<TerraformDataProps, 'input'> {
@@ -20,6 +21,7 @@ export interface DestroyHookProps extends Omit<TerraformDataProps, 'input'> {
 export class DestroyHook extends TerraformData {
   constructor(scope: Construct, id: string, { step, json, switches, ...rest }: DestroyHookProps) {
     super(scope, id, { ...rest, input: { json } });
-    named(this).addOverride('provisioner', [destroyProvisioner(scope, step, switches)]);
+    const environment = { ...switches, [REGISTRATION_VARIABLE]: expr('self.input.json') };
+    named(this).addOverride('provisioner', [hookProvisioner(scope, step, { when: 'destroy', environment })]);
   }
 }

@@ -6,12 +6,13 @@ import {
 } from '@cdktf/provider-aws/lib/route53-resolver-firewall-rule';
 import { Route53ResolverFirewallRuleGroup } from '@cdktf/provider-aws/lib/route53-resolver-firewall-rule-group';
 import { Route53ResolverFirewallRuleGroupAssociation } from '@cdktf/provider-aws/lib/route53-resolver-firewall-rule-group-association';
-import { type TerraformResource, Token } from 'cdktf';
+import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
+import { chunk } from 'es-toolkit';
 import { firewallDomains } from '../lib/model/plan/dns-names';
 import { LIMITS } from '../lib/model/plan/limits';
 import { dnsFirewallName } from '../lib/model/stored/resource-names';
-import { dataAddressOf, expr, forEach, idList, named } from './hcl';
+import { addBlock, dataAddressOf, expr, forEachId, listExpr } from './hcl';
 import type { WithNetwork } from './private-vpc';
 import type { WithPlan } from './props';
 import { addDependencies } from './stack-resources';
@@ -52,13 +53,11 @@ export class DnsFirewall extends Construct {
     const { plan, network, before } = props;
     if (!plan.dnsFirewall) return;
     const name = dnsFirewallName(plan.lab);
-    const group = named(new Route53ResolverFirewallRuleGroup(this, 'dns_firewall', { name }));
+    const group = addBlock(Route53ResolverFirewallRuleGroup, this, 'dns_firewall', { name });
     this.roots.push(group);
 
     this.packageServerListId = this.addRule(group, 'mirrors', PRIORITIES.mirrors, ALLOW).id;
-    const domains = firewallDomains(plan);
-    for (let index = 0; index * LIMITS.domainsPerList < domains.length; index++) {
-      const part = domains.slice(index * LIMITS.domainsPerList, (index + 1) * LIMITS.domainsPerList);
+    for (const [index, part] of chunk(firewallDomains(plan), LIMITS.domainsPerList).entries()) {
       this.addRule(group, `listed_${index + 1}`, PRIORITIES.listed + index, ALLOW, part);
     }
     const shared = plan.company?.dns.rules ?? [];
@@ -67,15 +66,13 @@ export class DnsFirewall extends Construct {
     this.addRule(group, 'others', PRIORITIES.others, BLOCK, ['*.']);
 
     const associations = [network.vpc, network.egressVpc ?? []].flat().map((vpc) =>
-      named(
-        new Route53ResolverFirewallRuleGroupAssociation(this, `dns_firewall_${vpc.node.id}`, {
-          name,
-          firewallRuleGroupId: group.id,
-          vpcId: vpc.id,
-          priority: GROUP_PRIORITY,
-          dependsOn: this.rules,
-        }),
-      ),
+      addBlock(Route53ResolverFirewallRuleGroupAssociation, this, `dns_firewall_${vpc.node.id}`, {
+        name,
+        firewallRuleGroupId: group.id,
+        vpcId: vpc.id,
+        priority: GROUP_PRIORITY,
+        dependsOn: this.rules,
+      }),
     );
     this.resources.push(...associations);
     for (const each of before) addDependencies(each, associations);
@@ -89,20 +86,18 @@ export class DnsFirewall extends Construct {
     verdict: Verdict,
     domains?: string[],
   ): Route53ResolverFirewallDomainList {
-    const list = named(
-      new Route53ResolverFirewallDomainList(this, `dns_${part}`, {
-        name: dnsFirewallName(this.props.plan.lab, part),
-        ...(domains ? { domains } : { lifecycle: { ignoreChanges: ['domains'] } }),
-      }),
-    );
-    const rule = new Route53ResolverFirewallRule(this, `dns_${part}_rule`, {
+    const list = addBlock(Route53ResolverFirewallDomainList, this, `dns_${part}`, {
+      name: dnsFirewallName(this.props.plan.lab, part),
+      ...(domains ? { domains } : { lifecycle: { ignoreChanges: ['domains'] } }),
+    });
+    const rule = addBlock(Route53ResolverFirewallRule, this, `dns_${part}_rule`, {
       ...verdict,
       name: part,
       firewallRuleGroupId: group.id,
       firewallDomainListId: list.id,
       priority,
     });
-    this.rules.push(named(rule));
+    this.rules.push(rule);
     this.resources.push(list);
     this.roots.push(list);
     return list;
@@ -110,15 +105,11 @@ export class DnsFirewall extends Construct {
 
   /** Only AWS knows what a shared rule forwards. One for the root would let every name out, and is left out. */
   private domainsOf(ruleIds: readonly string[]): string[] {
-    const rules = named(
-      new DataAwsRoute53ResolverRule(this, 'shared_rules', {
-        forEach: forEach(`toset(${idList(ruleIds)})`),
-        resolverRuleId: expr('each.key'),
-      }),
-    );
+    const rules = addBlock(DataAwsRoute53ResolverRule, this, 'shared_rules', {
+      forEach: forEachId(ruleIds),
+      resolverRuleId: expr('each.key'),
+    });
     const domains = `compact([for rule in ${dataAddressOf(rules)} : lower(trimsuffix(rule.domain_name, "."))])`;
-    return Token.asList(
-      Token.asAny(expr(`concat(formatlist("%s.", ${domains}), formatlist("*.%s.", ${domains}))`)),
-    );
+    return listExpr(`concat(formatlist("%s.", ${domains}), formatlist("*.%s.", ${domains}))`);
   }
 }

@@ -5,7 +5,7 @@ import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
 import { GROUPS, linkSubnetId } from '../lib/model/plan/names';
 import type { CompanySettings } from '../lib/model/settings/types';
-import { addressOf, expr, forEach, idList, local, named } from './hcl';
+import { addBlock, addressOf, expr, forEach, forEachId, local } from './hcl';
 import type { WithNetwork } from './private-vpc';
 import type { WithPlan } from './props';
 import type { WithFirewall } from './security-groups';
@@ -27,13 +27,11 @@ export class DnsForwarding extends Construct {
     if (!dns || dns.domains.length + dns.rules.length === 0) return;
     const rules = { ...Object.fromEntries(dns.rules.map((rule) => [rule, rule])), ...this.addRules(dns) };
     this.resources = [
-      named(
-        new Route53ResolverRuleAssociation(this, 'forwarded', {
-          forEach: forEach(local(this, 'resolver_rules', rules)),
-          resolverRuleId: expr('each.value'),
-          vpcId: props.network.vpc.id,
-        }),
-      ),
+      addBlock(Route53ResolverRuleAssociation, this, 'forwarded', {
+        forEach: forEach(local(this, 'resolver_rules', rules)),
+        resolverRuleId: expr('each.value'),
+        vpcId: props.network.vpc.id,
+      }),
     ];
   }
 
@@ -42,26 +40,22 @@ export class DnsForwarding extends Construct {
     if (domains.length === 0) return {};
     const { plan, network, firewall } = this.props;
     const tags = tagsOf(plan, { id: GROUPS.resolver });
-    const endpoint = named(
-      new Route53ResolverEndpoint(this, 'resolver', {
-        direction: 'OUTBOUND',
-        securityGroupIds: [firewall.groupId(GROUPS.resolver)],
-        ipAddress: [0, 1].map((index) => ({ subnetId: network.subnetId(linkSubnetId(index)) })),
-        tags,
-      }),
-    );
-    const rules = named(
-      new Route53ResolverRule(this, 'forwarding', {
-        forEach: forEach(`toset(${idList(domains)})`),
-        domainName: expr('each.key'),
-        ruleType: 'FORWARD',
-        resolverEndpointId: endpoint.id,
-        targetIp: servers.map((ip) => ({ ip })),
-        // Or the old endpoint could not be deleted.
-        lifecycle: { replaceTriggeredBy: [`${addressOf(endpoint)}.id`] },
-        tags,
-      }),
-    );
+    const endpoint = addBlock(Route53ResolverEndpoint, this, 'resolver', {
+      direction: 'OUTBOUND',
+      securityGroupIds: [firewall.groupId(GROUPS.resolver)],
+      ipAddress: [0, 1].map((index) => ({ subnetId: network.subnetId(linkSubnetId(index)) })),
+      tags,
+    });
+    const rules = addBlock(Route53ResolverRule, this, 'forwarding', {
+      forEach: forEachId(domains),
+      domainName: expr('each.key'),
+      ruleType: 'FORWARD',
+      resolverEndpointId: endpoint.id,
+      targetIp: servers.map((ip) => ({ ip })),
+      // Or the old endpoint could not be deleted.
+      lifecycle: { replaceTriggeredBy: [`${addressOf(endpoint)}.id`] },
+      tags,
+    });
     return Object.fromEntries(domains.map((domain) => [domain, expr(`${addressOf(rules)}["${domain}"].id`)]));
   }
 }

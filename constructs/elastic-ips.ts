@@ -4,7 +4,7 @@ import { DataExternal } from '@cdktf/provider-external/lib/data-external';
 import type { Construct } from 'constructs';
 import type { Plan } from '../lib/model/plan/types';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
-import { addressOf, dataAddressOf, expr, forEach, type Hcl, idList, literal, local, named } from './hcl';
+import { addBlock, addressOf, dataAddressOf, expr, forEach, type Hcl, idList, literal, local } from './hcl';
 import { hookCommand } from './hook-command';
 import type { Routing } from './routing';
 import { StateCheck } from './state-check';
@@ -26,16 +26,14 @@ function addAssociations(
   routing: Routing,
 ): Hcl {
   if (Object.keys(wanted).length === 0) return '{}';
-  const associations = named(
-    new EipAssociation(scope, STATE_NAMES.elasticIps, {
-      forEach: forEach(local(scope, 'allocation_ids', wanted)),
-      allocationId: expr('each.value'),
-      instanceId: expr(`${addressOf(instances)}[each.key].id`),
-      // Never take it from whatever has it now.
-      allowReassociation: false,
-      dependsOn: [...routing.resources],
-    }),
-  );
+  const associations = addBlock(EipAssociation, scope, STATE_NAMES.elasticIps, {
+    forEach: forEach(local(scope, 'allocation_ids', wanted)),
+    allocationId: expr('each.value'),
+    instanceId: expr(`${addressOf(instances)}[each.key].id`),
+    // Never take it from whatever has it now.
+    allowReassociation: false,
+    dependsOn: [...routing.resources],
+  });
   return `{ for id, association in ${addressOf(associations)} : id => association.public_ip }`;
 }
 
@@ -48,15 +46,13 @@ function addNewAddresses(scope: Construct, { hosts, region, role }: Plan, instan
   );
   const access = local(scope, 'aws_access', literal({ region, role }));
   const own = `{ host = each.key, elasticIp = each.value, instanceId = ${addressOf(instances)}[each.key].id }`;
-  const found = named(
-    new DataExternal(scope, 'new_addresses', {
-      forEach: forEach(
-        `{ for id, address in jsondecode(${held}) : id => address if contains(${idList(plain)}, id) }`,
-      ),
-      program: [...hookCommand(scope), 'new-address'],
-      // The time is not known in a plan, so the program runs during the apply.
-      query: { json: expr(`jsonencode(merge(${access}, ${own}))`), time: expr('timestamp()') },
-    }),
-  );
+  const found = addBlock(DataExternal, scope, 'new_addresses', {
+    forEach: forEach(
+      `{ for id, address in jsondecode(${held}) : id => address if contains(${idList(plain)}, id) }`,
+    ),
+    program: [...hookCommand(scope), 'new-address'],
+    // The time is not known in a plan, so the program runs during the apply.
+    query: { json: expr(`jsonencode(merge(${access}, ${own}))`), time: expr('timestamp()') },
+  });
   return `{ for id, found in ${dataAddressOf(found)} : id => found.result.address }`;
 }

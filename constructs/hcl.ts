@@ -9,6 +9,7 @@ import {
   Token,
 } from 'cdktf';
 import type { Construct } from 'constructs';
+import { once } from 'es-toolkit';
 import { InputError } from '../lib/base/errors';
 import { suggest } from '../lib/base/suggest';
 import { claimName } from './block-names';
@@ -24,6 +25,10 @@ export type Hcl = string;
 export function expr(hcl: Hcl): string {
   return `\${${hcl}}`;
 }
+
+/** As `expr`, for an argument that CDKTF types as a list or as a map. */
+export const listExpr = (hcl: Hcl): string[] => Token.asList(Token.asAny(expr(hcl)));
+export const mapExpr = (hcl: Hcl): Record<string, string> => Token.asStringMap(Token.asAny(expr(hcl)));
 
 /** As `expr`, for a value that a construct hands out. It is a token, so CDKTF carries it into another stack. */
 export function token(scope: Construct, hcl: Hcl): string {
@@ -56,6 +61,16 @@ export function named<T extends TerraformElement>(element: T): T {
   return element;
 }
 
+/** Makes a block, `named` by its id. */
+export function addBlock<Block extends TerraformElement, Config>(
+  Type: new (scope: Construct, id: string, config: Config) => Block,
+  scope: Construct,
+  id: string,
+  config: NoInfer<Config>,
+): Block {
+  return named(new Type(scope, id, config));
+}
+
 export function addressOf(block: TerraformResource): Hcl {
   return `${block.terraformResourceType}.${block.friendlyUniqueId}`;
 }
@@ -79,14 +94,15 @@ export function local(scope: Construct, name: string, value: unknown): Hcl {
 
 /** A local that is declared only once something refers to it, since tflint objects to unused ones. */
 export function localOnDemand(scope: Construct, name: string, value: unknown): () => Hcl {
-  let address: Hcl | undefined;
-  return () => (address ??= local(scope, name, value));
+  return once(() => local(scope, name, value));
 }
 
 /** Repeats a block over a map or set, whose entries it then sees as `each.key` and `each.value`. */
 export function forEach(collection: Hcl): TerraformIterator {
   return TerraformIterator.fromMap(expr(collection) as unknown as Record<string, string>);
 }
+
+export const forEachId = (ids: readonly string[]): TerraformIterator => forEach(`toset(${idList(ids)})`);
 
 /** For ids that hoplab made itself, which hold nothing to escape. */
 export function idList(ids: readonly string[]): Hcl {

@@ -2,8 +2,7 @@
 import { Construct } from 'constructs';
 import { InputError } from '../lib/base/errors';
 import type { StepName } from '../lib/model/steps/names';
-import { REGISTRATION_VARIABLE } from '../lib/model/steps/variables';
-import { expr, literal } from './hcl';
+import { literal } from './hcl';
 import { hoplabCommand, pathFromStack } from './stack-paths';
 
 /** The context key under which a lab keeps its `StatePlace`. */
@@ -29,12 +28,4 @@ export function hookCommand(scope: Construct): string[] {
     '--state',
     JSON.stringify(place),
   );
-}
-
-/** Runs a step when its resource is destroyed, with the JSON in that resource's input. */
-export function destroyProvisioner(scope: Construct, step: StepName, variables: object = {}): object {
-  return hookProvisioner(scope, step, {
-    when: 'destroy',
-    environment: { ...variables, [REGISTRATION_VARIABLE]: expr('self.input.json') },
-  });
 }

@@ -3,7 +3,7 @@ import { Construct } from 'constructs';
 import { keyBy, mapValues } from 'es-toolkit';
 import { ENDPOINTS_SUBNET, PROXY } from '../lib/model/plan/names';
 import type { InterfaceEndpoint } from '../lib/model/plan/types';
-import { addressOf, named, token } from './hcl';
+import { addBlock, addressOf, token } from './hcl';
 import type { WithNetwork } from './private-vpc';
 import type { WithPlan } from './props';
 import type { WithFirewall } from './security-groups';
@@ -24,13 +24,11 @@ export class InterfaceEndpoints extends Construct {
       ({ id }) => id,
     );
     this.endpoints = mapValues(services, (endpoint, service) =>
-      named(
-        new VpcEndpoint(this, service, {
-          ...endpointConfig(props, endpoint),
-          serviceName: `com.amazonaws.${region}.${service}`,
-          privateDnsEnabled: true,
-        }),
-      ),
+      addBlock(VpcEndpoint, this, service, {
+        ...endpointConfig(props, endpoint),
+        serviceName: `com.amazonaws.${region}.${service}`,
+        privateDnsEnabled: true,
+      }),
     );
   }
 

@@ -1,10 +1,10 @@
 import { ConfigMapV1 } from '@cdktf/provider-kubernetes/lib/config-map-v1';
 import { SecretV1 } from '@cdktf/provider-kubernetes/lib/secret-v1';
-import { type TerraformResource, Token } from 'cdktf';
+import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
 import { podScripts } from '../lib/hosts/job-pod/files';
 import { OBJECT_NAMES } from '../lib/hosts/job-pod/pod-spec';
-import { expr, forEach, type Hcl, literal, local, named } from './hcl';
+import { addBlock, expr, forEach, literal, local, mapExpr } from './hcl';
 import type { WithLabFacts } from './lab-facts';
 import type { WithPlan } from './props';
 import type { WithNamespaces } from './tenant-namespaces';
@@ -18,30 +18,28 @@ export class JobFiles extends Construct {
 
   constructor(scope: Construct, id: string, { plan, namespaces, lab }: JobFilesProps) {
     super(scope, id);
-    const asMap = (hcl: Hcl): Record<string, string> => Token.asStringMap(Token.asAny(expr(hcl)));
     // Marked only to keep hundreds of lines for each tenant out of a plan.
     const scripts = `{ for name, text in ${local(this, 'pod_scripts', literal(podScripts()))} : name => sensitive(text) }`;
-    const blocks = [
-      new ConfigMapV1(this, 'job_files', {
+    const stored = [
+      addBlock(ConfigMapV1, this, 'job_files', {
         ...namespaces.inEach(OBJECT_NAMES.files),
-        data: asMap(`merge(${scripts}, ${lab.facts}.tenants[each.key].files)`),
+        data: mapExpr(`merge(${scripts}, ${lab.facts}.tenants[each.key].files)`),
       }),
-      new SecretV1(this, 'chains', {
+      addBlock(SecretV1, this, 'chains', {
         ...namespaces.inEach(OBJECT_NAMES.chain),
-        data: asMap(`${lab.secrets}.chains[each.key]`),
+        data: mapExpr(`${lab.secrets}.chains[each.key]`),
       }),
-      new SecretV1(this, 'node_keys', {
+      addBlock(SecretV1, this, 'node_keys', {
         ...namespaces.inEach(OBJECT_NAMES.nodeKeys),
-        data: asMap(`${lab.secrets}.nodeKeys[each.key]`),
+        data: mapExpr(`${lab.secrets}.nodeKeys[each.key]`),
       }),
-      new SecretV1(this, 'pull_secrets', {
+      addBlock(SecretV1, this, 'pull_secrets', {
         ...namespaces.inEach(OBJECT_NAMES.pullSecret),
         ...(!plan.cluster?.pullSecrets.length && { forEach: forEach('{}') }),
         type: 'kubernetes.io/dockerconfigjson',
         data: { '.dockerconfigjson': expr(`${lab.secrets}.pullSecret`) },
       }),
     ];
-    const stored = blocks.map(named);
     const unlocked = new UnlockedKeys(this, 'unlocked', { plan, namespaces, lab, dependsOn: stored });
     this.resources = [...stored, ...unlocked.resources];
   }

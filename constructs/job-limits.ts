@@ -3,7 +3,7 @@ import { ResourceQuotaV1 } from '@cdktf/provider-kubernetes/lib/resource-quota-v
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
 import { OBJECT_NAMES } from '../lib/hosts/job-pod/pod-spec';
-import { expr, named } from './hcl';
+import { addBlock, expr } from './hcl';
 import type { WithLabFacts } from './lab-facts';
 import type { WithPlan } from './props';
 import type { WithNamespaces } from './tenant-namespaces';
@@ -25,11 +25,11 @@ export class JobLimits extends Construct {
   constructor(scope: Construct, id: string, { plan, namespaces, lab }: JobLimitsProps) {
     super(scope, id);
     const { pods = 0, cpu = '0', memory = '0' } = plan.cluster?.quota ?? {};
-    const quotas = new ResourceQuotaV1(this, 'quotas', {
+    const quotas = addBlock(ResourceQuotaV1, this, 'quotas', {
       ...namespaces.inEach(OBJECT_NAMES.limits),
       spec: { hard: { pods: String(pods), 'requests.cpu': cpu, 'requests.memory': memory } },
     });
-    const policies = new NetworkPolicyV1(this, 'policies', {
+    const policies = addBlock(NetworkPolicyV1, this, 'policies', {
       ...namespaces.inEach(OBJECT_NAMES.limits),
       spec: {
         podSelector: {},
@@ -45,6 +45,6 @@ export class JobLimits extends Construct {
         to: { ip_block: { cidr: expr('egress.value.cidr') } },
       },
     });
-    this.resources = [quotas, policies].map(named);
+    this.resources = [quotas, policies];
   }
 }

@@ -1,6 +1,5 @@
 import { ExternalProvider } from '@cdktf/provider-external/lib/provider';
 import { KubernetesProvider } from '@cdktf/provider-kubernetes/lib/provider';
-import { Token } from 'cdktf';
 import { Construct } from 'constructs';
 import { PROXY_PORT } from '../lib/model/plan/ports';
 import type { Plan } from '../lib/model/plan/types';
@@ -8,7 +7,7 @@ import { kubeconfigPaths } from '../lib/model/steps/kubeconfig-paths';
 import { placeOfPlan } from '../lib/model/stored/state-place';
 import { AwxAccounts } from './awx-accounts';
 import { ContainerGroups } from './container-groups';
-import { expr, literal, local } from './hcl';
+import { expr, listExpr, literal, local } from './hcl';
 import { STATE_CONTEXT } from './hook-command';
 import { JobFiles } from './job-files';
 import { JobLimits } from './job-limits';
@@ -43,7 +42,7 @@ export class LabCluster extends Construct {
     );
     this.provider = new KubernetesProvider(this, 'kubernetes', {
       // The provider reads KUBE_CONFIG_PATH by itself, and then refuses a list as well.
-      configPaths: process.env.KUBE_CONFIG_PATH ? undefined : Token.asList(Token.asAny(expr(kubeconfigs))),
+      configPaths: process.env.KUBE_CONFIG_PATH ? undefined : listExpr(kubeconfigs),
       configContext: literal(plan.cluster?.context),
       proxyUrl: proxyUrlOf(plan, lab),
       // OpenShift annotates and labels what it is given, which would show as a change in every plan.

@@ -3,7 +3,7 @@ import { Construct } from 'constructs';
 import { refuseUnchecked } from '../lib/model/plan/checked';
 import { factsFolder, type FactsQuery } from '../lib/model/stored/queries';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
-import { dataAddressOf, expr, type Hcl, literal, local, named } from './hcl';
+import { addBlock, dataAddressOf, expr, type Hcl, literal, local } from './hcl';
 import { hookCommand } from './hook-command';
 import type { WithPlan } from './props';
 import { pathFromStack } from './stack-paths';
@@ -31,12 +31,10 @@ export class LabFacts extends Construct {
       tenants: plan.cluster ? Object.keys(plan.tenants) : [],
       pullSecrets: plan.cluster?.pullSecrets ?? [],
     };
-    const program = named(
-      new DataExternal(this, STATE_NAMES.labFacts, {
-        program: [...hookCommand(this), 'read-lab'],
-        query: { json: expr(`jsonencode(${local(this, 'facts_query', literal(query))})`) },
-      }),
-    );
+    const program = addBlock(DataExternal, this, STATE_NAMES.labFacts, {
+      program: [...hookCommand(this), 'read-lab'],
+      query: { json: expr(`jsonencode(${local(this, 'facts_query', literal(query))})`) },
+    });
     this.facts = local(this, 'facts', expr(`jsondecode(${dataAddressOf(program)}.result.json)`));
     const folder = literal(pathFromStack(this, factsFolder(plan.lab)));
     const file = local(this, 'secrets_file', `${folder}/${expr(`${this.facts}.secretsFile`)}`);

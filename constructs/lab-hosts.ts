@@ -11,7 +11,18 @@ import { groupsOf, layoutOf } from '../lib/model/plan/layout';
 import { keyIds } from '../lib/model/plan/names';
 import type { Plan } from '../lib/model/plan/types';
 import { addElasticIps } from './elastic-ips';
-import { addressOf, dataAddressOf, expr, forEach, type Hcl, literal, local, named, objectOf } from './hcl';
+import {
+  addBlock,
+  addressOf,
+  dataAddressOf,
+  expr,
+  forEach,
+  type Hcl,
+  listExpr,
+  literal,
+  local,
+  objectOf,
+} from './hcl';
 import type { InterfaceEndpoints } from './interface-endpoints';
 import type { LabSecrets, WithSecrets } from './lab-secrets';
 import type { WithNetwork } from './private-vpc';
@@ -56,40 +67,38 @@ export class LabHosts extends Construct {
     }));
     const profile = layoutOf(plan).usesSessionManager && new SessionRole(this, 'sessions', { plan }).profile;
 
-    this.instances = named(
-      new Instance(this, 'hosts', {
-        forEach: forEach(local(this, 'host_specs', literal(specs))),
-        ami: expr(`lookup(${this.addImageLookup(plan)}, each.value.image, each.value.image)`),
-        instanceType: expr('each.value.size'),
-        subnetId: expr(`${addressOf(network.subnets)}[each.value.subnet].id`),
-        privateIp: expr('each.value.address == "" ? null : each.value.address'),
-        vpcSecurityGroupIds: Token.asList(
-          Token.asAny(expr(`[for group in each.value.groups : ${addressOf(firewall.groups)}[group].id]`)),
-        ),
-        userData: expr(`${this.addUserData(plan, secrets)}[each.key]`),
-        iamInstanceProfile: profile
-          ? expr(`each.value.isEntry ? ${addressOf(profile)}.name : null`)
-          : undefined,
-        dependsOn: [
-          // AWS keeps a gateway while a host has a public address, and a large lab's hosts outlast the provider's patience.
-          ...routing.internetGateways,
-          // An agent that finds no service at boot sleeps for minutes before it tries again.
-          ...(profile ? [...Object.values(endpoints.endpoints), ...routing.resources] : []),
-        ],
-        userDataReplaceOnChange: true,
-        metadataOptions: { httpEndpoint: 'enabled', httpTokens: 'required', httpPutResponseHopLimit: 1 },
-        rootBlockDevice: {
-          encrypted: true,
-          kmsKeyId: plan.kmsKey,
-          volumeType: 'gp3',
-          volumeSize: Token.asNumber(Token.asAny(expr('each.value.diskGb'))),
-        },
-        volumeTags: eachTags(),
-        tags: eachTags(),
-        // A newer image must not replace a running host.
-        lifecycle: { ignoreChanges: ['ami'] },
-      }),
-    );
+    this.instances = addBlock(Instance, this, 'hosts', {
+      forEach: forEach(local(this, 'host_specs', literal(specs))),
+      ami: expr(`lookup(${this.addImageLookup(plan)}, each.value.image, each.value.image)`),
+      instanceType: expr('each.value.size'),
+      subnetId: expr(`${addressOf(network.subnets)}[each.value.subnet].id`),
+      privateIp: expr('each.value.address == "" ? null : each.value.address'),
+      vpcSecurityGroupIds: listExpr(
+        `[for group in each.value.groups : ${addressOf(firewall.groups)}[group].id]`,
+      ),
+      userData: expr(`${this.addUserData(plan, secrets)}[each.key]`),
+      iamInstanceProfile: profile
+        ? expr(`each.value.isEntry ? ${addressOf(profile)}.name : null`)
+        : undefined,
+      dependsOn: [
+        // AWS keeps a gateway while a host has a public address, and a large lab's hosts outlast the provider's patience.
+        ...routing.internetGateways,
+        // An agent that finds no service at boot sleeps for minutes before it tries again.
+        ...(profile ? [...Object.values(endpoints.endpoints), ...routing.resources] : []),
+      ],
+      userDataReplaceOnChange: true,
+      metadataOptions: { httpEndpoint: 'enabled', httpTokens: 'required', httpPutResponseHopLimit: 1 },
+      rootBlockDevice: {
+        encrypted: true,
+        kmsKeyId: plan.kmsKey,
+        volumeType: 'gp3',
+        volumeSize: Token.asNumber(Token.asAny(expr('each.value.diskGb'))),
+      },
+      volumeTags: eachTags(),
+      tags: eachTags(),
+      // A newer image must not replace a running host.
+      lifecycle: { ignoreChanges: ['ami'] },
+    });
     this.elasticIps = addElasticIps(this, plan, this.instances, routing);
   }
 
@@ -99,13 +108,11 @@ export class LabHosts extends Construct {
     const filters = Object.fromEntries(
       images.filter((image) => !('id' in image)).map((image) => [imageKey(image), image]),
     );
-    const found = named(
-      new DataAwsAmi(this, 'images', {
-        forEach: forEach(local(this, 'image_filters', literal(filters))),
-        mostRecent: true,
-        owners: [expr('each.value.owner')],
-      }),
-    );
+    const found = addBlock(DataAwsAmi, this, 'images', {
+      forEach: forEach(local(this, 'image_filters', literal(filters))),
+      mostRecent: true,
+      owners: [expr('each.value.owner')],
+    });
     // An image with no description would not match even `*`.
     found.addOverride('dynamic.filter', {
       for_each: expr('{ for name, value in each.value : name => value if name != "owner" }'),

@@ -1,5 +1,5 @@
 import { Construct } from 'constructs';
-import { mapValues, pick } from 'es-toolkit';
+import { mapValues, memoize, pick } from 'es-toolkit';
 import { hasIpv6, layoutOf } from '../lib/model/plan/layout';
 import { GROUPS, keyIdsOf } from '../lib/model/plan/names';
 import type { DialPlan } from '../lib/model/plan/needs';
@@ -9,6 +9,7 @@ import { type Instance, type Manifest, MANIFEST_VERSION } from '../lib/model/sto
 import { STATE_NAMES } from '../lib/model/stored/state-names';
 import type { DnsFirewall } from './dns-firewall';
 import {
+  addBlock,
   addressOf,
   entriesOf,
   entryOf,
@@ -17,7 +18,6 @@ import {
   idList,
   literal,
   local,
-  named,
   objectOf,
   token,
 } from './hcl';
@@ -63,7 +63,6 @@ export class LabManifest extends Construct {
   private readonly groupIds: Hcl;
   private readonly subnets: Hcl;
   private readonly whole: string;
-  private readonly sharedValues = new Map<keyof Plan, unknown>();
 
   constructor(
     scope: Construct,
@@ -102,9 +101,9 @@ export class LabManifest extends Construct {
       ...this.factsOf(props.plan),
     } satisfies Computed<Manifest>);
     this.whole = expr(value);
-    this.resource = named(
-      new TerraformData(this, STATE_NAMES.manifest, { input: { json: expr(`jsonencode(${value})`) } }),
-    );
+    this.resource = addBlock(TerraformData, this, STATE_NAMES.manifest, {
+      input: { json: expr(`jsonencode(${value})`) },
+    });
   }
 
   instanceId(host: string): string {
@@ -149,14 +148,11 @@ export class LabManifest extends Construct {
   }
 
   /** A lab-wide value of the Plan. A long one is written once, as a local, however many steps take it. */
-  private shared(key: keyof Plan): unknown {
-    if (!this.sharedValues.has(key)) {
-      const value = literal(this.props.plan[key]);
-      const isLong = JSON.stringify(value ?? null).length > LONGEST_COPY;
-      this.sharedValues.set(key, isLong ? expr(local(this, `plan_${key}`, value)) : value);
-    }
-    return this.sharedValues.get(key);
-  }
+  private readonly shared = memoize((key: keyof Plan): unknown => {
+    const value = literal(this.props.plan[key]);
+    const isLong = JSON.stringify(value ?? null).length > LONGEST_COPY;
+    return isLong ? expr(local(this, `plan_${key}`, value)) : value;
+  });
 
   private factOf(host: string, fact: keyof Instance): string {
     return token(

@@ -8,7 +8,7 @@ import type { Plan } from '../lib/model/plan/types';
 import { usesWinRm } from '../lib/model/settings/systems';
 import type { Secrets } from '../lib/model/stored/manifest';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
-import { addressOf, entriesOf, expr, forEach, type Hcl, idList, local, named } from './hcl';
+import { addBlock, addressOf, entriesOf, expr, forEachId, type Hcl, local } from './hcl';
 import type { WithPlan } from './props';
 import { RegistryCertificate } from './registry-certificate';
 
@@ -43,12 +43,10 @@ export class LabSecrets extends Construct {
   constructor(scope: Construct, id: string, { plan }: LabSecretsProps) {
     super(scope, id);
     this.plan = plan;
-    const keys = named(
-      new PrivateKey(this, STATE_NAMES.keys, {
-        forEach: forEach(`toset(${idList(keyIdsOf(plan))})`),
-        algorithm: 'ED25519',
-      }),
-    );
+    const keys = addBlock(PrivateKey, this, STATE_NAMES.keys, {
+      forEach: forEachId(keyIdsOf(plan)),
+      algorithm: 'ED25519',
+    });
     const eachKey = (value: Hcl): string => expr(`{ for id, key in ${addressOf(keys)} : id => ${value} }`);
     this.publicKeys = local(this, 'public_keys', eachKey('trimspace(key.public_key_openssh)'));
     this.privateKeys = local(this, 'private_keys', eachKey('key.private_key_openssh'));
@@ -78,14 +76,12 @@ export class LabSecrets extends Construct {
 
   /** With no special characters: passwords go into URLs and inventories, which tools unescape in different ways. */
   private addPasswords(name: string, tenants: readonly string[], rules: Partial<PasswordConfig>): Hcl {
-    const passwords = named(
-      new Password(this, name, {
-        forEach: forEach(`toset(${idList(tenants)})`),
-        length: 32,
-        special: false,
-        ...rules,
-      }),
-    );
+    const passwords = addBlock(Password, this, name, {
+      forEach: forEachId(tenants),
+      length: 32,
+      special: false,
+      ...rules,
+    });
     return local(
       this,
       `${name}_by_tenant`,

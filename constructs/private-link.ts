@@ -11,7 +11,7 @@ import { BALANCER_ADDRESS } from '../lib/model/plan/addresses';
 import { EGRESS_SUBNET, GROUPS, PROXY } from '../lib/model/plan/names';
 import { PROXY_PORT } from '../lib/model/plan/ports';
 import { BALANCER_PREFIX } from '../lib/model/stored/resource-names';
-import { addressOf, expr, named } from './hcl';
+import { addBlock, addressOf, expr } from './hcl';
 import { endpointConfig, type InterfaceEndpointsProps } from './interface-endpoints';
 import type { WithHosts } from './lab-hosts';
 import { tagsOf } from './tags';
@@ -32,32 +32,26 @@ export class PrivateLink extends Construct {
     const { plan, network, firewall } = props;
     if (!network.egressVpc) return;
     const tags = tagsOf(plan, { id: GROUPS.balancer });
-    const balancer = named(
-      new Lb(this, 'balancer', {
-        namePrefix: BALANCER_PREFIX,
-        loadBalancerType: 'network',
-        internal: true,
-        subnetMapping: [{ subnetId: network.subnetId(EGRESS_SUBNET), privateIpv4Address: BALANCER_ADDRESS }],
-        securityGroups: [firewall.groupId(GROUPS.balancer)],
-        // The endpoint's own group decides who may call.
-        enforceSecurityGroupInboundRulesOnPrivateLinkTraffic: 'off',
-        tags,
-      }),
-    );
-    const service = named(
-      new VpcEndpointService(this, 'squid_service', {
-        // With no allowed principal, only this account can make an endpoint for it.
-        acceptanceRequired: false,
-        networkLoadBalancerArns: [balancer.arn],
-        tags,
-      }),
-    );
-    const endpoint = named(
-      new VpcEndpoint(this, PROXY, {
-        ...endpointConfig(props, get(plan.endpoints, PROXY)),
-        serviceName: service.serviceName,
-      }),
-    );
+    const balancer = addBlock(Lb, this, 'balancer', {
+      namePrefix: BALANCER_PREFIX,
+      loadBalancerType: 'network',
+      internal: true,
+      subnetMapping: [{ subnetId: network.subnetId(EGRESS_SUBNET), privateIpv4Address: BALANCER_ADDRESS }],
+      securityGroups: [firewall.groupId(GROUPS.balancer)],
+      // The endpoint's own group decides who may call.
+      enforceSecurityGroupInboundRulesOnPrivateLinkTraffic: 'off',
+      tags,
+    });
+    const service = addBlock(VpcEndpointService, this, 'squid_service', {
+      // With no allowed principal, only this account can make an endpoint for it.
+      acceptanceRequired: false,
+      networkLoadBalancerArns: [balancer.arn],
+      tags,
+    });
+    const endpoint = addBlock(VpcEndpoint, this, PROXY, {
+      ...endpointConfig(props, get(plan.endpoints, PROXY)),
+      serviceName: service.serviceName,
+    });
     const vpcId = network.egressVpc.id;
     const ports = { squid: PROXY_PORT, ...plan.proxy?.servicePorts };
     this.resources = [
@@ -74,29 +68,23 @@ export class PrivateLink extends Construct {
     balancer: Lb,
     vpcId: string,
   ): TerraformResource[] {
-    const targets = named(
-      new LbTargetGroup(this, `${name}_targets`, {
-        ...tcp,
-        namePrefix: BALANCER_PREFIX,
-        vpcId,
-        deregistrationDelay: '0',
-        healthCheck: { protocol: 'TCP', interval: 10, healthyThreshold: 2 },
-      }),
-    );
+    const targets = addBlock(LbTargetGroup, this, `${name}_targets`, {
+      ...tcp,
+      namePrefix: BALANCER_PREFIX,
+      vpcId,
+      deregistrationDelay: '0',
+      healthCheck: { protocol: 'TCP', interval: 10, healthyThreshold: 2 },
+    });
     return [
-      named(
-        new LbTargetGroupAttachment(this, `${name}_target`, {
-          targetGroupArn: targets.arn,
-          targetId: expr(`${addressOf(this.props.hosts.instances)}["${PROXY}"].id`),
-        }),
-      ),
-      named(
-        new LbListener(this, `${name}_listener`, {
-          ...tcp,
-          loadBalancerArn: balancer.arn,
-          defaultAction: [{ type: 'forward', targetGroupArn: targets.arn }],
-        }),
-      ),
+      addBlock(LbTargetGroupAttachment, this, `${name}_target`, {
+        targetGroupArn: targets.arn,
+        targetId: expr(`${addressOf(this.props.hosts.instances)}["${PROXY}"].id`),
+      }),
+      addBlock(LbListener, this, `${name}_listener`, {
+        ...tcp,
+        loadBalancerArn: balancer.arn,
+        defaultAction: [{ type: 'forward', targetGroupArn: targets.arn }],
+      }),
     ];
   }
 }

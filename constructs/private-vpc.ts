@@ -11,6 +11,7 @@ import { hasIpv6, layoutOf } from '../lib/model/plan/layout';
 import type { Plan } from '../lib/model/plan/types';
 import { DEFAULT_GROUP_TAG } from '../lib/model/stored/resource-names';
 import {
+  addBlock,
   addressOf,
   dataAddressOf,
   entryOf,
@@ -18,8 +19,8 @@ import {
   forEach,
   type Hcl,
   idList,
+  listExpr,
   local,
-  named,
   token,
 } from './hcl';
 import type { WithPlan } from './props';
@@ -54,16 +55,14 @@ export class PrivateVpc extends Construct {
     refuseUnchecked(plan);
     this.plan = plan;
     // A host gets its public addresses at launch, and an endpoint holds on to its subnet. So another layout takes another lab.
-    const layout = named(
-      new TerraformData(this, 'layout', {
-        triggersReplace: {
-          egress: plan.egress,
-          entry: plan.entry,
-          exit: plan.proxy?.exit ?? '',
-          zones: String(plan.zones),
-        },
-      }),
-    );
+    const layout = addBlock(TerraformData, this, 'layout', {
+      triggersReplace: {
+        egress: plan.egress,
+        entry: plan.entry,
+        exit: plan.proxy?.exit ?? '',
+        zones: String(plan.zones),
+      },
+    });
     // No Name tag: OpenShift's installer forbids one on the VPC.
     this.vpc = this.addVpc('lab', 'emptied', {
       cidrBlock: plan.cidr,
@@ -104,15 +103,13 @@ export class PrivateVpc extends Construct {
   }
 
   private addVpc(name: string, defaultGroup: string, config: VpcConfig): Vpc {
-    const vpc = named(new Vpc(this, name, { ...config, enableDnsSupport: true, enableDnsHostnames: true }));
-    named(
-      new DefaultSecurityGroup(this, defaultGroup, {
-        vpcId: vpc.id,
-        ingress: [],
-        egress: [],
-        tags: { ...tagsOf(this.plan, { id: 'default' }), [DEFAULT_GROUP_TAG]: 'true' },
-      }),
-    );
+    const vpc = addBlock(Vpc, this, name, { ...config, enableDnsSupport: true, enableDnsHostnames: true });
+    addBlock(DefaultSecurityGroup, this, defaultGroup, {
+      vpcId: vpc.id,
+      ingress: [],
+      egress: [],
+      tags: { ...tagsOf(this.plan, { id: 'default' }), [DEFAULT_GROUP_TAG]: 'true' },
+    });
     return vpc;
   }
 
@@ -127,33 +124,29 @@ export class PrivateVpc extends Construct {
   private addSubnets(): Subnet {
     const isDualStack = 'can(each.value.ipv6Index)';
     const ipv6Range = `cidrsubnet(${addressOf(this.vpc)}.ipv6_cidr_block, 8, lookup(each.value, "ipv6Index", 0))`;
-    return named(
-      new Subnet(this, 'subnets', {
-        forEach: forEach(this.subnetSpecs),
-        vpcId: this.vpcIdOfEach('each.value.table == "egress"'),
-        cidrBlock: expr('each.value.cidr'),
-        availabilityZone: expr(`${this.zoneNames()}[each.value.zone]`),
-        // Set here, because on an instance it would make Terraform replace one that is stopped.
-        mapPublicIpOnLaunch: Token.asAny(expr('each.value.publicIpv4')),
-        ...(hasIpv6(this.plan) && {
-          ipv6CidrBlock: expr(`${isDualStack} ? ${ipv6Range} : null`),
-          assignIpv6AddressOnCreation: Token.asAny(expr(isDualStack)),
-        }),
-        tags: eachTags(),
+    return addBlock(Subnet, this, 'subnets', {
+      forEach: forEach(this.subnetSpecs),
+      vpcId: this.vpcIdOfEach('each.value.table == "egress"'),
+      cidrBlock: expr('each.value.cidr'),
+      availabilityZone: expr(`${this.zoneNames()}[each.value.zone]`),
+      // Set here, because on an instance it would make Terraform replace one that is stopped.
+      mapPublicIpOnLaunch: Token.asAny(expr('each.value.publicIpv4')),
+      ...(hasIpv6(this.plan) && {
+        ipv6CidrBlock: expr(`${isDualStack} ? ${ipv6Range} : null`),
+        assignIpv6AddressOnCreation: Token.asAny(expr(isDualStack)),
       }),
-    );
+      tags: eachTags(),
+    });
   }
 
   private zoneNames(): Hcl {
     if (typeof this.plan.zones !== 'number') return idList(this.plan.zones);
     const avoided = StateCheck.of(this)?.result('avoidedZone');
-    const zones = named(
-      new DataAwsAvailabilityZones(this, 'zones', {
-        // Leaves out Local Zones. It does not filter by state: an impaired zone must not move the lab.
-        filter: [{ name: 'opt-in-status', values: ['opt-in-not-required'] }],
-        excludeZoneIds: avoided ? Token.asList(Token.asAny(expr(`compact([${avoided}])`))) : undefined,
-      }),
-    );
+    const zones = addBlock(DataAwsAvailabilityZones, this, 'zones', {
+      // Leaves out Local Zones. It does not filter by state: an impaired zone must not move the lab.
+      filter: [{ name: 'opt-in-status', values: ['opt-in-not-required'] }],
+      excludeZoneIds: avoided ? listExpr(`compact([${avoided}])`) : undefined,
+    });
     return `sort(${dataAddressOf(zones)}.names)`;
   }
 }

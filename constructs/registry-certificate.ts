@@ -5,7 +5,7 @@ import { SelfSignedCert } from '@cdktf/provider-tls/lib/self-signed-cert';
 import { Construct } from 'constructs';
 import type { Host } from '../lib/model/plan/types';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
-import { addressOf, expr, forEach, idList, named } from './hcl';
+import { addBlock, addressOf, expr, forEachId } from './hcl';
 
 export interface RegistryCertificateProps {
   /** The host that serves the registry. */
@@ -22,39 +22,31 @@ export class RegistryCertificate extends Construct {
 
   constructor(scope: Construct, id: string, { host }: RegistryCertificateProps) {
     super(scope, id);
-    const keys = named(
-      new PrivateKey(this, STATE_NAMES.registryKeys, {
-        forEach: forEach(`toset(${idList(['ca', 'server'])})`),
-        algorithm: 'ECDSA',
-        ecdsaCurve: 'P256',
-      }),
-    );
+    const keys = addBlock(PrivateKey, this, STATE_NAMES.registryKeys, {
+      forEach: forEachId(['ca', 'server']),
+      algorithm: 'ECDSA',
+      ecdsaCurve: 'P256',
+    });
     const keyOf = (name: string): string => expr(`${addressOf(keys)}["${name}"].private_key_pem`);
     this.key = keyOf('server');
-    this.ca = named(
-      new SelfSignedCert(this, 'registry_ca', {
-        privateKeyPem: keyOf('ca'),
-        subject: [{ commonName: 'hoplab registry CA' }],
-        isCaCertificate: true,
-        allowedUses: ['cert_signing'],
-        validityPeriodHours: TEN_YEARS_IN_HOURS,
-      }),
-    ).certPem;
-    const request = named(
-      new CertRequest(this, 'registry_request', {
-        privateKeyPem: this.key,
-        subject: [{ commonName: 'hoplab registry' }],
-        dnsNames: [host.fqdn],
-      }),
-    );
-    this.certificate = named(
-      new LocallySignedCert(this, 'registry_certificate', {
-        certRequestPem: request.certRequestPem,
-        caPrivateKeyPem: keyOf('ca'),
-        caCertPem: this.ca,
-        allowedUses: ['digital_signature', 'server_auth'],
-        validityPeriodHours: TEN_YEARS_IN_HOURS,
-      }),
-    ).certPem;
+    this.ca = addBlock(SelfSignedCert, this, 'registry_ca', {
+      privateKeyPem: keyOf('ca'),
+      subject: [{ commonName: 'hoplab registry CA' }],
+      isCaCertificate: true,
+      allowedUses: ['cert_signing'],
+      validityPeriodHours: TEN_YEARS_IN_HOURS,
+    }).certPem;
+    const request = addBlock(CertRequest, this, 'registry_request', {
+      privateKeyPem: this.key,
+      subject: [{ commonName: 'hoplab registry' }],
+      dnsNames: [host.fqdn],
+    });
+    this.certificate = addBlock(LocallySignedCert, this, 'registry_certificate', {
+      certRequestPem: request.certRequestPem,
+      caPrivateKeyPem: keyOf('ca'),
+      caCertPem: this.ca,
+      allowedUses: ['digital_signature', 'server_auth'],
+      validityPeriodHours: TEN_YEARS_IN_HOURS,
+    }).certPem;
   }
 }

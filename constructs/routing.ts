@@ -9,7 +9,7 @@ import { mapValues, uniq } from 'es-toolkit';
 import { get } from '../lib/base/records';
 import { defaultRoutes, INTERNET } from '../lib/model/plan/layout';
 import type { Subnet } from '../lib/model/plan/types';
-import { addressOf, expr, forEach, local, named } from './hcl';
+import { addBlock, addressOf, expr, forEach, local } from './hcl';
 import type { WithNetwork } from './private-vpc';
 import type { WithPlan } from './props';
 import { tagsOf } from './tags';
@@ -49,9 +49,7 @@ export class Routing extends Construct {
   }
 
   private addTable(id: Subnet['table']): RouteTable {
-    return named(
-      new RouteTable(this, id, { vpcId: this.vpcIdOf(id), tags: tagsOf(this.props.plan, { id }) }),
-    );
+    return addBlock(RouteTable, this, id, { vpcId: this.vpcIdOf(id), tags: tagsOf(this.props.plan, { id }) });
   }
 
   private addDefaultRoutes(table: Subnet['table']): Route[] {
@@ -60,15 +58,11 @@ export class Routing extends Construct {
     const target = this.addGateway(table);
     const name = table === 'public' ? 'internet' : `${table}_internet`;
     return destinations.map((range) =>
-      named(
-        new Route(this, range === INTERNET.ipv4 ? name : `${name}_ipv6`, {
-          routeTableId: get(this.tables, table).id,
-          ...(range === INTERNET.ipv4
-            ? { destinationCidrBlock: range }
-            : { destinationIpv6CidrBlock: range }),
-          ...target,
-        }),
-      ),
+      addBlock(Route, this, range === INTERNET.ipv4 ? name : `${name}_ipv6`, {
+        routeTableId: get(this.tables, table).id,
+        ...(range === INTERNET.ipv4 ? { destinationCidrBlock: range } : { destinationIpv6CidrBlock: range }),
+        ...target,
+      }),
     );
   }
 
@@ -78,12 +72,12 @@ export class Routing extends Construct {
     if (table === 'egress' || table === 'public') {
       const gateway =
         table === 'egress'
-          ? new InternetGateway(this, 'egress_gateway', config)
-          : new InternetGateway(this, 'gateway', { ...config, lifecycle: network.tiedToVpc() });
-      this.internetGateways.push(named(gateway));
+          ? addBlock(InternetGateway, this, 'egress_gateway', config)
+          : addBlock(InternetGateway, this, 'gateway', { ...config, lifecycle: network.tiedToVpc() });
+      this.internetGateways.push(gateway);
       return { gatewayId: gateway.id };
     }
-    return { egressOnlyGatewayId: named(new EgressOnlyInternetGateway(this, 'outbound_gateway', config)).id };
+    return { egressOnlyGatewayId: addBlock(EgressOnlyInternetGateway, this, 'outbound_gateway', config).id };
   }
 
   private associate(): RouteTableAssociation {
@@ -92,12 +86,10 @@ export class Routing extends Construct {
       'route_table_ids',
       mapValues(this.tables, (table) => table.id),
     );
-    return named(
-      new RouteTableAssociation(this, 'associations', {
-        forEach: forEach(this.props.network.subnetSpecs),
-        subnetId: expr(`${addressOf(this.props.network.subnets)}[each.key].id`),
-        routeTableId: expr(`${ids}[each.value.table]`),
-      }),
-    );
+    return addBlock(RouteTableAssociation, this, 'associations', {
+      forEach: forEach(this.props.network.subnetSpecs),
+      subnetId: expr(`${addressOf(this.props.network.subnets)}[each.key].id`),
+      routeTableId: expr(`${ids}[each.value.table]`),
+    });
   }
 }

@@ -2,7 +2,7 @@ import { VpcEndpoint } from '@cdktf/provider-aws/lib/vpc-endpoint';
 import { Construct } from 'constructs';
 import { get } from '../lib/base/records';
 import { partitionOf } from '../lib/model/plan/partition';
-import { named } from './hcl';
+import { addBlock } from './hcl';
 import type { WithNetwork } from './private-vpc';
 import type { WithPlan } from './props';
 import type { WithRouting } from './routing';
@@ -42,18 +42,16 @@ export class S3Endpoints extends Construct {
 
   private addEndpoint(id: string, table: string, ...statements: object[]): VpcEndpoint {
     const { plan, network, routing } = this.props;
-    return named(
-      new VpcEndpoint(this, id, {
-        vpcId: network.vpc.id,
-        serviceName: `com.amazonaws.${plan.region}.s3`,
-        vpcEndpointType: 'Gateway',
-        routeTableIds: [get(routing.tables, table).id],
-        policy: JSON.stringify({
-          Version: '2012-10-17',
-          Statement: statements.map((own) => ({ Principal: '*', Action: 's3:*', ...own })),
-        }),
-        tags: tagsOf(plan, { id }),
+    return addBlock(VpcEndpoint, this, id, {
+      vpcId: network.vpc.id,
+      serviceName: `com.amazonaws.${plan.region}.s3`,
+      vpcEndpointType: 'Gateway',
+      routeTableIds: [get(routing.tables, table).id],
+      policy: JSON.stringify({
+        Version: '2012-10-17',
+        Statement: statements.map((own) => ({ Principal: '*', Action: 's3:*', ...own })),
       }),
-    );
+      tags: tagsOf(plan, { id }),
+    });
   }
 }

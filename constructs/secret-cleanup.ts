@@ -27,17 +27,9 @@ const ONLY_FOR_OPERATOR = ['sh', '-c', `[ "$0" != ${keyIds.operator} ] || exec "
 
 /** Removes secrets from `.hoplab/` when a deploy removes their tenant or host, and when a destroy has removed all else. */
 export class SecretCleanup extends Construct {
-  constructor(
-    scope: Construct,
-    id: string,
-    private readonly props: SecretCleanupProps,
-  ) {
+  constructor(scope: Construct, id: string, { plan, part, check }: SecretCleanupProps) {
     super(scope, id);
-    const {
-      plan: { lab, existing },
-      part,
-      check,
-    } = props;
+    const { lab, existing } = plan;
     const removal = expr(check.result('removal'));
     const input: ForgetTenantsInput = { lab, part, tenants: check.tenants, removal };
     const tenants = new Step(this, 'forget_tenants', {
@@ -55,17 +47,13 @@ export class SecretCleanup extends Construct {
       });
     }
     // The lab's other blocks do not exist yet.
-    onSynthesis(this, () => this.addLastHook(resourcesUnder(scope)));
+    onSynthesis(this, () => this.addLastHook({ lab, part }, resourcesUnder(scope)));
   }
 
-  private addLastHook(resources: readonly TerraformResource[]): void {
-    const {
-      plan: { lab },
-      part,
-    } = this.props;
+  private addLastHook({ lab, part }: StackName, resources: readonly TerraformResource[]): void {
     const last = resources.find(({ friendlyUniqueId }) => friendlyUniqueId === LAST_BLOCK[part]);
     if (!last) throw new Error(`The ${part} stack has no block named ${LAST_BLOCK[part]}`);
-    const environment = { [REGISTRATION_VARIABLE]: JSON.stringify({ lab, part } satisfies StackName) };
+    const environment = { [REGISTRATION_VARIABLE]: JSON.stringify({ lab, part }) };
     last.addOverride('provisioner', [
       hookProvisioner(this, 'forget-stack', { when: 'destroy', environment }),
     ]);

@@ -6,7 +6,7 @@ import { isIpv6Range } from '../lib/base/ip-ranges';
 import { get } from '../lib/base/records';
 import { qualifiedName } from '../lib/model/plan/names';
 import { type GroupRule, rulesOf } from '../lib/model/plan/rules';
-import { addressOf, entryOf, expr, forEach, local, named, token } from './hcl';
+import { addBlock, addressOf, entryOf, expr, forEach, local, token } from './hcl';
 import type { WithNetwork } from './private-vpc';
 import type { WithPlan } from './props';
 import type { S3Endpoints } from './s3-endpoints';
@@ -41,17 +41,15 @@ export class SecurityGroups extends Construct {
     }));
 
     this.ids = Object.keys(specs);
-    this.groups = named(
-      new SecurityGroup(this, 'groups', {
-        forEach: forEach(local(this, 'group_specs', specs)),
-        vpcId: network.vpcIdOfEach('each.value.inEgressVpc'),
-        name: expr('each.value.name'),
-        description: `hoplab ${plan.lab}: ${expr('each.key')}`,
-        ingress: Token.asAny(expr('each.value.ingress')),
-        egress: Token.asAny(expr('each.value.egress')),
-        tags: eachTags(),
-      }),
-    );
+    this.groups = addBlock(SecurityGroup, this, 'groups', {
+      forEach: forEach(local(this, 'group_specs', specs)),
+      vpcId: network.vpcIdOfEach('each.value.inEgressVpc'),
+      name: expr('each.value.name'),
+      description: `hoplab ${plan.lab}: ${expr('each.key')}`,
+      ingress: Token.asAny(expr('each.value.ingress')),
+      egress: Token.asAny(expr('each.value.egress')),
+      tags: eachTags(),
+    });
   }
 
   /** The AWS id of one of the Plan's groups, such as `org1/nodes`. */

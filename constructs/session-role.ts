@@ -3,7 +3,7 @@ import { IamRole } from '@cdktf/provider-aws/lib/iam-role';
 import { IamRolePolicy } from '@cdktf/provider-aws/lib/iam-role-policy';
 import { Construct } from 'constructs';
 import { REGION_TAG, SESSION_ROLE } from '../lib/model/stored/resource-names';
-import { named } from './hcl';
+import { addBlock } from './hcl';
 import type { WithPlan } from './props';
 import { tagsOf } from './tags';
 
@@ -22,24 +22,22 @@ export class SessionRole extends Construct {
       path: SESSION_ROLE.path,
       tags: { ...tagsOf(plan, { id: 'ssm' }), [REGION_TAG]: plan.region },
     };
-    const role = named(
-      new IamRole(this, 'session_role', {
-        ...naming,
-        permissionsBoundary: plan.permissionsBoundary,
-        // Some organizations attach a policy to every role of an instance.
-        forceDetachPolicies: true,
-        assumeRolePolicy: allow({ Action: 'sts:AssumeRole', Principal: { Service: 'ec2.amazonaws.com' } }),
-      }),
-    );
-    const policy = named(
-      new IamRolePolicy(this, 'session_policy', {
-        name: SESSION_ROLE.policyName,
-        role: role.name,
-        policy: allow({ Action: SESSION_ROLE.actions, Resource: '*' }),
-      }),
-    );
-    this.profile = named(
-      new IamInstanceProfile(this, 'session_profile', { ...naming, role: role.name, dependsOn: [policy] }),
-    );
+    const role = addBlock(IamRole, this, 'session_role', {
+      ...naming,
+      permissionsBoundary: plan.permissionsBoundary,
+      // Some organizations attach a policy to every role of an instance.
+      forceDetachPolicies: true,
+      assumeRolePolicy: allow({ Action: 'sts:AssumeRole', Principal: { Service: 'ec2.amazonaws.com' } }),
+    });
+    const policy = addBlock(IamRolePolicy, this, 'session_policy', {
+      name: SESSION_ROLE.policyName,
+      role: role.name,
+      policy: allow({ Action: SESSION_ROLE.actions, Resource: '*' }),
+    });
+    this.profile = addBlock(IamInstanceProfile, this, 'session_profile', {
+      ...naming,
+      role: role.name,
+      dependsOn: [policy],
+    });
   }
 }

@@ -4,7 +4,7 @@ import { Construct } from 'constructs';
 import { demandsOf } from '../lib/model/plan/demands';
 import type { CheckResult, StateQuery } from '../lib/model/stored/queries';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
-import { dataAddressOf, expr, type Hcl, literal, named } from './hcl';
+import { addBlock, dataAddressOf, expr, type Hcl, literal } from './hcl';
 import { hookCommand } from './hook-command';
 import type { WithPlan } from './props';
 
@@ -30,11 +30,11 @@ export class StateCheck extends Construct {
     this.tenants = part === 'lab' || plan.cluster ? Object.keys(plan.tenants) : [];
     const demands = part === 'lab' ? demandsOf(plan) : undefined;
     const query: StateQuery = { lab, part, region, account, role, tenants: this.tenants, demands };
-    const program = new DataExternal(this, STATE_NAMES.stateCheck, {
+    const program = addBlock(DataExternal, this, STATE_NAMES.stateCheck, {
       program: [...hookCommand(this), 'check-state'],
       query: { json: literal(JSON.stringify(query)) },
     });
-    this.address = dataAddressOf(named(program));
+    this.address = dataAddressOf(program);
   }
 
   /** Returns nothing for a construct that is used outside a whole lab. */

@@ -3,7 +3,7 @@ import { Construct } from 'constructs';
 import type { StepName } from '../lib/model/steps/names';
 import { INPUT_CHUNK, INPUT_PREFIX } from '../lib/model/steps/variables';
 import { VERIFIED_STEPS } from '../lib/model/stored/state-names';
-import { expr, forEach, type Hcl, idList, local, named } from './hcl';
+import { addBlock, expr, forEachId, type Hcl, local } from './hcl';
 import { hookProvisioner } from './hook-command';
 import { StateCheck } from './state-check';
 import { TerraformData } from './terraform-data';
@@ -31,13 +31,11 @@ export class Step extends Construct {
     const watchedJson = watched ? this.asJson(`${id}_watched`, watched) : json;
     const packed = `${local(this, `${id}_packed`, expr(`{ for key, json in ${json} : key => base64gzip(json) }`))}[each.key]`;
 
-    this.resource = named(
-      new TerraformData(this, id, {
-        forEach: forEach(`toset(${idList(Object.keys(inputs))})`),
-        dependsOn: [...dependsOn],
-        triggersReplace: { input: expr(`sha256(${watchedJson}[each.key])`), ...triggers },
-      }),
-    );
+    this.resource = addBlock(TerraformData, this, id, {
+      forEach: forEachId(Object.keys(inputs)),
+      dependsOn: [...dependsOn],
+      triggersReplace: { input: expr(`sha256(${watchedJson}[each.key])`), ...triggers },
+    });
     this.repeatAfterKill(id);
     const chunks = `{ for i in range(ceil(length(${packed}) / ${INPUT_CHUNK})) : "${INPUT_PREFIX}${expr('i')}" => substr(${packed}, i * ${INPUT_CHUNK}, ${INPUT_CHUNK}) }`;
     this.resource.addOverride('provisioner', [hookProvisioner(this, step, { environment: expr(chunks) })]);

@@ -1,4 +1,3 @@
-import { Token } from 'cdktf';
 import {
   LAB_TAG,
   LIFETIME_TAG,
@@ -9,7 +8,7 @@ import {
 } from '../lib/model/plan/names';
 import type { Plan } from '../lib/model/plan/types';
 import { placeOfPlan, stateTag } from '../lib/model/stored/state-place';
-import { expr } from './hcl';
+import { mapExpr } from './hcl';
 
 /** The tags of all that a lab makes. `hoplab sweep` goes by them. */
 export function labTags(plan: Plan, labId: string): Record<string, string> {
@@ -29,5 +28,5 @@ export function tagsOf(plan: Plan, { id, tenant }: { id: string; tenant?: string
 
 /** The `tags` of the entry that a for_each block is at. */
 export function eachTags(): Record<string, string> {
-  return Token.asStringMap(Token.asAny(expr('each.value.tags')));
+  return mapExpr('each.value.tags');
 }

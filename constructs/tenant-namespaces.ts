@@ -4,7 +4,7 @@ import { Construct } from 'constructs';
 import { LAB_LABEL } from '../lib/hosts/job-pod/pod-spec';
 import { MARK_ANNOTATION, stackName } from '../lib/model/plan/names';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
-import { addressOf, expr, forEach, type Hcl, local, named, token } from './hcl';
+import { addBlock, addressOf, expr, forEach, type Hcl, local, token } from './hcl';
 import type { WithLabFacts } from './lab-facts';
 import type { WithPlan } from './props';
 import { TerraformData } from './terraform-data';
@@ -32,33 +32,31 @@ export class TenantNamespaces extends Construct {
     );
     this.names = local(this, 'namespace_names', Object.fromEntries(names));
     // Terraform may finish a namespace's deletion after Ctrl-C. This stays, and so tells the lab stack to stay too.
-    const anchor = named(new TerraformData(this, 'anchor', {}));
-    this.namespaces = named(
-      new NamespaceV1(this, STATE_NAMES.namespaces, {
-        forEach: forEach(this.names),
-        dependsOn: [anchor],
-        metadata: {
-          name: expr('each.value'),
-          annotations: { [MARK_ANNOTATION]: expr(`${lab.facts}.mark`) },
-          labels: {
-            'app.kubernetes.io/managed-by': 'hoplab',
-            [LAB_LABEL]: plan.lab,
-            'hoplab/tenant': expr('each.key'),
-            'pod-security.kubernetes.io/enforce': 'restricted',
+    const anchor = addBlock(TerraformData, this, 'anchor', {});
+    this.namespaces = addBlock(NamespaceV1, this, STATE_NAMES.namespaces, {
+      forEach: forEach(this.names),
+      dependsOn: [anchor],
+      metadata: {
+        name: expr('each.value'),
+        annotations: { [MARK_ANNOTATION]: expr(`${lab.facts}.mark`) },
+        labels: {
+          'app.kubernetes.io/managed-by': 'hoplab',
+          [LAB_LABEL]: plan.lab,
+          'hoplab/tenant': expr('each.key'),
+          'pod-security.kubernetes.io/enforce': 'restricted',
+        },
+      },
+      lifecycle: {
+        precondition: [
+          {
+            // Without one, the provider would try localhost and report only a refused connection.
+            condition: expr(`length(${kubeconfigs}) > 0`),
+            errorMessage: `No kubeconfig was found. Set KUBECONFIG, or deploy ${stackName(plan.lab, 'lab')} alone for now.`,
           },
-        },
-        lifecycle: {
-          precondition: [
-            {
-              // Without one, the provider would try localhost and report only a refused connection.
-              condition: expr(`length(${kubeconfigs}) > 0`),
-              errorMessage: `No kubeconfig was found. Set KUBECONFIG, or deploy ${stackName(plan.lab, 'lab')} alone for now.`,
-            },
-            { condition: expr(`${lab.facts}.problem == ""`), errorMessage: expr(`${lab.facts}.problem`) },
-          ],
-        },
-      }),
-    );
+          { condition: expr(`${lab.facts}.problem == ""`), errorMessage: expr(`${lab.facts}.problem`) },
+        ],
+      },
+    });
   }
 
   /** A token, so that what names it waits for the namespace. */

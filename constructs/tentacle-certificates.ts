@@ -4,17 +4,17 @@ import { Construct } from 'constructs';
 import { keyIds } from '../lib/model/plan/names';
 import type { SealedCertificate } from '../lib/model/steps/inputs';
 import {
+  addBlock,
   addressOf,
   dataAddressOf,
   entryOf,
   expr,
   forEach,
+  forEachId,
   type Hcl,
-  idList,
   literal,
   local,
   localOnDemand,
-  named,
   token,
 } from './hcl';
 import type { WithSecrets } from './lab-secrets';
@@ -74,13 +74,11 @@ export class TentacleCertificates extends Construct {
   }
 
   private addKeys(): PrivateKey {
-    return named(
-      new PrivateKey(this, 'tentacle_keys', {
-        forEach: forEach(`toset(${idList(this.keyFile ? [] : this.nodeIds)})`),
-        algorithm: 'RSA',
-        rsaBits: 2048,
-      }),
-    );
+    return addBlock(PrivateKey, this, 'tentacle_keys', {
+      forEach: forEachId(this.keyFile ? [] : this.nodeIds),
+      algorithm: 'RSA',
+      rsaBits: 2048,
+    });
   }
 
   /** A missing file must not block a destroy. The seeds' precondition stops a deploy. */
@@ -101,18 +99,16 @@ export class TentacleCertificates extends Construct {
           },
         ]
       : undefined;
-    return named(
-      new TerraformData(this, 'certificate_seeds', {
-        forEach: forEach(names),
-        input: { not_before: expr('timeadd(timestamp(), "-24h")') },
-        triggersReplace: {
-          content: expr(
-            `nonsensitive(sha256(jsonencode([each.value, ${settings}, ${this.keyOf('each.key')}])))`,
-          ),
-        },
-        lifecycle: { ignoreChanges: ['input'], precondition },
-      }),
-    );
+    return addBlock(TerraformData, this, 'certificate_seeds', {
+      forEach: forEach(names),
+      input: { not_before: expr('timeadd(timestamp(), "-24h")') },
+      triggersReplace: {
+        content: expr(
+          `nonsensitive(sha256(jsonencode([each.value, ${settings}, ${this.keyOf('each.key')}])))`,
+        ),
+      },
+      lifecycle: { ignoreChanges: ['input'], precondition },
+    });
   }
 
   /** One call of `hoplab pfx` for all nodes, and none for a lab that has none. */
@@ -120,12 +116,10 @@ export class TentacleCertificates extends Construct {
     const { names, settings, sealKey } = this;
     const request = `{ fqdn = ${names}[id], key_pem = ${this.keyOf('id')}, serial = seed.id, not_before = seed.input.not_before }`;
     const requests = `{ for id, seed in ${addressOf(seeds)} : id => ${request} }`;
-    const batch = named(
-      new DataExternal(this, 'pfx', {
-        forEach: forEach(`toset(${idList(this.nodeIds.length > 0 ? ['all'] : [])})`),
-        program: hoplabCommand(this, 'pfx'),
-      }),
-    );
+    const batch = addBlock(DataExternal, this, 'pfx', {
+      forEach: forEachId(this.nodeIds.length > 0 ? ['all'] : []),
+      program: hoplabCommand(this, 'pfx'),
+    });
     batch.addOverride(
       'query',
       expr(`merge(${settings}, { seal_key = ${sealKey}, nodes = jsonencode(${requests}) })`),
@@ -135,14 +129,12 @@ export class TentacleCertificates extends Construct {
 
   /** While one node is being added the whole batch is unknown, which must not touch the others. */
   private keepThumbprints(seeds: TerraformData): () => Hcl {
-    const kept = named(
-      new TerraformData(this, 'thumbprints', {
-        forEach: forEach(this.names),
-        input: { thumbprint: expr(`${this.batch}["${expr('each.key')}:thumbprint"]`) },
-        triggersReplace: { seed: expr(`${addressOf(seeds)}[each.key].id`) },
-        lifecycle: { ignoreChanges: ['input'] },
-      }),
-    );
+    const kept = addBlock(TerraformData, this, 'thumbprints', {
+      forEach: forEach(this.names),
+      input: { thumbprint: expr(`${this.batch}["${expr('each.key')}:thumbprint"]`) },
+      triggersReplace: { seed: expr(`${addressOf(seeds)}[each.key].id`) },
+      lifecycle: { ignoreChanges: ['input'] },
+    });
     return localOnDemand(
       this,
       'tentacle_thumbprints',

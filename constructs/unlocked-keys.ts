@@ -5,7 +5,7 @@ import { keyBy, mapValues } from 'es-toolkit';
 import { UNLOCKED_OWNER } from '../lib/hosts/job-pod/pod-spec';
 import { lockedHostsOf } from '../lib/model/plan/hosts';
 import type { UnlockInput } from '../lib/model/steps/inputs';
-import { addressOf, expr, forEach, idList, named } from './hcl';
+import { addBlock, addressOf, expr, forEachId } from './hcl';
 import type { WithLabFacts } from './lab-facts';
 import type { WithPlan } from './props';
 import { Step } from './step';
@@ -30,12 +30,10 @@ export class UnlockedKeys extends Construct {
       .map(({ name }) => name);
     if (tenants.length === 0) return;
 
-    const owners = named(
-      new ConfigMapV1(this, 'unlocked_owners', {
-        ...namespaces.inEach(UNLOCKED_OWNER),
-        forEach: forEach(`toset(${idList(tenants)})`),
-      }),
-    );
+    const owners = addBlock(ConfigMapV1, this, 'unlocked_owners', {
+      ...namespaces.inEach(UNLOCKED_OWNER),
+      forEach: forEachId(tenants),
+    });
     const step = new Step(this, 'unlock_keys', {
       step: 'unlock-keys',
       inputs: mapValues(keyBy(tenants, String), (tenant): UnlockInput & { keys: string } => ({

@@ -1,7 +1,7 @@
 import { Ec2Tag } from '@cdktf/provider-aws/lib/ec2-tag';
 import { Construct } from 'constructs';
 import { UNMANAGED_TAG } from '../lib/model/plan/names';
-import { addressOf, expr, forEach, idList, named } from './hcl';
+import { addBlock, addressOf, expr, forEachId } from './hcl';
 import type { WithNetwork } from './private-vpc';
 import type { WithPlan } from './props';
 
@@ -16,13 +16,11 @@ export class UnmanagedSubnets extends Construct {
     const others = Object.values(plan.subnets).filter(
       ({ table }) => table === 'public' || table === 'private',
     );
-    this.resource = named(
-      new Ec2Tag(this, 'unmanaged', {
-        forEach: forEach(`toset(${idList(others.map((subnet) => subnet.id))})`),
-        resourceId: expr(`${addressOf(network.subnets)}[each.key].id`),
-        key: UNMANAGED_TAG,
-        value: 'true',
-      }),
-    );
+    this.resource = addBlock(Ec2Tag, this, 'unmanaged', {
+      forEach: forEachId(others.map((subnet) => subnet.id)),
+      resourceId: expr(`${addressOf(network.subnets)}[each.key].id`),
+      key: UNMANAGED_TAG,
+      value: 'true',
+    });
   }
 }
