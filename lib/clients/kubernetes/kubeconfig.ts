@@ -15,17 +15,18 @@ interface Kubeconfig {
   }[];
 }
 
-export function namesOwnCluster(plan: Plan): boolean {
+/** The API that the kubeconfig names, if it is that of the lab's own OpenShift. */
+export function ownClusterApi(plan: Plan): string | undefined {
   try {
-    return (
-      plan.openshift !== undefined &&
-      isInCluster(plan, serverOf(plan.cluster?.context, kubeconfigPaths(plan)))
-    );
+    const url = plan.openshift && serverOf(plan.cluster?.context, kubeconfigPaths(plan));
+    return url && isInCluster(plan, url) ? url : undefined;
   } catch (error) {
-    if (error instanceof InputError) return false;
+    if (error instanceof InputError) return undefined;
     throw error;
   }
 }
+
+export const namesOwnCluster = (plan: Plan): boolean => ownClusterApi(plan) !== undefined;
 
 /** Before the install, ~/.kube/config may name any cluster, which would be handed the tenants' keys. */
 export const lacksOwnCluster = (plan: Plan): boolean => takesInstalled(plan) && !namesOwnCluster(plan);

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
-import { namesOwnCluster, serverOf } from '../../clients/kubernetes/kubeconfig';
+import { ownClusterApi } from '../../clients/kubernetes/kubeconfig';
 import type { Chain } from '../../clients/ssh/chain';
 import type { SshConnection } from '../../clients/ssh/connection';
 import { SshError } from '../../clients/ssh/errors';
@@ -12,25 +12,23 @@ import { INSTALLER, PROXY } from '../../model/plan/names';
 import { PROXY_PORT } from '../../model/plan/ports';
 import { endpointOf } from '../../model/plan/services';
 import type { Plan } from '../../model/plan/types';
-import { kubeconfigPaths } from '../../model/steps/kubeconfig-paths';
 import type { DeployedLab } from '../../model/stored/manifest';
 import { admitted } from './admission';
 import { withLiveAddresses } from './live-addresses';
 import { explainFailure } from './remedies';
-import { operatorChain } from './routes';
+import { operatorChain, withOperatorChain } from './routes';
 
 type LogIn = () => Promise<SshConnection>;
 
 /** The API that the kubeconfig names, if the installer's host is the way to it. */
 export function apiInLab(plan: Plan): Server | undefined {
-  if (plan.cluster?.viaProxy || !namesOwnCluster(plan)) return undefined;
-  return { ...endpointOf(serverOf(plan.cluster?.context, kubeconfigPaths(plan))), via: INSTALLER };
+  const url = plan.cluster?.viaProxy ? undefined : ownClusterApi(plan);
+  return url === undefined ? undefined : { ...endpointOf(url), via: INSTALLER };
 }
 
-/** For the cluster stack's steps, which unlike the lab stack's are given no open way into the lab. */
+/** For work that, unlike a step of the lab stack, is given no open way into the lab. */
 export async function withChain<T>(lab: DeployedLab, work: (chain: Chain) => Promise<T>): Promise<T> {
-  const chain = operatorChain(await withLiveAddresses(lab));
-  return admitted(lab, () => work(chain)).finally(() => chain.close());
+  return withOperatorChain(await withLiveAddresses(lab), (chain) => admitted(lab, () => work(chain)));
 }
 
 /** Gives `work` the URL of the HTTP proxy that leads to the cluster's API, if it takes one. */

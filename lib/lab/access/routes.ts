@@ -113,3 +113,8 @@ const RESTART_WAIT_MS = 60_000;
 export function operatorChain(lab: DialLab): Chain {
   return new Chain((id) => routeTo(lab, id, 'operator'), { waitMs: RESTART_WAIT_MS });
 }
+
+export function withOperatorChain<T>(lab: DialLab, work: (chain: Chain) => Promise<T>): Promise<T> {
+  const chain = operatorChain(lab);
+  return work(chain).finally(() => chain.close());
+}

@@ -7,7 +7,7 @@ import { SshError } from '../../clients/ssh/errors';
 import { apiInLab, apiProxyUrl } from '../../lab/access/api-proxy';
 import { awxServer } from '../../lab/access/awx-route';
 import { dialThrough } from '../../lab/access/dial';
-import { operatorChain } from '../../lab/access/routes';
+import { withOperatorChain } from '../../lab/access/routes';
 import { passed, skipped, type Verdict } from '../../lab/findings';
 import type { Check } from '../../lab/findings/readiness';
 import { endpointsOf, serversOf } from '../../model/enrolment';
@@ -28,18 +28,15 @@ export function serverChecks(plan: Plan, lab: LabOrReason): Check[] {
   const throughLab = async (work: (chain: Chain, lab: DeployedLab) => Promise<Verdict>): Promise<Verdict> => {
     const found = await lab;
     if (typeof found === 'string') return skipped(`it is reached through the lab, and ${found}`);
-    const chain = operatorChain(found);
-    return work(chain, found)
-      .finally(() => chain.close())
-      .catch((error: unknown) => {
-        // Admitting this machine would be a change.
-        const isShutOut =
-          plan.admitRunner && (error instanceof SshError || /^Cannot reach/.test(messageOf(error)));
-        if (!isShutOut) throw error;
-        return skipped(
-          `it is reached through the lab, which may admit this machine only during a run\n${messageOf(error)}`,
-        );
-      });
+    return withOperatorChain(found, (chain) => work(chain, found)).catch((error: unknown) => {
+      // Admitting this machine would be a change.
+      const isShutOut =
+        plan.admitRunner && (error instanceof SshError || /^Cannot reach/.test(messageOf(error)));
+      if (!isShutOut) throw error;
+      return skipped(
+        `it is reached through the lab, which may admit this machine only during a run\n${messageOf(error)}`,
+      );
+    });
   };
   const reach = (server: Server, call: (chain?: Chain) => Promise<unknown>): Promise<Verdict> => {
     const ask = (chain?: Chain): Promise<Verdict> =>

@@ -2,7 +2,7 @@ import { requireAll } from '../../base/errors';
 import { get } from '../../base/records';
 import { Awx } from '../../clients/awx/api';
 import type { Chain } from '../../clients/ssh/chain';
-import { operatorChain } from '../../lab/access/routes';
+import { withOperatorChain } from '../../lab/access/routes';
 import { type AnyAccess, endpointsOf, SERVER_NAMES, serversOf } from '../../model/enrolment';
 import type { Expected } from '../../model/enrolment/types';
 import { PROXY, qualifiedName } from '../../model/plan/names';
@@ -35,13 +35,10 @@ export async function checkOutsideServers({ dnsZone, awx, ...servers }: OutsideS
  */
 export async function checkServers(lab: ServersLab): Promise<void> {
   const { plan } = lab.manifest;
-  const chain = operatorChain(lab);
-  try {
+  await withOperatorChain(lab, async (chain) => {
     for (const { name, part } of serversOf(plan))
       await checkServer(name, part.access, qualifiedName(PROXY, plan.dnsZone), chain);
-  } finally {
-    await chain.close();
-  }
+  });
 }
 
 /** With no chain, it leaves out the endpoints that are reached through the lab. */

@@ -1,8 +1,6 @@
 import { HoplabError, messageOf } from '../../base/errors';
 import type { Chain } from '../../clients/ssh/chain';
-import { admitted } from '../../lab/access/admission';
-import { withLiveAddresses } from '../../lab/access/live-addresses';
-import { operatorChain } from '../../lab/access/routes';
+import { withChain } from '../../lab/access/api-proxy';
 import { duringApply, readLab } from '../../lab/state/lab';
 import { endpointsOf } from '../../model/enrolment';
 import { SKIP_VARIABLE, skipsServers } from '../../model/steps/switches';
@@ -42,9 +40,5 @@ function needsLab({ service, access }: Registration): boolean {
 
 async function withWayTo<T>(registration: Registration, work: (chain?: Chain) => Promise<T>): Promise<T> {
   if (!needsLab(registration)) return work();
-  const lab = await withLiveAddresses(await duringApply(() => readLab(registration.lab)));
-  return admitted(lab, async () => {
-    const chain = operatorChain(lab);
-    return work(chain).finally(() => chain.close());
-  });
+  return withChain(await duringApply(() => readLab(registration.lab)), work);
 }

@@ -6,7 +6,7 @@ import { proxyUrl } from '../../hosts/squid/address';
 import { systemOf } from '../../hosts/systems';
 import { dialThrough } from '../../lab/access/dial';
 import { explainByInstance } from '../../lab/access/instance-faults';
-import { operatorChain } from '../../lab/access/routes';
+import { withOperatorChain } from '../../lab/access/routes';
 import { enrolmentsOf } from '../../model/enrolment';
 import { labMark } from '../../model/plan/names';
 import type { EnrolInput } from '../../model/steps/inputs';
@@ -18,8 +18,7 @@ import type { Enrolling, NodeContext } from './types';
 /** Enrols one node in each of its servers. Safe to repeat. */
 export async function enrol(input: EnrolInput, log: Log): Promise<void> {
   const { plan } = input.manifest;
-  const chain = operatorChain(input);
-  try {
+  await withOperatorChain(input, async (chain) => {
     const node = await contextOf(input, chain, log);
     const facts: Record<string, unknown> = { lab: plan.lab, tenant: input.tenant, node: input.node };
     const begun: Enrolling[] = [];
@@ -29,11 +28,9 @@ export async function enrol(input: EnrolInput, log: Log): Promise<void> {
       facts[name] = enrolling.facts;
     }
     for (const enrolling of begun) await enrolling.finish(facts);
-  } catch (error) {
+  }).catch(async (error: unknown) => {
     throw new HoplabError(await explainByInstance(input.manifest, error));
-  } finally {
-    await chain.close();
-  }
+  });
 }
 
 async function contextOf(input: EnrolInput, chain: Chain, log: Log): Promise<NodeContext> {

@@ -7,7 +7,7 @@ import type { SshConnection } from '../../clients/ssh/connection';
 import { SshError } from '../../clients/ssh/errors';
 import { call, runScript } from '../../hosts/shell/script';
 import { explainFailure } from '../../lab/access/remedies';
-import { operatorChain } from '../../lab/access/routes';
+import { withOperatorChain } from '../../lab/access/routes';
 import { INSTALLER } from '../../model/plan/names';
 import type { DeployedLab } from '../../model/stored/manifest';
 import { openshiftOf } from './settings';
@@ -60,6 +60,5 @@ export async function withInstallerHost<T>(
   work: (host: InstallerHost) => Promise<T>,
 ): Promise<T> {
   openshiftOf(lab);
-  const chain = operatorChain(lab);
-  return work(new InstallerHost(lab, chain, console.error)).finally(() => chain.close());
+  return withOperatorChain(lab, (chain) => work(new InstallerHost(lab, chain, console.error)));
 }

@@ -1,9 +1,7 @@
 import type { Log } from '../../base/log';
-import { admitted } from '../../lab/access/admission';
-import { apiInLab } from '../../lab/access/api-proxy';
+import type { Chain } from '../../clients/ssh/chain';
+import { apiInLab, withChain } from '../../lab/access/api-proxy';
 import { awxServer } from '../../lab/access/awx-route';
-import { withLiveAddresses } from '../../lab/access/live-addresses';
-import { operatorChain } from '../../lab/access/routes';
 import type { Candidate, Failure } from '../../lab/findings/candidates';
 import { emptyStates } from '../../lab/state/empty';
 import { labFromState } from '../../lab/state/lab';
@@ -72,9 +70,7 @@ export async function sweepLab(plan: Plan, sweep: LabSweep): Promise<SweptItem[]
 
   const mark = markOf(plan, sweep.account, ownership);
   const lab = labFromState(actual.lab);
-  const viaLab = lab && isAnyServerBehindLab(plan) ? await withLiveAddresses(lab) : undefined;
-  const chain = viaLab && operatorChain(viaLab);
-  const work = async (): Promise<SweptItem[]> => {
+  const work = async (chain?: Chain): Promise<SweptItem[]> => {
     const found = await Promise.all([
       awsCandidates(plan, resources, own, recorded, failures),
       listOrNoteFailure(
@@ -119,7 +115,7 @@ export async function sweepLab(plan: Plan, sweep: LabSweep): Promise<SweptItem[]
       return { lab: plan.lab, system, kind, id, name, status: removed.has(item) ? 'removed' : status };
     });
   };
-  return (viaLab ? admitted(viaLab, work) : work()).finally(() => chain?.close());
+  return lab && isAnyServerBehindLab(plan) ? withChain(lab, work) : work();
 }
 
 function isAnyServerBehindLab(plan: Plan): boolean {
