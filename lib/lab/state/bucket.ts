@@ -1,4 +1,4 @@
-import type { PutObjectRequest, S3 } from '@aws-sdk/client-s3';
+import type { PutObjectCommandInput, S3 } from '@aws-sdk/client-s3';
 import { HoplabError, messageOf } from '../../base/errors';
 import { clientSettings } from '../../clients/aws/client';
 import type { Bucket } from '../../model/stored/state-place';
@@ -20,14 +20,19 @@ export async function withS3<T>(bucket: Bucket, work: (s3: S3) => Promise<T>): P
   }
 }
 
-/** Encrypts an object as Terraform does the state, which a bucket's policy may demand. */
-export function encryptionOf({
-  kmsKey,
-}: Bucket): Pick<PutObjectRequest, 'ServerSideEncryption' | 'SSEKMSKeyId'> {
-  return kmsKey
-    ? { ServerSideEncryption: 'aws:kms', SSEKMSKeyId: kmsKey }
-    : { ServerSideEncryption: 'AES256' };
+/** Encrypts the object as Terraform does the state, which a bucket's policy may demand. */
+export function objectToPut({ bucket, kmsKey }: Bucket, Key: string, Body: string): PutObjectCommandInput {
+  return {
+    Bucket: bucket,
+    Key,
+    Body,
+    ServerSideEncryption: kmsKey ? 'aws:kms' : 'AES256',
+    SSEKMSKeyId: kmsKey,
+  };
 }
+
+export const removeObject = (bucket: Bucket, Key: string): Promise<unknown> =>
+  withS3(bucket, (s3) => s3.deleteObject({ Bucket: bucket.bucket, Key }));
 
 /** Nothing if there is no such key. */
 export function readObject(bucket: Bucket, Key: string): Promise<string | undefined> {

@@ -8,7 +8,7 @@ import { privatePath, writePrivateFile } from '../../base/private-files';
 import { stackName } from '../../model/plan/names';
 import type { StateBucket } from '../../model/settings/types';
 import { placeName, type StatePlace } from '../../model/stored/state-place';
-import { encryptionOf, readObject, withS3 } from './bucket';
+import { objectToPut, readObject, withS3 } from './bucket';
 import { lastCheck } from './check-result';
 import { readIfPresent } from './local';
 import { usersStack } from './noted-stacks';
@@ -42,10 +42,7 @@ export async function keepLabId(lab: string, place: StatePlace, state: State): P
   // A state that was moved or migrated brings its id along.
   if ((await readIdFile(lab, place)) === id) return id;
   if (place === 'local') writePrivateFile(idPath(lab), `${id}\n`);
-  else {
-    const object = { Bucket: place.bucket, Key: idKey(lab, place), Body: `${id}\n`, ...encryptionOf(place) };
-    await withS3(place, (s3) => s3.putObject(object));
-  }
+  else await withS3(place, (s3) => s3.putObject(objectToPut(place, idKey(lab, place), `${id}\n`)));
   return id;
 }
 

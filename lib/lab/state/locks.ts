@@ -5,7 +5,7 @@ import { compact } from 'es-toolkit';
 import { HoplabError } from '../../base/errors';
 import type { BucketState, StackState, StatePlace } from '../../model/stored/state-place';
 import { backendLock, unlockBackend } from './backend';
-import { encryptionOf, readObject, withS3 } from './bucket';
+import { objectToPut, readObject, removeObject, withS3 } from './bucket';
 import { lockInfoPath, readIfPresent } from './local';
 import { stackState } from './stacks';
 
@@ -37,7 +37,7 @@ async function lockOf(at: StackState): Promise<Lock | undefined> {
   const text =
     at.kind === 'file' ? readIfPresent(lockInfoPath(at)) : await readObject(at.bucket, lockKey(at));
   const release = (): Promise<unknown> =>
-    at.kind === 'file' ? rm(lockInfoPath(at), { force: true }) : releaseLock(at);
+    at.kind === 'file' ? rm(lockInfoPath(at), { force: true }) : removeObject(at.bucket, lockKey(at));
   return text ? { stack, holder: holderIn(text), release } : undefined;
 }
 
@@ -60,7 +60,7 @@ export async function holdingLocks<T>(lab: string, place: StatePlace, work: () =
     }
     return await work();
   } finally {
-    for (const at of held) await releaseLock(at);
+    for (const at of held) await removeObject(at.bucket, lockKey(at));
   }
 }
 
@@ -72,24 +72,13 @@ async function takeLock(at: BucketState): Promise<void> {
     Who: `hoplab sweep@${hostname()}`,
     Created: new Date(),
   };
+  const object = { ...objectToPut(place, lockKey(at), JSON.stringify(info)), IfNoneMatch: '*' };
   await withS3(place, (s3) =>
-    s3
-      .putObject({
-        Bucket: place.bucket,
-        Key: lockKey(at),
-        Body: JSON.stringify(info),
-        IfNoneMatch: '*',
-        ...encryptionOf(place),
-      })
-      .catch((error: Error) => {
-        if (!/PreconditionFailed|ConditionalRequestConflict/.test(error.name)) throw error;
-        throw new HoplabError(`Another run has just locked ${stack}, so nothing was removed. Wait for it.`);
-      }),
+    s3.putObject(object).catch((error: Error) => {
+      if (!/PreconditionFailed|ConditionalRequestConflict/.test(error.name)) throw error;
+      throw new HoplabError(`Another run has just locked ${stack}, so nothing was removed. Wait for it.`);
+    }),
   );
-}
-
-function releaseLock(at: BucketState): Promise<unknown> {
-  return withS3(at.bucket, (s3) => s3.deleteObject({ Bucket: at.bucket.bucket, Key: lockKey(at) }));
 }
 
 function holderIn(text: string): string {

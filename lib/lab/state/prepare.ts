@@ -1,6 +1,7 @@
 import type { BucketLocationConstraint, S3 } from '@aws-sdk/client-s3';
 import pRetry from 'p-retry';
 import { HoplabError } from '../../base/errors';
+import { when } from '../../base/records';
 import { partitionOf } from '../../model/plan/partition';
 import type { Bucket } from '../../model/stored/state-place';
 import { withS3 } from './bucket';
@@ -110,13 +111,10 @@ async function secure(s3: S3, { bucket: Bucket, region, kmsKey }: Bucket): Promi
 async function weaknesses(s3: S3, Bucket: string): Promise<string[]> {
   const { Status } = await s3.getBucketVersioning({ Bucket });
   const block = (await orNothing(s3.getPublicAccessBlock({ Bucket })))?.PublicAccessBlockConfiguration;
+  const isBlocked = block && Object.values(block).every(Boolean);
   return [
-    ...(Status === 'Enabled'
-      ? []
-      : ['Warning: it keeps no versions, so a damaged state cannot be restored.']),
-    ...(block && Object.values(block).every(Boolean)
-      ? []
-      : ['Warning: it does not block public access, and state holds private keys.']),
+    ...when(Status !== 'Enabled', 'Warning: it keeps no versions, so a damaged state cannot be restored.'),
+    ...when(!isBlocked, 'Warning: it does not block public access, and state holds private keys.'),
   ];
 }
 

@@ -26,34 +26,21 @@ export function proxyClients(plan: SharedSetupPlan): ProxyClient[] {
     .map((id) => get(plan.groups, id));
   const rangesOf = (isOwn: (group: Group) => boolean): string[] =>
     groups.filter(isOwn).map(({ cidr }) => cidr);
-  return [
-    ...Object.values(plan.tenants).map((own) => ({
-      name: own.name,
-      acl: `slot${own.slot}`,
-      sources: rangesOf(({ tenant }) => tenant === own.name),
-      allow: domainsOf(plan, own),
-    })),
-    ...(proxy && MIRROR in plan.groups
-      ? [
-          {
-            name: SHARED_CLIENT,
-            acl: 'shared',
-            sources: rangesOf(({ id }) => id === MIRROR),
-            allow: proxy.allow,
-          },
-        ]
-      : []),
-    ...(openshift
-      ? [
-          {
-            name: OPENSHIFT_CLIENT,
-            acl: 'openshift',
-            sources: [...rangesOf(({ id }) => id === INSTALLER), ...Object.values(openshift.subnets)],
-            allow: openshift.allow,
-          },
-        ]
-      : []),
-  ];
+  const clients: ProxyClient[] = Object.values(plan.tenants).map((own) => ({
+    name: own.name,
+    acl: `slot${own.slot}`,
+    sources: rangesOf(({ tenant }) => tenant === own.name),
+    allow: domainsOf(plan, own),
+  }));
+  if (proxy && MIRROR in plan.groups) {
+    const sources = rangesOf(({ id }) => id === MIRROR);
+    clients.push({ name: SHARED_CLIENT, acl: 'shared', sources, allow: proxy.allow });
+  }
+  if (openshift) {
+    const sources = [...rangesOf(({ id }) => id === INSTALLER), ...Object.values(openshift.subnets)];
+    clients.push({ name: OPENSHIFT_CLIENT, acl: 'openshift', sources, allow: openshift.allow });
+  }
+  return clients;
 }
 
 /** The clients that squid asks for a password. Behind a load balancer, that is all it knows them by. */

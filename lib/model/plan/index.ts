@@ -1,5 +1,6 @@
-import { keyBy } from 'es-toolkit';
+import { keyBy, omit } from 'es-toolkit';
 import { sortedEntries } from '../../base/records';
+import { SERVER_NAMES } from '../enrolment';
 import type { Environment } from '../settings/types';
 import { dnsZoneOf } from './names';
 import { companyPart, endpointsPart, entryPart, privateLinkPart } from './network';
@@ -37,32 +38,17 @@ export function buildPlan(environment: Environment): Plan {
     );
 
   return withRoomFor(environment.allowFrom, {
-    lab: environment.name,
-    region: environment.region,
-    account: environment.account,
+    ...omit(environment, ['name', 'aws', 'domain', 'allowFrom', 's3', 'dns', 'mirror', ...SERVER_NAMES]),
     ...environment.aws,
-    state: environment.state,
-    protected: environment.protected,
-    lifetime: environment.lifetime,
-    admitRunner: environment.admitRunner,
-    cidr: environment.cidr,
+    lab: environment.name,
     dnsZone: dnsZoneOf(environment),
-    zones: environment.zones,
-    tags: environment.tags,
-    operatorKeys: environment.operatorKeys,
     s3Buckets: environment.s3.buckets,
-    egress: environment.egress,
-    entry: environment.entry,
     proxy: proxyPlan(environment),
     dnsFirewall: environment.dns.firewall ? { allow: environment.dns.allow } : undefined,
     registry: registryPlan(environment),
-    company: environment.company,
     openshift: openshiftPlan(environment),
     ...serverParts(environment),
-    kerberos: environment.kerberos,
-    cluster: environment.cluster,
     awx: awxPlan(environment),
-    windowsConnection: environment.windowsConnection,
     subnets: collect((part) => part.subnets),
     groups: collect((part) => part.groups),
     endpoints: collect((part) => part.endpoints),

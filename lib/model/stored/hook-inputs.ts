@@ -36,9 +36,7 @@ export type Registration<N extends ServerName = ServerName> = ProofOf<N> & {
 };
 
 /** What the hook keeps in state. Later releases must go on reading it. */
-export interface PreflightInput {
-  readonly lab: string;
-  readonly part: 'lab' | 'cluster';
+export interface PreflightInput extends StackName {
   readonly protected: boolean;
 }
 

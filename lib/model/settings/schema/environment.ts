@@ -4,7 +4,6 @@ import { accountId, awsSection, lifetime, type StateBucket, stateSection, toStat
 import { bucketName, regionName, tagKey, tagValue, zoneName } from './aws';
 import { awxSection, clusterSection } from './cluster';
 import { companySection, toCompany } from './company';
-import { dnsSection } from './dns';
 import { domainName } from './domains';
 import { type ServerName, serverSections, type ServerSettings, toServers } from './enrolment';
 import { byName, countOrList, flag, list, oneOf, section, set, text } from './fields';
@@ -14,7 +13,7 @@ import { defaultsSection } from './machine';
 import { mirrorSection, type MirrorSettings, toMirror } from './mirror';
 import { plainName } from './names';
 import { openshiftSection, type OpenShiftSettings, toOpenShift } from './openshift';
-import { proxySection, type ProxySettings, toProxy } from './proxy';
+import { allowlist, proxySection, type ProxySettings, toProxy } from './proxy';
 import { publicKey } from './public-key';
 import { callerRange, vpcRange } from './ranges';
 import { registrySection, type RegistrySettings, toRegistry } from './registry';
@@ -25,6 +24,13 @@ const MAX_SOURCE_RANGES = 60;
 
 const s3Section = section({
   buckets: set(text(bucketName)).prefault([]).describe('Buckets that private hosts may reach.'),
+});
+
+const dnsSection = section({
+  firewall: flag
+    .optional()
+    .describe('Whether hosts can look up only the names that the lab needs. On, except with egress: ipv6.'),
+  allow: allowlist.describe('Further names that hosts may look up. A leading dot takes in the subdomains.'),
 });
 
 export const environmentSchema = section({

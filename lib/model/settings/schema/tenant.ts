@@ -1,4 +1,4 @@
-import { uniq } from 'es-toolkit';
+import { partition, uniq } from 'es-toolkit';
 import type { z } from 'zod';
 import { elasticIp } from './account';
 import { organizationName } from './cluster';
@@ -63,7 +63,7 @@ export function toTenant(tenant: TenantSection, zone: string, lab: Inherited): T
   const hops = hopsOf(tenant);
   const own = hops.filter(({ address }) => !address);
   const firstOwn = own[0] ? hops.indexOf(own[0]) : hops.length;
-  const entries = Object.entries(tenant.nodes);
+  const [existing, built] = partition(Object.entries(tenant.nodes), ([, node]) => Boolean(node.address));
   return {
     ...tenant,
     hopsBefore: hops.slice(0, firstOwn).map(toExistingHop),
@@ -76,15 +76,9 @@ export function toTenant(tenant: TenantSection, zone: string, lab: Inherited): T
       .map(toExistingHop),
     allow: uniq(tenant.allow),
     internalPorts: uniq(tenant.internalPorts),
-    nodes: Object.fromEntries(
-      entries
-        .filter(([, node]) => !node.address)
-        .map(([name, node]) => [name, toNode(node, `${name}.${zone}`, lab)]),
-    ),
+    nodes: Object.fromEntries(built.map(([name, node]) => [name, toNode(node, `${name}.${zone}`, lab)])),
     existingNodes: Object.fromEntries(
-      entries
-        .filter(([, node]) => node.address)
-        .map(([name, node]) => [name, toExistingNode(node, tenant.user)]),
+      existing.map(([name, node]) => [name, toExistingNode(node, tenant.user)]),
     ),
   };
 }
