@@ -2,6 +2,7 @@
 import { EVERYWHERE, overlap } from '../../base/ip-ranges';
 import { usesWinRm } from '../../model/settings/systems';
 import type { Problem } from '../problems';
+import { atEach } from './at-each';
 import type { UnderCheck } from './types';
 
 export function* checkCluster({ file, isIntact }: UnderCheck): Iterable<Problem> {
@@ -36,14 +37,11 @@ export function* checkCluster({ file, isIntact }: UnderCheck): Iterable<Problem>
       mend: 'Put your addresses in allowFrom.',
     };
   }
-  for (const [index, range] of cluster.egressFrom.entries()) {
-    if (!isIntact('cidr') || !isIntact('cluster', 'egressFrom') || !overlap(range, cidr)) continue;
-    yield {
-      path: ['cluster', 'egressFrom', index],
-      message: `This overlaps the lab's own range ${cidr}, so it would let tenants reach each other.`,
-      mend: "Give the public addresses that the cluster's traffic leaves from.",
-    };
-  }
+  const egressFrom = isIntact('cidr') && isIntact('cluster', 'egressFrom') ? cluster.egressFrom : [];
+  yield* atEach(['cluster', 'egressFrom'], egressFrom, (range) => overlap(range, cidr), {
+    message: `This overlaps the lab's own range ${cidr}, so it would let tenants reach each other.`,
+    mend: "Give the public addresses that the cluster's traffic leaves from.",
+  });
   const hasWindows = Object.values(tenants).some(({ nodes }) => Object.values(nodes).some(usesWinRm));
   if (hasWindows && typeof cluster.tunnel.socks === 'string') {
     yield {

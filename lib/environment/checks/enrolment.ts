@@ -1,12 +1,14 @@
 /** Checks across the servers' sections and the nodes that they enrol. */
 import { overlap } from '../../base/ip-ranges';
 import { closest } from '../../base/suggest';
+import { covers } from '../../model/plan/domains';
 import { companyRanges } from '../../model/plan/layout';
 import { dnsZoneOf, nodeId, qualifiedName } from '../../model/plan/names';
 import { namedHosts } from '../../model/settings/schema/enrolment';
 import { hostOf } from '../../model/settings/schema/octopus';
 import type { NodeSettings } from '../../model/settings/types';
 import type { Problem } from '../problems';
+import { atEach } from './at-each';
 import type { UnderCheck } from './types';
 
 interface Enrolled extends UnderCheck {
@@ -30,7 +32,7 @@ function* checkServers({ file, zone, nodes, isIntact }: Enrolled): Iterable<Prob
   if (!isIntact('domain')) return;
   const names = nodes.map(({ fqdn }) => fqdn);
   for (const { name: section, key, host, viaProxy } of namedHosts(file)) {
-    if (!host || !isUnder(host, zone) || !isIntact(section, key)) continue;
+    if (!host || !covers(`.${zone}`, host) || !isIntact(section, key)) continue;
     if (!names.includes(host)) {
       const match = closestNode(host, names, zone);
       yield {
@@ -48,10 +50,6 @@ function* checkServers({ file, zone, nodes, isIntact }: Enrolled): Iterable<Prob
   }
 }
 
-function isUnder(host: string, zone: string): boolean {
-  return `.${host}`.endsWith(`.${zone}`);
-}
-
 /** The zone is left out of the comparison, as it would make all names look alike. */
 function closestNode(host: string, names: readonly string[], zone: string): string | undefined {
   const local = (name: string): string => name.slice(0, -zone.length - 1);
@@ -61,14 +59,10 @@ function closestNode(host: string, names: readonly string[], zone: string): stri
 
 function* checkConnectsFrom({ file: { octopus, cidr }, isIntact }: Enrolled): Iterable<Problem> {
   if (!octopus || !isIntact('cidr')) return;
-  for (const [index, range] of octopus.connectsFrom.entries()) {
-    if (!overlap(range, cidr)) continue;
-    yield {
-      path: ['octopus', 'connectsFrom', index],
-      message: `This overlaps the lab's own range ${cidr}, so it would let tenants reach each other's Tentacles.`,
-      mend: "Give the server's public address. A server that is a node of this lab needs no connectsFrom.",
-    };
-  }
+  yield* atEach(['octopus', 'connectsFrom'], octopus.connectsFrom, (range) => overlap(range, cidr), {
+    message: `This overlaps the lab's own range ${cidr}, so it would let tenants reach each other's Tentacles.`,
+    mend: "Give the server's public address. A server that is a node of this lab needs no connectsFrom.",
+  });
 }
 
 function* checkListening({
@@ -78,7 +72,7 @@ function* checkListening({
   nodes,
   isIntact,
 }: Enrolled): Iterable<Problem> {
-  if (!octopus || octopus.connectsFrom.length > 0 || isUnder(hostOf(octopus.url), zone)) return;
+  if (!octopus || octopus.connectsFrom.length > 0 || covers(`.${zone}`, hostOf(octopus.url))) return;
   if (companyRanges(environment, hostOf(octopus.url)).length > 0) return;
   if (!isIntact('domain') || !isIntact('octopus', 'url') || !isIntact('octopus', 'connectsFrom')) return;
   const fault = {

@@ -1,5 +1,6 @@
 /** Refuses what cannot work with the lab's `entry` or `egress`. */
 import { isIpv6Range } from '../../base/ip-ranges';
+import { when } from '../../base/records';
 import { isEnrolled, SERVER_NAMES } from '../../model/enrolment';
 import { companyRanges, hasProxy } from '../../model/plan/layout';
 import { dnsZoneOf, hostIdOf } from '../../model/plan/names';
@@ -12,6 +13,7 @@ import { factsOf } from '../../model/settings/systems';
 import type { NodeSettings } from '../../model/settings/types';
 import type { Problem } from '../problems';
 import type { KeyPath } from '../source-tree';
+import { atEach } from './at-each';
 import type { UnderCheck } from './types';
 
 export function checkLayout(lab: UnderCheck): Problem[] {
@@ -104,24 +106,16 @@ function* checkPrivateLink({ file: { egress, entry, proxy } }: UnderCheck): Iter
 function* checkProxyKeys({ file }: UnderCheck): Iterable<Problem> {
   const { egress, proxy, tenants, openshift } = file;
   if (hasProxy(file)) return;
-  const given: [KeyPath, unknown][] = [
-    ...(['allow', 'presets'] as const).map((key): [KeyPath, unknown] => [['proxy', key], proxy[key].length]),
-    ...(['auth', 'container', 'image', 'size', 'diskGb'] as const).map((key): [KeyPath, unknown] => [
-      ['proxy', key],
-      proxy[key],
-    ]),
-    [['proxy', 'exit'], proxy.exit === 'ipv6'],
-    [['openshift', 'allow'], openshift?.allow.length],
-    ...Object.entries(tenants).map(([name, { allow }]): [KeyPath, unknown] => [
-      ['tenants', name, 'allow'],
-      allow.length,
-    ]),
-    ...(['cluster', ...SERVER_NAMES] as const).map((key): [KeyPath, unknown] => [
-      [key, 'viaProxy'],
-      file[key]?.viaProxy,
-    ]),
+  const singleKeys = ['auth', 'container', 'image', 'size', 'diskGb'] as const;
+  const given: KeyPath[] = [
+    ...(['allow', 'presets'] as const).flatMap((key) => when(proxy[key].length, ['proxy', key])),
+    ...singleKeys.flatMap((key) => when(proxy[key], ['proxy', key])),
+    ...when(proxy.exit === 'ipv6', ['proxy', 'exit']),
+    ...when(openshift?.allow.length, ['openshift', 'allow']),
+    ...Object.entries(tenants).flatMap(([name, { allow }]) => when(allow.length, ['tenants', name, 'allow'])),
+    ...(['cluster', ...SERVER_NAMES] as const).flatMap((key) => when(file[key]?.viaProxy, [key, 'viaProxy'])),
   ];
-  for (const [path] of given.filter(([, value]) => value)) {
+  for (const path of given) {
     yield {
       path,
       message: `With egress ${egress} there is no proxy, and hosts reach ${egress === 'ipv6' ? 'any site that has IPv6' : 'no site'}.`,
@@ -133,22 +127,15 @@ function* checkProxyKeys({ file }: UnderCheck): Iterable<Problem> {
 /** An endpoint's private DNS holds for the whole VPC. */
 function* checkTakenNames({ file: { proxy, tenants, region }, environment }: UnderCheck): Iterable<Problem> {
   const taken = (endpointsPart(environment).endpoints ?? []).map(({ id }) => serviceHost(id, region));
-  const lists: [KeyPath, readonly string[]][] = [
-    [['proxy', 'allow'], proxy.allow],
-    ...Object.entries(tenants).map(([name, { allow }]): [KeyPath, readonly string[]] => [
-      ['tenants', name, 'allow'],
-      allow,
-    ]),
+  const lists = [
+    { path: ['proxy', 'allow'], allow: proxy.allow },
+    ...Object.entries(tenants).map(([name, { allow }]) => ({ path: ['tenants', name, 'allow'], allow })),
   ];
-  for (const [path, allow] of lists) {
-    for (const [index, name] of allow.entries()) {
-      if (!taken.includes(name)) continue;
-      yield {
-        path: [...path, index],
-        message: 'In this lab, that name leads to a VPC endpoint which admits no tenant.',
-        mend: "Remove it, or call another region's endpoint.",
-      };
-    }
+  for (const { path, allow } of lists) {
+    yield* atEach(path, allow, (name) => taken.includes(name), {
+      message: 'In this lab, that name leads to a VPC endpoint which admits no tenant.',
+      mend: "Remove it, or call another region's endpoint.",
+    });
   }
 }
 

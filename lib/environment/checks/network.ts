@@ -1,9 +1,11 @@
 /** Checks of the `company`, `registry` and `openshift` sections. */
 import { contains, isEverywhere, overlap } from '../../base/ip-ranges';
+import { covers } from '../../model/plan/domains';
 import { companyRanges } from '../../model/plan/layout';
 import { dnsZoneOf } from '../../model/plan/names';
 import type { Problem } from '../problems';
 import type { KeyPath } from '../source-tree';
+import { atEach } from './at-each';
 import { checkClusterRoom, checkOpenShift } from './openshift';
 import type { Check, UnderCheck } from './types';
 
@@ -63,27 +65,17 @@ function* checkCompanyClashes({ file, environment, isIntact }: UnderCheck): Iter
   const { company, allowFrom, entry } = file;
   if (!company || !isIntact('company') || !isIntact('allowFrom') || !isIntact('domain')) return;
   const zone = dnsZoneOf(environment);
-  for (const [index, range] of allowFrom.entries()) {
-    if (
-      entry !== 'ipv4' ||
-      !company.ranges.some((routed) => !isEverywhere(routed) && contains(routed, range))
-    )
-      continue;
-    yield {
-      path: ['allowFrom', index],
-      message:
-        "You dial the lab's public addresses, and its answers to this range would go to the company instead.",
-      mend: 'Give the public address that you connect from, and keep it out of company.ranges.',
-    };
-  }
-  for (const [index, domain] of company.dns.domains.entries()) {
-    if (!`.${domain}`.endsWith(`.${zone}`)) continue;
-    yield {
-      path: ['company', 'dns', 'domains', index],
-      message: `Names under ${zone} are the lab's own.`,
-      mend: 'Remove it, or give the lab another domain.',
-    };
-  }
+  const isRouted = (range: string): boolean =>
+    company.ranges.some((routed) => !isEverywhere(routed) && contains(routed, range));
+  yield* atEach(['allowFrom'], allowFrom, (range) => entry === 'ipv4' && isRouted(range), {
+    message:
+      "You dial the lab's public addresses, and its answers to this range would go to the company instead.",
+    mend: 'Give the public address that you connect from, and keep it out of company.ranges.',
+  });
+  yield* atEach(['company', 'dns', 'domains'], company.dns.domains, (domain) => covers(`.${zone}`, domain), {
+    message: `Names under ${zone} are the lab's own.`,
+    mend: 'Remove it, or give the lab another domain.',
+  });
 }
 
 function* checkRegistry({

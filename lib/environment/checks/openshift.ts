@@ -3,6 +3,7 @@ import { prefixOf } from '../../model/plan/addresses';
 import { dnsZoneOf } from '../../model/plan/names';
 import { namesServer } from '../../model/settings/schema/openshift';
 import type { Problem } from '../problems';
+import { atEach } from './at-each';
 import type { UnderCheck } from './types';
 
 /** OVN-Kubernetes keeps these for itself. */
@@ -26,16 +27,14 @@ export function* checkOpenShift({ file, isIntact }: UnderCheck): Iterable<Proble
       mend: `Start it with its server, as in mirror.example.com/${mirror}.`,
     };
   }
-  for (const [index, range] of openshift.companyRanges.entries()) {
-    if (company?.ranges.some((routed) => contains(routed, range)) && !contains(cidr, range)) continue;
-    yield {
-      path: ['openshift', 'companyRanges', index],
-      message: company ? 'This is not a part of the company network.' : 'The lab has no company network.',
-      mend: company
-        ? 'Give a range in company.ranges that is outside the lab.'
-        : 'Add a company section, or remove this key.',
-    };
-  }
+  const isAstray = (range: string): boolean =>
+    !company?.ranges.some((routed) => contains(routed, range)) || contains(cidr, range);
+  yield* atEach(['openshift', 'companyRanges'], openshift.companyRanges, isAstray, {
+    message: company ? 'This is not a part of the company network.' : 'The lab has no company network.',
+    mend: company
+      ? 'Give a range in company.ranges that is outside the lab.'
+      : 'Add a company section, or remove this key.',
+  });
   const servers = Object.values(company?.servers ?? {}).flat();
   for (const key of ['clusterNetwork', 'serviceNetwork'] as const) {
     const others = [
