@@ -33,6 +33,16 @@ export const failed = (detail: string, remedy: string): Verdict => ({
   remedy,
 });
 
+/** Passes, with `detail`, only if there is no fault. */
+export function judged(
+  faults: string | readonly string[] | undefined,
+  remedy: string,
+  detail?: string,
+): Verdict {
+  const found = [faults ?? []].flat();
+  return found.length === 0 ? passed(detail) : failed(found.join('; '), remedy);
+}
+
 /** Says what is broken, or nothing. */
 export type FindBreakage = () => Promise<string | undefined>;
 

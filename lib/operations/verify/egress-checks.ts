@@ -1,6 +1,6 @@
 /** What a host can and cannot reach in a lab with no proxy, and in the company network. Tried from that host. */
 import { isIPv4 } from 'node:net';
-import { uniq } from 'es-toolkit';
+import { once, uniq } from 'es-toolkit';
 import { messageOf } from '../../base/errors';
 import { contains } from '../../base/ip-ranges';
 import type { Destination, SshConnection } from '../../clients/ssh/connection';
@@ -21,11 +21,9 @@ const COMMON_PORTS = [SSH_PORT, DNS_PORT, HTTP_PORT, HTTPS_PORT];
 export function directChecks(plan: Plan, host: Host, source: SshConnection): Checks {
   const { hasGetent, packages } = systemOf(host);
   if (!hasGetent || !packages) return {};
-  let found: Promise<string | undefined> | undefined;
+  const serversOfImage = once(() => packages.servers(source));
   const withSite = (check: (site: string) => Promise<Verdict>) => async (): Promise<Verdict> => {
-    const site = plan.dnsFirewall
-      ? OUTSIDE_SITE
-      : await (found ??= packages.servers(source).then(([first]) => first));
+    const [site] = plan.dnsFirewall ? [OUTSIDE_SITE] : await serversOfImage();
     return site === undefined ? skipped('its image names no package server to try') : check(site);
   };
   const closed = withSite(async (site) => {

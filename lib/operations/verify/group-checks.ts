@@ -2,7 +2,7 @@ import { xor } from 'es-toolkit';
 import { messageOf } from '../../base/errors';
 import { get } from '../../base/records';
 import { deployCommand } from '../../lab/access/remedies';
-import { failed, type Finding, passed } from '../../lab/findings';
+import { failed, type Finding, judged } from '../../lab/findings';
 import { groupsOf } from '../../model/plan/layout';
 import { GROUPS } from '../../model/plan/names';
 import { type GroupRules, rulesOf } from '../../model/plan/rules';
@@ -24,12 +24,11 @@ export async function checkGroups(manifest: Manifest): Promise<Finding[]> {
 
 /** One finding for each group: its rules, and that its hosts carry it and no other. */
 export function compareGroups(manifest: Manifest, live: LiveGroups): Finding[] {
-  const finding = (check: string, faults: readonly string[]): Finding => ({
+  const remedy = `${deployCommand(manifest.plan)} restores it`;
+  const finding = (check: string, faults: string[]): Finding => ({
     place: PLACE,
     check,
-    ...(faults.length === 0
-      ? passed()
-      : failed(faults.join('; '), `${deployCommand(manifest.plan)} restores it`)),
+    ...judged(faults, remedy),
   });
   const defaults = Object.values(live.groups).filter(({ name }) => name === 'default');
 

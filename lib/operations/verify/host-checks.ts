@@ -1,3 +1,4 @@
+import { memoize } from 'es-toolkit';
 import { get } from '../../base/records';
 import { Chain, type Route } from '../../clients/ssh/chain';
 import type { SshConnection } from '../../clients/ssh/connection';
@@ -10,6 +11,7 @@ import {
   failed,
   type FindBreakage,
   type Finding,
+  judged,
   passed,
   relyingOn,
   runChecks,
@@ -48,8 +50,6 @@ export class HostChecks {
   private readonly asOperator: Chain;
   private readonly chain: ChainChecks;
   private readonly clients: readonly ProxyClient[];
-  private readonly packageServers = new Map<string, Promise<string[]>>();
-  private readonly runs = new Map<string, Promise<Finding[]>>();
   private readonly servers: EnrolmentChecks;
 
   constructor(
@@ -69,11 +69,7 @@ export class HostChecks {
     this.chain = new ChainChecks(lab, this.asOperator);
   }
 
-  run(host: AnyHost): Promise<Finding[]> {
-    const findings = this.runs.get(host.id) ?? this.check(host);
-    this.runs.set(host.id, findings);
-    return findings;
-  }
+  readonly run = memoize((host: AnyHost) => this.check(host), { getCacheKey: ({ id }) => id });
 
   /** Whether the nodes' servers answer this machine. */
   runOnServers(): Promise<Finding[]> {
@@ -144,14 +140,12 @@ export class HostChecks {
 
   private async booted(host: Host, connection: SshConnection): Promise<Verdict> {
     const failure = await systemOf(host).bootFailure(connection, this.waitMs);
-    return failure === undefined ? passed() : failed(failure, replaceAdvice(this.plan, host.id));
+    return judged(failure, replaceAdvice(this.plan, host.id));
   }
 
   private async hasSpace(host: Host, connection: SshConnection): Promise<Verdict> {
     const failure = await systemOf(host).writeFailure(connection);
-    return failure === undefined
-      ? passed()
-      : failed(failure, `delete files on ${host.id}, or give it a larger diskGb or size`);
+    return judged(failure, `delete files on ${host.id}, or give it a larger diskGb or size`);
   }
 
   private registryChecks(host: Host, connection: SshConnection): Checks {
@@ -191,17 +185,10 @@ export class HostChecks {
   }
 
   /** Without them the allowlist is still checked, and the proxy reports its own failure. */
-  private packageServersOf(client: string): Promise<string[]> {
-    const packageServers =
-      this.packageServers.get(client) ??
-      this.asOperator
-        .connect(PROXY)
-        .then((proxy) => readPackageServers(proxy, client))
-        .then(
-          (list) => list.packageServers,
-          () => [],
-        );
-    this.packageServers.set(client, packageServers);
-    return packageServers;
-  }
+  private readonly packageServersOf = memoize((client: string): Promise<string[]> =>
+    this.asOperator
+      .connect(PROXY)
+      .then(async (proxy) => (await readPackageServers(proxy, client)).packageServers)
+      .catch(() => []),
+  );
 }

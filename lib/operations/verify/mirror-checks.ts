@@ -1,7 +1,7 @@
 import type { SshConnection } from '../../clients/ssh/connection';
 import { quote } from '../../clients/ssh/shell';
 import { configureCommand } from '../../lab/access/remedies';
-import { type Checks, failed, passed, type Verdict } from '../../lab/findings';
+import { type Checks, judged, type Verdict } from '../../lab/findings';
 import type { Host, Plan } from '../../model/plan/types';
 import type { DeployedLab } from '../../model/stored/manifest';
 import { hostsBehindMirror } from '../configure/mirror-ssh';
@@ -32,10 +32,6 @@ async function reachesNodes(plan: Plan, mirror: SshConnection): Promise<Verdict>
       return code === 0 ? [] : [`${id}: ${said.slice(0, 200)}`];
     }),
   );
-  return failures.flat().length === 0
-    ? passed(nodes.map(({ id }) => id).join(', '))
-    : failed(
-        failures.flat().join('; '),
-        `mend any hop that failed; ${configureCommand(plan)} restores the mirror's keys`,
-      );
+  const remedy = `mend any hop that failed; ${configureCommand(plan)} restores the mirror's keys`;
+  return judged(failures.flat(), remedy, nodes.map(({ id }) => id).join(', '));
 }

@@ -1,10 +1,10 @@
 /** What the layout promises of routes, gateways and addresses, compared with what EC2 says. */
 import type { Instance, InternetGateway, RouteTable, Subnet } from '@aws-sdk/client-ec2';
 import { messageOf } from '../../base/errors';
-import { get } from '../../base/records';
+import { get, when } from '../../base/records';
 import { withEc2 } from '../../clients/aws/client';
 import { deployCommand } from '../../lab/access/remedies';
-import { failed, type Finding, passed } from '../../lab/findings';
+import { failed, type Finding, judged } from '../../lab/findings';
 import { defaultRoutes, hasPublicIpv4, INTERNET } from '../../model/plan/layout';
 import { UNMANAGED_TAG } from '../../model/plan/names';
 import type { Manifest } from '../../model/stored/manifest';
@@ -35,15 +35,15 @@ export function compareNetwork(manifest: Manifest, live: LiveNetwork): Finding[]
   const finding = (check: string, faults: readonly string[], detail?: string): Finding => ({
     place: PLACE,
     check,
-    ...(faults.length === 0
-      ? passed(detail)
-      : failed(
-          faults.join('; '),
-          `remove what was added by hand; ${deployCommand(plan)} restores what is missing`,
-        )),
+    ...judged(
+      faults,
+      `remove what was added by hand; ${deployCommand(plan)} restores what is missing`,
+      detail,
+    ),
   });
   const publicHosts = Object.values(plan.hosts).filter((host) => hasPublicIpv4(plan, host));
   const hasGateway = Object.values(plan.subnets).some(({ table }) => table === 'public');
+  const gatewayFaults = live.gateways.map(({ InternetGatewayId }) => `the VPC has ${InternetGatewayId}`);
   return [
     finding('default routes', routeFaults(manifest, live)),
     finding(
@@ -51,14 +51,7 @@ export function compareNetwork(manifest: Manifest, live: LiveNetwork): Finding[]
       addressFaults(manifest, live),
       publicHosts.map(({ id }) => id).join(', ') || 'none',
     ),
-    ...(hasGateway
-      ? []
-      : [
-          finding(
-            'no internet gateway',
-            live.gateways.map(({ InternetGatewayId }) => `the VPC has ${InternetGatewayId}`),
-          ),
-        ]),
+    ...when(!hasGateway, finding('no internet gateway', gatewayFaults)),
     ...(plan.openshift ? [finding('subnet tags', tagFaults(manifest, live))] : []),
   ];
 }
@@ -77,9 +70,10 @@ function routeFaults({ plan, subnets }: Manifest, { tables }: LiveNetwork): stri
       ...Object.values(INTERNET)
         .filter((range) => destinations.includes(range) !== wanted.includes(range))
         .map((range) => `${id} has ${wanted.includes(range) ? 'no' : 'a'} route to ${range}`),
-      ...(isPublic && (table === 'private' || table === 'cluster')
-        ? [`${id} is routed to an internet gateway`]
-        : []),
+      ...when(
+        isPublic && (table === 'private' || table === 'cluster'),
+        `${id} is routed to an internet gateway`,
+      ),
     ];
   });
 }

@@ -1,3 +1,4 @@
+import { once } from 'es-toolkit';
 import { get } from '../../base/records';
 import type { SshConnection } from '../../clients/ssh/connection';
 import { SshError } from '../../clients/ssh/errors';
@@ -27,7 +28,6 @@ const SITES_TRIED = 3;
 export class ProxyChecks {
   private readonly plan: Plan;
   private readonly proxy: ProxyPlan;
-  private reached?: Promise<ProxyRequest | Verdict>;
 
   constructor(
     private readonly lab: DeployedLab,
@@ -99,24 +99,22 @@ export class ProxyChecks {
     return [get(this.lab.manifest.instances, id).address, fqdn].map(webRequest);
   }
 
-  private reachSite(): Promise<ProxyRequest | Verdict> {
-    return (this.reached ??= (async () => {
-      const failures: string[] = [];
-      for (const request of this.permitted()) {
-        const answer = await this.ask(request);
-        if ('noProxy' in answer) return answer.noProxy;
-        if (answer.squidError === undefined && (request.method === 'HEAD' || answer.status === 200))
-          return request;
-        failures.push(describe(request, answer));
-        if (answer.status === 403 || answer.status === 407)
-          return this.blameSquid(`squid refused ${failures.at(-1)}`);
-      }
-      return this.blameSquid(
-        `no permitted site answered through squid: ${failures.join(', ') || 'none is listed'}`,
-        "check the names in proxy.allow, and the proxy's route to the internet",
-      );
-    })());
-  }
+  private readonly reachSite = once(async (): Promise<ProxyRequest | Verdict> => {
+    const failures: string[] = [];
+    for (const request of this.permitted()) {
+      const answer = await this.ask(request);
+      if ('noProxy' in answer) return answer.noProxy;
+      if (answer.squidError === undefined && (request.method === 'HEAD' || answer.status === 200))
+        return request;
+      failures.push(describe(request, answer));
+      if (answer.status === 403 || answer.status === 407)
+        return this.blameSquid(`squid refused ${failures.at(-1)}`);
+    }
+    return this.blameSquid(
+      `no permitted site answered through squid: ${failures.join(', ') || 'none is listed'}`,
+      "check the names in proxy.allow, and the proxy's route to the internet",
+    );
+  });
 
   private async expectDenied(requests: readonly ProxyRequest[]): Promise<Verdict> {
     const letThrough: string[] = [];

@@ -11,6 +11,7 @@ import {
   failed,
   type FindBreakage,
   type Finding,
+  judged,
   passed,
   runChecks,
   skipped,
@@ -88,7 +89,7 @@ export class EnrolmentChecks {
       hasRecord: whileUp(async (session) => {
         const fault = await session.recordFault(host.fqdn, get(this.lab.manifest.instances, host.id).id);
         const remedy = `a node is enrolled when it is built: ${replaceAdvice(plan, host.id)}`;
-        return fault === undefined ? passed(host.fqdn) : failed(fault, remedy);
+        return judged(fault, remedy, host.fqdn);
       }),
     };
   }

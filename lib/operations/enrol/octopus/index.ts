@@ -2,7 +2,7 @@ import { once } from 'es-toolkit';
 import { deregisterOctopus } from '../../../clients/octopus/machines';
 import { octopusApi, OctopusSpace } from '../../../clients/octopus/space';
 import { systemOf } from '../../../hosts/systems';
-import { failed, passed, type Verdict } from '../../../lab/findings';
+import { judged, type Verdict } from '../../../lab/findings';
 import { deregisterCommand } from '../manual-command';
 import type { EnrolmentServer, NodeUnderCheck } from '../types';
 import { octopusCandidates } from './candidates';
@@ -47,7 +47,5 @@ export const octopus: EnrolmentServer<'octopus'> = {
 
 async function tentacleRuns({ host, connection }: NodeUnderCheck): Promise<Verdict> {
   const failure = await systemOf(host).tentacleFailure(connection);
-  return failure === undefined
-    ? passed()
-    : failed(failure, `mend what its log shows, then run ${systemOf(host).tentacleStart} on ${host.id}`);
+  return judged(failure, `mend what its log shows, then run ${systemOf(host).tentacleStart} on ${host.id}`);
 }
