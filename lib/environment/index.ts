@@ -1,6 +1,5 @@
 export { defineLab } from './define-lab';
-export { environmentFiles, loadEnvironment, loadEnvironments } from './load-environments';
-export { parseEnvironment } from './parse-environment';
+export { environmentFiles, loadEnvironment, loadEnvironments, parseEnvironment } from './load-environments';
 export { EnvironmentError } from './problems';
 export type { LocatedProblem } from './problems';
 export type * from '../model/settings/types';

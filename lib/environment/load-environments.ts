@@ -3,11 +3,12 @@ import { suggest } from '../base/suggest';
 import { readFromFiles } from '../model/plan/checked';
 import { splitLabName } from '../model/plan/names';
 import type { Environment } from '../model/settings/types';
+import { checkEnvironment } from './check-environment';
 import { type EnvironmentEntry, environmentsFolder, listFolder, WHERE_TO_PUT_FILES } from './files';
 import { currentInstance, labNameOf } from './instance';
-import { parseEnvironment } from './parse-environment';
 import { EnvironmentError, type LocatedProblem } from './problems';
 import { readText } from './source/read-text';
+import { readYaml } from './source/read-yaml';
 
 export function environmentFiles(): EnvironmentEntry[] {
   return refuseTwins(allEntries());
@@ -41,6 +42,16 @@ export function loadEnvironments(): Environment[] {
   }
   if (problems.length > 0) throw new EnvironmentError(problems);
   return environments;
+}
+
+/** Checks the text of one file. Throws an EnvironmentError with everything that is wrong with it. */
+export function parseEnvironment(
+  name: string,
+  text: string,
+  file = `${name}.yaml`,
+  instance?: string,
+): Environment {
+  return checkEnvironment(name, readYaml(text, file), instance);
 }
 
 function load({ name, file }: EnvironmentEntry, instance = currentInstance()): Environment {

@@ -9,10 +9,9 @@ import { stackName } from '../../model/plan/names';
 import type { StateBucket } from '../../model/settings/types';
 import { placeName, type StatePlace } from '../../model/stored/state-place';
 import { objectToPut, readObject, withS3 } from './bucket';
-import { lastCheck } from './check-result';
 import { readIfPresent } from './local';
 import { usersStack } from './noted-stacks';
-import type { State } from './read';
+import { lastCheck, type State } from './read';
 
 export const LAB_ID = /^[0-9a-f]{12}$/;
 

@@ -57,8 +57,6 @@ export function duringApply<T>(read: () => Promise<T>): Promise<T> {
 
 /** The Manifest comes from a resource, because a failed destroy drops outputs but keeps resources. */
 export function labFromState(state: State): DeployedLab | undefined {
-  const values = <T>(type: string, name: string, attribute: string): Record<string, T> =>
-    attributesIn(state, type, name, attribute);
   const [manifest] = inputsIn<Manifest>(state, STATE_NAMES.manifest);
   if (!manifest) return undefined;
   if (manifest.version !== MANIFEST_VERSION) {
@@ -69,11 +67,12 @@ export function labFromState(state: State): DeployedLab | undefined {
   return {
     manifest,
     secrets: {
-      privateKeys: values('tls_private_key', STATE_NAMES.keys, 'private_key_openssh'),
-      proxyPasswords: values('random_password', STATE_NAMES.proxyPasswords, 'result'),
-      adminPasswords: values('random_password', STATE_NAMES.adminPasswords, 'result'),
-      registryPasswords: values('random_password', STATE_NAMES.registryPasswords, 'result'),
-      registryKey: values<string>('tls_private_key', STATE_NAMES.registryKeys, 'private_key_pem').server,
+      privateKeys: attributesIn(state, 'tls_private_key', STATE_NAMES.keys, 'private_key_openssh'),
+      proxyPasswords: attributesIn(state, 'random_password', STATE_NAMES.proxyPasswords, 'result'),
+      adminPasswords: attributesIn(state, 'random_password', STATE_NAMES.adminPasswords, 'result'),
+      registryPasswords: attributesIn(state, 'random_password', STATE_NAMES.registryPasswords, 'result'),
+      registryKey: attributesIn<string>(state, 'tls_private_key', STATE_NAMES.registryKeys, 'private_key_pem')
+        .server,
     },
   };
 }

@@ -1,10 +1,9 @@
 import { InputError } from '../../base/errors';
 import type { Plan } from '../../model/plan/types';
 import { PROVIDER_ALIAS } from '../../model/stored/lab-note';
-import { lastCheck } from './check-result';
 import { usersStack } from './noted-stacks';
 import type { StateBlock } from './parse';
-import type { State } from './read';
+import { lastCheck, type State } from './read';
 import { cdktfCommand } from './stacks';
 
 interface Location {

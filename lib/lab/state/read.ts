@@ -1,3 +1,5 @@
+import type { CheckResult } from '../../model/stored/queries';
+import { STATE_NAMES } from '../../model/stored/state-names';
 import type { BackendState, BucketState, StatePlace } from '../../model/stored/state-place';
 import { pullState } from './backend';
 import { faultInBlocks } from './blocks';
@@ -51,4 +53,9 @@ export function attributesIn<T>(
 export function inputsIn<T>(state: State, name: string): T[] {
   const inputs = attributesIn<{ value: { json: string } }>(state, 'terraform_data', name, 'input');
   return Object.values(inputs).map(({ value }) => JSON.parse(value.json) as T);
+}
+
+/** Empty for a state that 0.1.0 wrote. */
+export function lastCheck(state: State): Partial<CheckResult> {
+  return attributesIn<CheckResult | null>(state, 'external', STATE_NAMES.stateCheck, 'result')[''] ?? {};
 }

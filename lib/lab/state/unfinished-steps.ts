@@ -4,8 +4,7 @@
  */
 import type { CheckResult } from '../../model/stored/queries';
 import { STATE_NAMES, VERIFIED_STEPS } from '../../model/stored/state-names';
-import { lastCheck } from './check-result';
-import type { State } from './read';
+import { lastCheck, type State } from './read';
 
 interface StepRun {
   /** The block's name and the instance's key, as in `enrol/org1/web1`. */

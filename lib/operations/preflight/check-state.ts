@@ -2,12 +2,11 @@
 import { rmSync } from 'node:fs';
 import { InputError } from '../../base/errors';
 import { type Caller, signIn } from '../../clients/aws/identity';
-import { lastCheck } from '../../lab/state/check-result';
 import { labFromState } from '../../lab/state/lab';
 import { keepLabId } from '../../lab/state/lab-id';
 import { expectedAccount } from '../../lab/state/location';
 import { statePlaceOf } from '../../lab/state/place';
-import { attributesIn, readState, type State } from '../../lab/state/read';
+import { attributesIn, lastCheck, readState, type State } from '../../lab/state/read';
 import { destroyNotePath, protectStateFiles } from '../../lab/state/secret-files';
 import { stackState } from '../../lab/state/stacks';
 import { checkSteps } from '../../lab/state/unfinished-steps';
