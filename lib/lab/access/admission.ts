@@ -5,8 +5,12 @@ import { dirname, join } from 'node:path';
 import { HoplabError, messageOf } from '../../base/errors';
 import { privatePath, writePrivateFile } from '../../base/private-files';
 import { awsClient } from '../../clients/aws/client';
+import type { Chain } from '../../clients/ssh/chain';
 import { layoutOf } from '../../model/plan/layout';
 import type { DialLab } from '../../model/steps/lab';
+import type { DeployedLab } from '../../model/stored/manifest';
+import { withLiveAddresses } from './live-addresses';
+import { withOperatorChain } from './routes';
 import { runnerRange } from './runner-address';
 import { RunnerRule } from './runner-rules';
 
@@ -37,6 +41,11 @@ export async function admitted<T>(
     await admission.end();
     for (const signal of SIGNALS) process.off(signal, onSignal);
   }
+}
+
+/** For work that, unlike a step of the lab stack, is given no open way into the lab. */
+export async function withChain<T>(lab: DeployedLab, work: (chain: Chain) => Promise<T>): Promise<T> {
+  return withOperatorChain(await withLiveAddresses(lab), (chain) => admitted(lab, () => work(chain)));
 }
 
 class Admission {

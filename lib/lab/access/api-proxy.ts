@@ -16,7 +16,7 @@ import type { DeployedLab } from '../../model/stored/manifest';
 import { admitted } from './admission';
 import { withLiveAddresses } from './live-addresses';
 import { explainFailure } from './remedies';
-import { operatorChain, withOperatorChain } from './routes';
+import { operatorChain } from './routes';
 
 type LogIn = () => Promise<SshConnection>;
 
@@ -24,11 +24,6 @@ type LogIn = () => Promise<SshConnection>;
 export function apiInLab(plan: Plan): Server | undefined {
   const url = plan.cluster?.viaProxy ? undefined : ownClusterApi(plan);
   return url === undefined ? undefined : { ...endpointOf(url), via: INSTALLER };
-}
-
-/** For work that, unlike a step of the lab stack, is given no open way into the lab. */
-export async function withChain<T>(lab: DeployedLab, work: (chain: Chain) => Promise<T>): Promise<T> {
-  return withOperatorChain(await withLiveAddresses(lab), (chain) => admitted(lab, () => work(chain)));
 }
 
 /** Gives `work` the URL of the HTTP proxy that leads to the cluster's API, if it takes one. */

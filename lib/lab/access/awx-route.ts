@@ -5,7 +5,7 @@ import { INSTALLER } from '../../model/plan/names';
 import { endpointOf } from '../../model/plan/services';
 import type { AwxAccess } from '../../model/stored/hook-inputs';
 import { readLab } from '../state/lab';
-import { withChain } from './api-proxy';
+import { withChain } from './admission';
 import { dialThrough } from './dial';
 
 export function awxServer({ url, inLab }: AwxAccess): Server {

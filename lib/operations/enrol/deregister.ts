@@ -1,6 +1,6 @@
 import { HoplabError, messageOf } from '../../base/errors';
 import type { Chain } from '../../clients/ssh/chain';
-import { withChain } from '../../lab/access/api-proxy';
+import { withChain } from '../../lab/access/admission';
 import { duringApply, readLab } from '../../lab/state/lab';
 import { endpointsOf } from '../../model/enrolment';
 import { SKIP_VARIABLE, skipsServers } from '../../model/steps/switches';

@@ -1,6 +1,7 @@
 import type { Log } from '../../base/log';
 import type { Chain } from '../../clients/ssh/chain';
-import { apiInLab, withChain } from '../../lab/access/api-proxy';
+import { withChain } from '../../lab/access/admission';
+import { apiInLab } from '../../lab/access/api-proxy';
 import { awxServer } from '../../lab/access/awx-route';
 import type { Candidate, Failure } from '../../lab/findings/candidates';
 import { emptyStates } from '../../lab/state/empty';

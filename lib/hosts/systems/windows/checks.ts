@@ -1,6 +1,5 @@
 import { architectureOf } from '../../../model/plan/images';
 import type { Fault } from '../../../model/settings/schema/faults';
-import { presetOf } from '../../../model/settings/schema/machine';
 import type { NodeSection } from '../../../model/settings/schema/node';
 import type { System } from '../types';
 
@@ -23,7 +22,7 @@ export function* nodeFaults({
       message: 'EC2 has no Windows for Arm.',
       mend: 'Use an x86 type, such as t3.medium.',
     };
-  } else if (BIOS_ONLY.test(size) && (image === undefined || presetOf(image))) {
+  } else if (BIOS_ONLY.test(size) && (image === undefined || 'preset' in image)) {
     yield {
       path: ['size'],
       message: 'The windows-2025 image boots by UEFI, which this type does not have.',
