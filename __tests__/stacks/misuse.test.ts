@@ -77,7 +77,7 @@ test("the manifest's values reach another stack too, and a misspelt host is refu
 });
 
 describe('settings that were edited after their checks', () => {
-  const REFUSAL = /"dev" were changed after they were checked.*parseEnvironment/;
+  const REFUSAL = /"dev" were changed after they were checked.*defineLab/;
   function withSharedSlot() {
     const environment = environmentOf();
     const { org1, org2 } = environment.tenants;
