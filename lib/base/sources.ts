@@ -80,6 +80,7 @@ function readValue(source: Source, what: string): string {
 
 /** A wrong guess at a password would show only as a failed login, and may lock the account. */
 function doubtAbout(secret: string): string | undefined {
+  if (secret.includes('\uFFFD')) return 'is neither UTF-8 nor UTF-16. Save it as UTF-8.';
   if (secret.includes('\n')) return 'has more than one line. Put it there alone.';
   if (secret === secret.trim()) return undefined;
   return 'starts or ends with a space or a tab. Remove that or, if it belongs there, use { variable: NAME }.';

@@ -24,13 +24,13 @@ export interface TextFileOptions {
 export function readTextFile(file: string, options: TextFileOptions = {}): string {
   try {
     const bytes = readBytes(file, options);
-    const text = new TextDecoder(ENCODINGS[bytes.toString('hex', 0, 2)], { fatal: true }).decode(bytes);
-    // UTF-16 with no mark, and UTF-32, can pass the decoder.
+    const text = new TextDecoder(ENCODINGS[bytes.toString('hex', 0, 2)]).decode(bytes);
+    // UTF-16 with no mark, or UTF-32. A stray byte becomes U+FFFD, which is harmless in a comment and refused in a value.
     if (text.includes('\0')) throw new Error(NOT_TEXT);
     return plainText(text);
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    throw new Error(code === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? NOT_TEXT : (code ?? message));
+    throw new Error(code ?? message);
   }
 }
 

@@ -22,7 +22,6 @@ test.each([
   ['UTF-16 LE with no mark', Buffer.from('one\n', 'utf16le')],
   ['UTF-16 BE with no mark', Buffer.from(TEXT, 'utf16le').swap16()],
   ['UTF-32', Buffer.from([0xff, 0xfe, 0, 0, 0x61, 0, 0, 0])],
-  ['Latin-1', Buffer.from('déjà', 'latin1')],
 ])('refuses %s, and names the encoding as the cause', (_case, content) => {
   writeFileSync(file, content);
   expect(() => readTextFile(file)).toThrow('neither UTF-8 nor UTF-16 with a byte order mark');

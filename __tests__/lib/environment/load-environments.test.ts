@@ -54,7 +54,12 @@ test.each([
 
 test('refuses text in another encoding rather than garble it', () => {
   write({ 'a.yaml': Buffer.from(`${MINIMAL}cluster: { context: café }`, 'latin1') });
-  expect(loadEnvironments).toThrow('save it as UTF-8');
+  expect(loadEnvironments).toThrow('Save the file as UTF-8');
+});
+
+test('takes a file in which only a comment is in another encoding', () => {
+  write({ 'a.yaml': Buffer.from(`# café\n${MINIMAL}`, 'latin1') });
+  expect(loadEnvironments()).toMatchObject([{ name: 'a' }]);
 });
 
 test('refuses a huge file', () => {

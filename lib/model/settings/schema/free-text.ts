@@ -17,10 +17,7 @@ export const freeText: TextRule = (typed) => {
     };
   }
   if (typed.includes('\uFFFD'))
-    return {
-      message: 'This holds U+FFFD, the mark of text that was read in the wrong encoding.',
-      mend: 'Type that character again.',
-    };
+    return { message: 'This is not valid UTF-8.', mend: 'Save the file as UTF-8.' };
   const [uncarried] = UNCARRIED.exec(typed) ?? [];
   if (uncarried) return { message: `This holds ${nameOf(uncarried)}.`, mend: 'Remove it.' };
   if (typed !== typed.normalize('NFC') || STRAY_ACCENT.test(typed)) {
