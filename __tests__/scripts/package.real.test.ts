@@ -120,7 +120,7 @@ test('the new project passes check, its schema line leads to the schema, and a s
 });
 
 test("the manual's app, which adds to a lab's VPC, and all names of release 0.1.0 compile strictly, and the app synthesizes", async () => {
-  const [, app] = /```ts\n([^]*?)```/.exec(read(installed, 'docs', 'package.md'));
+  const [, app] = /```ts\n([^`]*?synthesize\([^]*?)```/.exec(read(installed, 'docs', 'package.md'));
   writeFileSync(join(project, 'main.ts'), app);
   writeFileSync(join(project, 'wrong.ts'), app.replace('network.vpc.id', 'network.vpc'));
   const names = [...RELEASED.values, ...RELEASED.types];

@@ -14,10 +14,10 @@ import { checkLimits } from './checks/limits';
 import { NETWORK_CHECKS } from './checks/network';
 import { refuseOversize } from './checks/size';
 import { checkSystems } from './checks/systems';
-import type { Check } from './checks/types';
-import { EnvironmentError, locate, type LocatedProblem, MAX_FAULTS, type Origin } from './problems';
+import type { SettingsCheck } from './checks/types';
+import { EnvironmentError, locate, type LocatedProblem, MAX_FAULTS, type SettingsSource } from './problems';
 
-const CHECKS: readonly Check[] = [
+const CHECKS: readonly SettingsCheck[] = [
   ...CROSS_CHECKS,
   checkEnrolment,
   checkCluster,
@@ -31,7 +31,7 @@ const CHECKS: readonly Check[] = [
 ];
 
 /** Runs every check on settings from a file or from code, and throws all their faults together. */
-export function checkEnvironment(name: string, origin: Origin, instance?: string): Environment {
+export function checkEnvironment(name: string, origin: SettingsSource, instance?: string): Environment {
   refuseOversize(origin);
   const { file, isIntact, problems: shapeProblems } = checkShape(origin);
   const environment = toEnvironment(instance ? `${name}--${instance}` : name, file);
@@ -47,7 +47,7 @@ export function checkEnvironment(name: string, origin: Origin, instance?: string
   return environment;
 }
 
-function checkName(name: string, origin: Origin): LocatedProblem[] {
+function checkName(name: string, origin: SettingsSource): LocatedProblem[] {
   const fault = plainName(name);
   if (typeof fault === 'string') return [];
   const place = origin.placeOf([], false);

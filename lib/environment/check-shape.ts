@@ -12,7 +12,7 @@ import {
   locate,
   type LocatedProblem,
   MAX_FAULTS,
-  type Origin,
+  type SettingsSource,
 } from './problems';
 import { expectedValue, explain, flattenIssues, type Issue } from './shape-issues';
 import { childOf, type KeyPath, type Match, nearest, remove, setChild, toData, treeOf } from './source-tree';
@@ -26,7 +26,7 @@ export interface ShapedFile {
 /** Whether nothing at, above or below a path was faulty, so that it holds what its author meant. */
 export type IsIntact = (...path: KeyPath) => boolean;
 
-export function checkShape(origin: Origin): ShapedFile {
+export function checkShape(origin: SettingsSource): ShapedFile {
   const problems: LocatedProblem[] = [];
   const [faulty, aboveFaulty] = [new Set<string>(), new Set<string>()];
   const isIntact: IsIntact = (...path) =>
@@ -64,7 +64,7 @@ function startsOf(path: KeyPath): string[] {
 }
 
 /** Gives a misspelt key its likely name, so that its value is checked too, and drops other unknown keys. */
-function mendKeys(issue: Issue & { code: 'unrecognized_keys' }, origin: Origin): LocatedProblem[] {
+function mendKeys(issue: Issue & { code: 'unrecognized_keys' }, origin: SettingsSource): LocatedProblem[] {
   const known = knownKeys(issue);
   return issue.keys.slice(0, MAX_FAULTS + 1).map((key) => {
     const path = [...issue.path, key];
@@ -84,7 +84,7 @@ function mendKeys(issue: Issue & { code: 'unrecognized_keys' }, origin: Origin):
   });
 }
 
-function mendValues(issues: readonly Issue[], origin: Origin): LocatedProblem[] {
+function mendValues(issues: readonly Issue[], origin: SettingsSource): LocatedProblem[] {
   const { root } = origin;
   const removals: Match[] = [];
   const problems = issues.map((issue) => {

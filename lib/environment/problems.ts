@@ -10,7 +10,7 @@ export interface Problem extends Fault {
 }
 
 /** Settings from a file have a file, a line and a column. Those from code have only the name of their lab. */
-export interface Place {
+export interface FileLocation {
   readonly file?: string;
   readonly line?: number;
   readonly column?: number;
@@ -18,14 +18,14 @@ export interface Place {
 }
 
 /** Settings that have been read, and not yet checked. */
-export interface Origin {
+export interface SettingsSource {
   readonly root: SourceNode;
   /** Faults that still leave a tree to check, such as a key given twice. */
   readonly problems: readonly LocatedProblem[];
-  readonly placeOf: (path: KeyPath, inKey: boolean) => Place;
+  readonly placeOf: (path: KeyPath, inKey: boolean) => FileLocation;
 }
 
-export interface LocatedProblem extends Place {
+export interface LocatedProblem extends FileLocation {
   /** Such as `tenants.org1.allow[0]`; empty for the settings as a whole. */
   readonly path: string;
   readonly value?: string;
@@ -75,7 +75,7 @@ export function fileError(file: string, message: string, mend: string): Environm
   return new EnvironmentError([{ file, line: 1, column: 1, path: '', message, mend }]);
 }
 
-export function locate(problem: Problem, { root, placeOf }: Origin): LocatedProblem {
+export function locate(problem: Problem, { root, placeOf }: SettingsSource): LocatedProblem {
   const { node, rest } = nearest(root, problem.path);
   // A lone value may stand for a list of one.
   const missing = typeof node.value === 'string' && rest[0] === 0 ? rest.slice(1) : rest;

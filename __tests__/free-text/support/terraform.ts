@@ -11,7 +11,8 @@ const BLOCK = /\b(aws_\w+|tls_\w+|random_\w+|kubernetes_\w+|terraform_data|data)
 const isMarked = (text) => text.search(MARKER) >= 0;
 
 /** A module that needs no provider. Users' texts stay as they were synthesized. */
-function withoutProviders({ locals, provider, '//': _note, ...blocks }, known) {
+function withoutProviders({ locals, provider, ...blocks }, known) {
+  delete blocks['//'];
   const unknown = Object.keys(locals).filter(
     (name) => !(name in known) && typeof locals[name] === 'string' && BLOCK.test(locals[name]),
   );

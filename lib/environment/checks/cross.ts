@@ -3,11 +3,11 @@ import { isEverywhere, overlap } from '../../base/ip-ranges';
 import { HTTPS_PORT, SSH_PORT } from '../../model/plan/ports';
 import { freeSlots, slotMend } from '../../model/settings/schema/tenant';
 import type { Problem } from '../problems';
-import type { Check, UnderCheck } from './types';
+import type { SettingsCheck, UnderCheck } from './types';
 
 export const MAX_TAGS = 40;
 
-export const CROSS_CHECKS: readonly Check[] = [
+export const CROSS_CHECKS: readonly SettingsCheck[] = [
   checkZones,
   checkDomain,
   checkDnsFirewall,

@@ -7,9 +7,9 @@ import type { Problem } from '../problems';
 import type { KeyPath } from '../source-tree';
 import { atEach } from './at-each';
 import { checkClusterRoom, checkOpenShift } from './openshift';
-import type { Check, UnderCheck } from './types';
+import type { SettingsCheck, UnderCheck } from './types';
 
-export const NETWORK_CHECKS: readonly Check[] = [
+export const NETWORK_CHECKS: readonly SettingsCheck[] = [
   checkCompany,
   checkCompanyClashes,
   checkRegistry,

@@ -1,11 +1,11 @@
 import { LIMITS } from '../../model/plan/limits';
 import { MAX_ENTRIES } from '../../model/settings/schema/fields';
 import { MAX_SLOT } from '../../model/settings/schema/tenant';
-import { EnvironmentError, locate, type Origin } from '../problems';
+import { EnvironmentError, locate, type SettingsSource } from '../problems';
 import { entriesOf } from '../source-tree';
 
 /** Comes before the other checks, which would be slow, and would find a fault in each tenant too many. */
-export function refuseOversize(origin: Origin): void {
+export function refuseOversize(origin: SettingsSource): void {
   const refuse = (message: string, mend: string): never => {
     throw new EnvironmentError([locate({ path: ['tenants'], message, mend }, origin)]);
   };

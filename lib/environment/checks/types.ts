@@ -11,4 +11,4 @@ export interface UnderCheck {
 }
 
 /** A check that looks at more than one value. */
-export type Check = (lab: UnderCheck) => Iterable<Problem>;
+export type SettingsCheck = (lab: UnderCheck) => Iterable<Problem>;

@@ -2,7 +2,7 @@
 import { isObject } from '../../base/records';
 import type { Fault } from '../../model/settings/schema/faults';
 import { placeholderIn } from '../../model/settings/schema/free-text';
-import { EnvironmentError, type Origin } from '../problems';
+import { EnvironmentError, type SettingsSource } from '../problems';
 import { treeOf } from '../source-tree';
 import { sizeMeter, TOO_LARGE } from './limits';
 
@@ -11,7 +11,7 @@ const TOKEN: Fault = {
   mend: 'Give a plain value: hoplab checks and plans a lab during synthesis.',
 };
 
-export function readSettings(settings: unknown, lab: string): Origin {
+export function readSettings(settings: unknown, lab: string): SettingsSource {
   const isPastLimit = sizeMeter();
   const root = treeOf(settings, [], (value, ancestors) => {
     if (isPastLimit(ancestors.length, value)) throw new EnvironmentError([{ lab, path: '', ...TOO_LARGE }]);

@@ -5,11 +5,11 @@ import type { Fault } from '../../model/settings/schema/faults';
 import {
   EnvironmentError,
   fileError,
+  type FileLocation,
   formatPath,
   type LocatedProblem,
   MAX_FAULTS,
-  type Origin,
-  type Place,
+  type SettingsSource,
 } from '../problems';
 import { type KeyPath, treeOf } from '../source-tree';
 import { MAX_VALUES, TOO_LARGE } from './limits';
@@ -18,14 +18,14 @@ import { expandTabs } from './tabs';
 import { isMerge, keyOf, vet } from './vet';
 
 /** Parses YAML and expands its aliases and merge keys. Throws if that leaves nothing to check. */
-export function readYaml(content: string, file: string): Origin {
+export function readYaml(content: string, file: string): SettingsSource {
   const typed = plainText(content);
   const { text, doubtfulLine } = expandTabs(typed);
   const lineCounter = new LineCounter();
   const document = parse(text, lineCounter, file);
 
   const [typedLines, lines] = [typed.split('\n'), text.split('\n')];
-  const placeAt = (offset = 0): Place => {
+  const placeAt = (offset = 0): FileLocation => {
     const { line, col } = lineCounter.linePos(offset);
     const gained = (lines[line - 1]?.length ?? 0) - (typedLines[line - 1]?.length ?? 0);
     return { file, line, column: Math.max(col - gained, 1) };

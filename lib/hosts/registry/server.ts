@@ -11,7 +11,7 @@ const STORAGE = '/var/lib/docker-registry';
 const STOCK = 'docker-registry';
 const FILES = { certificate: `${FOLDER}/tls.crt`, key: `${FOLDER}/tls.key`, logins: `${FOLDER}/htpasswd` };
 
-export interface ServerSettings {
+export interface RegistryServer {
   readonly port: number;
   readonly certificate: string;
   readonly key: string;
@@ -20,7 +20,7 @@ export interface ServerSettings {
 }
 
 /** Two servers on one store, because a login to docker-registry may do all that its server can. */
-export function serverCommands({ port, certificate, key, passwords }: ServerSettings): string[] {
+export function serverCommands({ port, certificate, key, passwords }: RegistryServer): string[] {
   const maintenance = { readonly: { enabled: true }, uploadpurging: { enabled: false } };
   return [
     // The package starts its service at once, which must not serve a moment on its stock settings.

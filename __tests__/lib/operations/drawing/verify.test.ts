@@ -29,7 +29,7 @@ async function verify(findings, ...flags) {
   openLab.mockResolvedValue(lab);
   checkGroups.mockImplementation(() => at('security groups'));
   verifyNetwork.mockImplementation(() => at('network'));
-  jest.spyOn(HostChecks.prototype, 'run').mockImplementation(({ id }) => at(id));
+  jest.spyOn(HostChecks.prototype, 'check').mockImplementation(({ id }) => at(id));
   const result = { code: 0, stdout: '', stderr: '' };
   jest.spyOn(console, 'log').mockImplementation((text) => (result.stdout += `${text}\n`));
   jest.spyOn(console, 'error').mockImplementation((text) => (result.stderr += `${text}\n`));
