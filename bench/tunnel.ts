@@ -7,13 +7,13 @@ import type { Readable } from 'node:stream';
 import { keyBy } from 'es-toolkit';
 import pLimit from 'p-limit';
 import { HoplabError } from '../lib/base/errors';
-import { HOPLAB_PROGRAM } from '../lib/base/package-files';
 import { get } from '../lib/base/records';
 import { Chain } from '../lib/clients/ssh/chain';
 import { freePort, type Sshd, startSshds } from '../sandbox/loopback/sshd';
 import { toolPath } from '../sandbox/toolchain';
-import { BARE_ENV, compare, type Comparison, inScratchFolder } from './compare';
+import { BARE_ENV, compare, type Comparison } from './compare';
 import { writeJumpConfig } from './jobs';
+import { INSTALLED_PROGRAM, withPackage } from './package';
 import { slowLink, source } from './tunnel-servers';
 
 const BULK = 200 * 2 ** 20;
@@ -32,7 +32,8 @@ interface Download {
 
 /** `hoplab tunnel` beside OpenSSH, with its defaults and tuned, on the same five hops. */
 export function benchTunnel(): Promise<Comparison[]> {
-  return inScratchFolder(async (folder) => {
+  return withPackage(async (folder) => {
+    const program = join(folder, INSTALLED_PROGRAM);
     const [hops, nodes] = await Promise.all([
       startSshds(folder, 'hop', 5),
       startSshds(folder, 'node', NODE_SERVERS),
@@ -50,9 +51,9 @@ export function benchTunnel(): Promise<Comparison[]> {
     const large = { port: bulk.port, bytes: BULK };
     try {
       return [
-        ...(await race('First byte', 0.8, 9, near, { port: byte.port, bytes: 1 })),
-        ...(await race('200 MiB', 0.8, 3, near, large)),
-        ...(await race(`200 MiB with ${DELAY_MS} ms of delay`, 1.1, 3, far, large)),
+        ...(await race(program, 'First byte', 0.8, 9, near, { port: byte.port, bytes: 1 })),
+        ...(await race(program, '200 MiB', 0.8, 3, near, large)),
+        ...(await race(program, `200 MiB with ${DELAY_MS} ms of delay`, 1.1, 3, far, large)),
         await reachTargets(near, hops, nodes),
       ];
     } finally {
@@ -64,6 +65,7 @@ export function benchTunnel(): Promise<Comparison[]> {
 
 /** The three take turns. Each is timed from the start of its process to the last byte. */
 async function race(
+  program: string,
   title: string,
   target: number,
   rounds: number,
@@ -75,7 +77,7 @@ async function race(
   appendFileSync(tunedConfig, TUNING);
   const [ours, plain, tuned]: [number[], number[], number[]] = [[], [], []];
   for (let round = 0; round < rounds; round += 1) {
-    ours.push(await withHoplab(config, download));
+    ours.push(await withHoplab(program, config, download));
     plain.push(await withOpenSsh(config, download));
     tuned.push(await withOpenSsh(tunedConfig, download));
   }
@@ -85,10 +87,10 @@ async function race(
   ];
 }
 
-async function withHoplab(config: string, { port, bytes }: Download): Promise<number> {
+async function withHoplab(program: string, config: string, { port, bytes }: Download): Promise<number> {
   const socks = await freePort();
   const started = performance.now();
-  const args = [HOPLAB_PROGRAM, 'tunnel', '-F', config, 'hop5', '--socks', String(socks)];
+  const args = [program, 'tunnel', '-F', config, 'hop5', '--socks', String(socks)];
   const child = spawn(process.execPath, args, { ...CHILD, stdio: ['ignore', 'pipe', 'inherit'] });
   const ended = once(child, 'close');
   try {
