@@ -71,18 +71,25 @@ async function ask(program: string, argument: string): Promise<string> {
   return stdout + stderr;
 }
 
-/** From the packages that `npx cdktf` would load, as the program takes seconds to start. */
+/** From the packages that the app and `npx cdktf` would load, as the program takes seconds to start. */
 function cdktfVersion(): Verdict {
-  const [program, library] = ['cdktf-cli', 'cdktf'].map((name) => {
+  const [library, program] = ['cdktf', 'cdktf-cli'].map((name) => {
     try {
       const file = require.resolve(`${name}/package.json`, { paths: [process.cwd()] });
-      return (JSON.parse(readFileSync(file, 'utf8')) as { version: string }).version;
+      return JSON.parse(readFileSync(file, 'utf8')) as { name: string; version: string };
     } catch {
-      throw new HoplabError(`${name} is not installed in ${process.cwd()}`);
+      return undefined;
     }
   });
-  if (program === library) return passed(program);
+  if (!library) throw new HoplabError(`cdktf is not installed in ${process.cwd()}`);
+  // Under an npm alias, the package keeps its own name.
+  const found = `${library.name} ${library.version}`;
+  if (!program) return passed(`${found}, with no cdktf-cli`);
+  // CDK Terrain goes on from CDKTF's last release, whose program still runs it.
+  const fitting = library.name === 'cdktn' ? '0.21.0' : library.version;
+  const both = `${found}, with ${program.name} ${program.version}`;
+  if ([fitting, library.version].includes(program.version)) return passed(both);
   throw new HoplabError(
-    `cdktf-cli is ${program}, and cdktf is ${library}\nRemedy: npm install cdktf-cli@${library}`,
+    `${program.name} ${program.version} does not fit ${found}\nRemedy: npm install --save-dev --save-exact cdktf-cli@${fitting}`,
   );
 }

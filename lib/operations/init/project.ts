@@ -81,7 +81,8 @@ function withHoplab(theirs: PackageJson, own: PackageJson, spec: string): Packag
     ...theirs,
     // npm adds cdktf, constructs and the providers, as hoplab's peers, so that they follow it in an upgrade.
     dependencies: add(theirs.dependencies, { hoplab: spec, ...asHoplabHas('tsx') }),
-    devDependencies: add(theirs.devDependencies, asHoplabHas('@types/node', 'typescript')),
+    // cdktf-cli is an optional peer, which npm does not add, and `npx cdktf` needs it.
+    devDependencies: add(theirs.devDependencies, asHoplabHas('@types/node', 'cdktf-cli', 'typescript')),
     allowScripts: { ...own.allowScripts, ...theirs.allowScripts },
   };
 }

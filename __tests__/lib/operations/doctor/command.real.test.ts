@@ -62,7 +62,7 @@ test('old and missing tools fail, each with its remedy', async () => {
   expect(stdout).toMatch(
     /FAIL {2}tools: terraform: version 1.9.8 is older than 1.10\n +Remedy: install Terraform/,
   );
-  expect(stdout).toMatch(/FAIL {2}tools: cdktf: cdktf-cli is not installed.*\n +Remedy: run npm ci/);
+  expect(stdout).toMatch(/FAIL {2}tools: cdktf: cdktf is not installed.*\n +Remedy: run npm ci/);
   expect(stdout).toMatch(/FAIL {2}tools: ssh: it is not on the PATH\n +Remedy/);
   expect(stdout).toMatch(/FAIL {2}dev: session-manager-plugin: .*not on the PATH\n +Remedy/);
 });

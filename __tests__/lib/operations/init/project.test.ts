@@ -46,6 +46,15 @@ test('a checkout is depended on as a folder, which npm is told to copy', () => {
   expect(String(files['.npmrc'])).toBe('install-links=true\n');
 });
 
+test('the project has cdktf-cli for `npx cdktf`, unless it has one already', () => {
+  const written = (files) =>
+    JSON.parse(planProject(folderWith(files), installed('file:hoplab.tgz')).files['package.json']);
+  expect(written({}).devDependencies['cdktf-cli']).toBe('0.21.0');
+  const theirs = written({ 'package.json': { dependencies: { 'cdktf-cli': '^0.21.0' } } });
+  expect(theirs.dependencies['cdktf-cli']).toBe('^0.21.0');
+  expect(theirs.devDependencies).not.toHaveProperty('cdktf-cli');
+});
+
 test('a tarball is found again from the new folder', () => {
   const [folder, own] = [join(folderWith(), 'deeper'), installed('file:hoplab.tgz')];
   const { spec, files } = planProject(folder, own);
