@@ -1,36 +1,74 @@
-import { Route53Record } from '@cdktf/provider-aws/lib/route53-record';
 import { Route53Zone } from '@cdktf/provider-aws/lib/route53-zone';
+import { TerraformElement } from 'cdktf';
 import { Construct } from 'constructs';
 import { mapValues } from 'es-toolkit';
-import { HOST_TTL, zoneComment } from '../lib/model/stored/resource-names';
-import { addBlock, addressOf, expr, forEach, local } from './hcl';
+import type { RecordsInput, ZoneInput } from '../lib/model/steps/inputs';
+import { REGISTRATION_VARIABLE } from '../lib/model/steps/variables';
+import { zoneComment } from '../lib/model/stored/resource-names';
+import { STATE_NAMES } from '../lib/model/stored/state-names';
+import { addBlock, addressOf, expr, literal, local } from './hcl';
+import { hookProvisioner } from './hook-command';
 import type { WithHosts } from './lab-hosts';
 import type { WithNetwork } from './private-vpc';
 import type { WithPlan } from './props';
+import { StateCheck } from './state-check';
+import { Step } from './step';
+import type { TerraformData } from './terraform-data';
 
 export type PrivateDnsProps = WithPlan & WithNetwork & WithHosts;
 
-/** A name for every host, seen only inside the VPC. */
+/** A name for every host, seen only inside the VPC. Records of your own in the zone are left alone. */
 export class PrivateDns extends Construct {
-  /** One block, keyed by the Plan's host ids. */
-  readonly records: Route53Record;
+  readonly zone: Route53Zone;
+  /** The step that writes all the hosts' records in one call. */
+  readonly records: TerraformData;
 
   constructor(scope: Construct, id: string, { plan, network, hosts }: PrivateDnsProps) {
     super(scope, id);
-    const zone = addBlock(Route53Zone, this, 'zone', {
+    const access = literal({ region: plan.region, role: plan.role });
+    this.zone = addBlock(Route53Zone, this, 'zone', {
       name: plan.dnsZone,
       comment: zoneComment(plan.lab),
       vpc: [{ vpcId: network.vpc.id }],
       lifecycle: network.tiedToVpc(),
     });
-    const names = mapValues(plan.hosts, ({ fqdn }) => fqdn);
-    this.records = addBlock(Route53Record, this, 'records', {
-      forEach: forEach(local(this, 'host_names', names)),
-      zoneId: zone.zoneId,
-      name: expr('each.value'),
-      type: 'A',
-      ttl: HOST_TTL,
-      records: [expr(`${addressOf(hosts.instances)}[each.key].private_ip`)],
-    });
+    // On the zone itself, so that it also runs for a state that has never had the step.
+    const zoneInput = JSON.stringify({ ...access, zoneId: expr('self.zone_id') } satisfies ZoneInput);
+    this.zone.addOverride('provisioner', [
+      hookProvisioner(this, 'remove-records', {
+        when: 'destroy',
+        environment: { [REGISTRATION_VARIABLE]: zoneInput },
+      }),
+    ]);
+
+    const names = local(
+      this,
+      'host_names',
+      mapValues(plan.hosts, ({ fqdn }) => fqdn),
+    );
+    const wanted = {
+      zoneId: this.zone.zoneId,
+      addresses: expr(`{ for id, host in ${addressOf(hosts.instances)} : ${names}[id] => host.private_ip }`),
+    };
+    const earlier = StateCheck.of(this)?.result('hostNames');
+    const input: Record<keyof RecordsInput, unknown> = {
+      ...access,
+      ...wanted,
+      earlierNames: earlier ? expr(`jsondecode(${earlier})`) : [],
+    };
+    this.records = new Step(this, STATE_NAMES.records, {
+      step: 'set-records',
+      inputs: { lab: input },
+      watched: { lab: wanted },
+      dependsOn: [],
+    }).resource;
+    new RecordsHandover(this, 'handover');
+  }
+}
+
+/** State format 1 has a resource for each record. Terraform forgets those, and the step takes the records as they are. */
+class RecordsHandover extends TerraformElement {
+  override toTerraform(): object {
+    return { removed: [{ from: 'aws_route53_record.records', lifecycle: { destroy: false } }] };
   }
 }

@@ -1,69 +1,83 @@
 import { json } from 'node:stream/consumers';
-import { admitted } from '../lab/access/admission';
+import type { Log } from '../base/log';
 import type { EnrolInput, SharedSetupInput, TenantSetupInput } from '../model/steps/inputs';
 import type { DialLab } from '../model/steps/lab';
 import type { StepName } from '../model/steps/names';
 import type { DeployedLab } from '../model/stored/manifest';
-import type { AddressQuery, FactsQuery, StateQuery } from '../model/stored/queries';
-import { configureSharedHost } from '../operations/configure/shared-host';
-import { configureTenant } from '../operations/configure/tenant';
-import { checkAwx, removeFromAwx, syncAwx } from '../operations/container-groups/awx/steps';
-import { labFacts } from '../operations/container-groups/lab-facts';
-import { deliverUnlockedKeys } from '../operations/container-groups/unlocked-keys';
-import { checkOutsideServers, checkServers } from '../operations/enrol/check-servers';
-import { deregister } from '../operations/enrol/deregister';
-import { enrol } from '../operations/enrol/enrol';
-import { forgetHosts, forgetStack, forgetTenants, noteDestroy } from '../operations/forget';
-import { refuseWhileClusterLives } from '../operations/openshift/living-clusters';
-import { serveTerraformProxy } from '../operations/openshift/terraform-proxy';
-import { checkState } from '../operations/preflight/check-state';
-import { preflight } from '../operations/preflight/destroy';
-import { newAddress } from '../operations/preflight/new-address';
-import { refuseWhileVpcBlocked } from '../operations/sweep/blockers';
-import { runVerify } from '../operations/verify/run';
+import type { FactsQuery } from '../model/stored/queries';
 import { readRegistration, takeStepInput } from './step-input';
 
 const VERIFY_WAIT_MS = 60_000;
-const log = console.error;
+const log: Log = console.error;
+
+/** A deploy starts a process for each step, so each loads only its own code. */
+const load = {
+  address: () => import('../operations/preflight/new-address'),
+  awx: () => import('../operations/container-groups/awx/steps'),
+  blockers: () => import('../operations/sweep/blockers'),
+  clusters: () => import('../operations/openshift/living-clusters'),
+  deregister: () => import('../operations/enrol/deregister'),
+  enrol: () => import('../operations/enrol/enrol'),
+  facts: () => import('../operations/container-groups/lab-facts'),
+  forget: () => import('../operations/forget'),
+  keys: () => import('../operations/container-groups/unlocked-keys'),
+  preflight: () => import('../operations/preflight/destroy'),
+  proxy: () => import('../operations/openshift/terraform-proxy'),
+  records: () => import('../operations/dns/records'),
+  servers: () => import('../operations/enrol/check-servers'),
+  shared: () => import('../operations/configure/shared-host'),
+  state: () => import('../operations/preflight/check-state'),
+  tenant: () => import('../operations/configure/tenant'),
+  verify: () => import('../operations/verify/run'),
+};
 
 /** A step that dials the lab. */
 function onLab<Input extends DialLab>(step: (input: Input) => Promise<void>): () => Promise<void> {
-  return () => {
+  return async () => {
     const input = takeStepInput<Input>();
-    return admitted(input, () => step(input));
+    return (await import('../lab/access/admission')).admitted(input, () => step(input));
   };
 }
 
 /** A program for an `external` data source, whose query is JSON under the key `json`. */
-function asDataSource<Query>(read: (query: Query) => Promise<object>): () => Promise<void> {
-  return async () => {
-    const query = (await json(process.stdin)) as { json: string };
-    console.log(JSON.stringify(await read(JSON.parse(query.json) as Query)));
-  };
+async function answer<Query>(read: (query: Query) => Promise<object>): Promise<void> {
+  const query = (await json(process.stdin)) as { json: string };
+  console.log(JSON.stringify(await read(JSON.parse(query.json) as Query)));
 }
 
 /** What Terraform runs. Each gets its own part of the lab. */
-export const STEPS: Record<StepName, () => Promise<void> | void> = {
-  'configure-shared': onLab((input: SharedSetupInput) => configureSharedHost(input, input.host, log)),
-  'configure-tenant': onLab((input: TenantSetupInput) => configureTenant(input, input.tenant, log)),
-  'check-outside-servers': () => checkOutsideServers(takeStepInput()),
-  'check-servers': onLab(checkServers),
-  enrol: onLab((input: EnrolInput) => enrol(input, log)),
-  verify: onLab((lab: DeployedLab) => runVerify(lab, { format: 'plain', waitMs: VERIFY_WAIT_MS })),
-  preflight: () => preflight(readRegistration()),
-  'name-blockers': () => refuseWhileVpcBlocked(readRegistration()),
-  deregister: async () => log(await deregister(readRegistration())),
-  guard: () => refuseWhileClusterLives(readRegistration()),
-  'read-lab': asDataSource(async (query: FactsQuery) => ({ json: JSON.stringify(await labFacts(query)) })),
-  'proxy-api': () => serveTerraformProxy(readRegistration()),
-  'check-state': asDataSource((query: StateQuery) => checkState(query)),
-  'new-address': asDataSource((query: AddressQuery) => newAddress(query)),
-  'forget-tenants': () => forgetTenants(takeStepInput()),
-  'forget-hosts': () => forgetHosts(takeStepInput()),
-  'note-destroy': () => noteDestroy(readRegistration()),
-  'forget-stack': () => forgetStack(readRegistration()),
-  'unlock-keys': () => deliverUnlockedKeys(takeStepInput(), log),
-  'check-awx': () => checkAwx(takeStepInput()),
-  'sync-awx': () => syncAwx(takeStepInput(), log),
-  'remove-from-awx': () => removeFromAwx(readRegistration(), log),
+export const STEPS: Record<StepName, () => Promise<void>> = {
+  'set-records': async () => (await load.records()).setRecords(takeStepInput()),
+  'configure-shared': onLab(async (input: SharedSetupInput) =>
+    (await load.shared()).configureSharedHost(input, input.host, log),
+  ),
+  'configure-tenant': onLab(async (input: TenantSetupInput) =>
+    (await load.tenant()).configureTenant(input, input.tenant, log),
+  ),
+  'check-outside-servers': async () => (await load.servers()).checkOutsideServers(takeStepInput()),
+  'check-servers': async () => onLab((await load.servers()).checkServers)(),
+  enrol: onLab(async (input: EnrolInput) => (await load.enrol()).enrol(input, log)),
+  verify: onLab(async (lab: DeployedLab) =>
+    (await load.verify()).runVerify(lab, { format: 'plain', waitMs: VERIFY_WAIT_MS }),
+  ),
+  preflight: async () => (await load.preflight()).preflight(readRegistration()),
+  'remove-records': async () => (await load.records()).removeRecords(readRegistration()),
+  'name-blockers': async () => (await load.blockers()).refuseWhileVpcBlocked(readRegistration()),
+  deregister: async () => log(await (await load.deregister()).deregister(readRegistration())),
+  guard: async () => (await load.clusters()).refuseWhileClusterLives(readRegistration()),
+  'read-lab': async () => {
+    const { labFacts } = await load.facts();
+    await answer(async (query: FactsQuery) => ({ json: JSON.stringify(await labFacts(query)) }));
+  },
+  'proxy-api': async () => (await load.proxy()).serveTerraformProxy(readRegistration()),
+  'check-state': async () => answer((await load.state()).checkState),
+  'new-address': async () => answer((await load.address()).newAddress),
+  'forget-tenants': async () => (await load.forget()).forgetTenants(takeStepInput()),
+  'forget-hosts': async () => (await load.forget()).forgetHosts(takeStepInput()),
+  'note-destroy': async () => (await load.forget()).noteDestroy(readRegistration()),
+  'forget-stack': async () => (await load.forget()).forgetStack(readRegistration()),
+  'unlock-keys': async () => (await load.keys()).deliverUnlockedKeys(takeStepInput(), log),
+  'check-awx': async () => (await load.awx()).checkAwx(takeStepInput()),
+  'sync-awx': async () => (await load.awx()).syncAwx(takeStepInput(), log),
+  'remove-from-awx': async () => (await load.awx()).removeFromAwx(readRegistration(), log),
 };

@@ -48,7 +48,15 @@ export function finishedSteps(state: State): string[] {
     .map(({ name }) => name);
 }
 
-export function checkSteps(state: State): Pick<CheckResult, 'stepRuns' | 'reruns'> {
+/** The steps in `undone`, by their blocks' names, run again too. */
+export function checkSteps(
+  state: State,
+  undone: readonly string[] = [],
+): Pick<CheckResult, 'stepRuns' | 'reruns'> {
   const runs = runsIn(state, [...VERIFIED_STEPS, STATE_NAMES.verify]);
-  return { stepRuns: runs.map(({ id }) => id).join(' '), reruns: JSON.stringify(rerunsIn(state)) };
+  const reruns = {
+    ...rerunsIn(state),
+    ...Object.fromEntries(runsIn(state, undone).map(({ name, id }) => [name, id])),
+  };
+  return { stepRuns: runs.map(({ id }) => id).join(' '), reruns: JSON.stringify(reruns) };
 }

@@ -1,6 +1,7 @@
 /** What Terraform hands to each step of a deploy. */
 import type { AnyAccess } from '../enrolment';
 import type { ServerName } from '../settings/types';
+import type { AwsAccess } from '../stored/aws-access';
 import type { AwxAccess, StackName } from '../stored/hook-inputs';
 import type { EnrolLab, SetupLab, SharedSetupLab } from './lab';
 
@@ -16,6 +17,19 @@ export interface EnrolInput extends EnrolLab {
   readonly node: string;
   readonly tenant: string;
   readonly certificate?: SealedCertificate;
+}
+
+export interface HostRecords {
+  readonly zoneId: string;
+  /** By each host's DNS name. */
+  readonly addresses: Readonly<Record<string, string>>;
+}
+
+export type ZoneInput = AwsAccess & Pick<HostRecords, 'zoneId'>;
+
+export interface RecordsInput extends AwsAccess, HostRecords {
+  /** See `hostNames` in `CheckResult`. */
+  readonly earlierNames: readonly string[];
 }
 
 /** From the Secret of a tenant's service account. */

@@ -30,9 +30,11 @@ export interface CheckResult {
   readonly elasticIps: string;
   /** The id of a zone that the lab is to pass over, or empty. */
   readonly avoidedZone: string;
+  /** JSON: the DNS names that hoplab has written, by which it knows the record of a host that has left. */
+  readonly hostNames: string;
   /** The ids of the set-up, enrolment and verify steps that were in state before this run, with spaces between. */
   readonly stepRuns: string;
-  /** JSON: for each step that a killed deploy left in doubt, the id that it had then. */
+  /** JSON: for each step that a killed deploy left in doubt, or whose work was undone, the id that it had then. */
   readonly reruns: string;
 }
 

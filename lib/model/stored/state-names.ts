@@ -6,6 +6,7 @@ export const STATE_NAMES = {
   adminPasswords: 'admin_passwords',
   registryPasswords: 'registry_passwords',
   registryKeys: 'registry_keys',
+  records: 'records',
   enrol: 'enrol',
   verify: 'verify',
   guard: 'guard',
@@ -19,6 +20,7 @@ export const STATE_NAMES = {
 };
 
 export const VERIFIED_STEPS = [
+  STATE_NAMES.records,
   'configure_exit',
   'configure_tenant',
   'configure_shared',

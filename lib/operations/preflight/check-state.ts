@@ -1,6 +1,7 @@
 /** The `external` program with which every plan begins. If it fails, Terraform changes nothing. */
 import { rmSync } from 'node:fs';
 import { InputError } from '../../base/errors';
+import { when } from '../../base/records';
 import { type Caller, signIn } from '../../clients/aws/identity';
 import { labFromState } from '../../lab/state/lab';
 import { keepLabId } from '../../lab/state/lab-id';
@@ -14,6 +15,7 @@ import type { CheckResult, StateQuery } from '../../model/stored/queries';
 import { STATE_NAMES } from '../../model/stored/state-names';
 import { refusalOf } from '../account/refusal';
 import { avoidedZone } from '../account/zones';
+import { surveyRecords } from '../dns/records';
 
 const CLUSTER_SECRETS = [STATE_NAMES.tokens, 'chains', 'node_keys'];
 
@@ -38,6 +40,7 @@ export async function checkState(query: StateQuery): Promise<CheckResult> {
   const id = part === 'lab' ? await keepLabId(lab, place, own) : '';
   const zone = avoidedZone(labState);
   const { demands } = query;
+  const records = await surveyRecords(query, part === 'lab' ? own : {});
   const refusal =
     demands && caller ? await refusalOf(demands, { id, caller, avoidedZone: zone, deployed }) : '';
   return {
@@ -51,7 +54,8 @@ export async function checkState(query: StateQuery): Promise<CheckResult> {
       attributesIn(labState, 'aws_eip_association', STATE_NAMES.elasticIps, 'public_ip'),
     ),
     avoidedZone: zone,
-    ...checkSteps(own),
+    hostNames: JSON.stringify(records.names),
+    ...checkSteps(own, when(records.hasDrifted, STATE_NAMES.records)),
   };
 }
 

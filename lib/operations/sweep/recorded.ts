@@ -1,3 +1,4 @@
+import { hostRecordsIn } from '../../lab/state/host-records';
 import { holdsResources, readState, type State } from '../../lab/state/read';
 import type { StatePlace } from '../../model/stored/state-place';
 import { recordKey, routeKey } from './aws/resource';
@@ -17,11 +18,13 @@ export async function readStates(name: string, place: StatePlace): Promise<State
 }
 
 /** Every id under which sweep may meet something that a state records. */
-export function recordedIds({ resources = [] }: State): Set<string> {
-  const ids = resources
+export function recordedIds(state: State): Set<string> {
+  const { zoneId, addresses = {} } = hostRecordsIn(state) ?? {};
+  const ids = (state.resources ?? [])
     .filter(({ mode }) => mode !== 'data')
     .flatMap(({ type, instances }) => instances.flatMap(({ attributes }) => idsOf(type, attributes)));
-  return new Set(ids.filter((id) => typeof id === 'string'));
+  const records = Object.keys(addresses).map((name) => recordKey(zoneId, name, 'A'));
+  return new Set([...ids.filter((id) => typeof id === 'string'), ...records]);
 }
 
 function idsOf(type: string, values: Readonly<Record<string, unknown>>): unknown[] {

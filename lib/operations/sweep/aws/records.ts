@@ -1,13 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { ListResourceRecordSetsResponse, ResourceRecordSet, Route53 } from '@aws-sdk/client-route-53';
-import { chunk } from 'es-toolkit';
-import { limitPages } from '../../../clients/http/pages';
+import type { Route53 } from '@aws-sdk/client-route-53';
+import { addressRecords, changeRecords } from '../../../clients/aws/dns-records';
 import { HOST_TTL } from '../../../model/stored/resource-names';
 import type { Clients } from './calls';
 import { recordKey, type Surroundings, type UntaggedPart } from './resource';
-
-/** Route 53 takes 1,000 values in one change. */
-const BATCH = 500;
 
 /** The hosts' records in a zone. */
 export async function records(
@@ -26,23 +22,7 @@ export async function records(
     }));
 }
 
-async function addressRecords(dns: Route53, HostedZoneId: string): Promise<ResourceRecordSet[]> {
-  const sets: ResourceRecordSet[] = [];
-  let page: Partial<ListResourceRecordSetsResponse> = { IsTruncated: true };
-  for (let count = 1; page.IsTruncated; count += 1) {
-    limitPages(count, `The list of the records in ${HostedZoneId}`);
-    page = await dns.listResourceRecordSets({
-      HostedZoneId,
-      StartRecordName: page.NextRecordName,
-      StartRecordType: page.NextRecordType,
-      StartRecordIdentifier: page.NextRecordIdentifier,
-    });
-    sets.push(...(page.ResourceRecordSets ?? []));
-  }
-  return sets.filter(({ Type }) => Type === 'A');
-}
-
-/** Route 53 takes five calls a second from a whole account, so removals that are asked for together share their calls. */
+/** Removals that are asked for together share their calls. */
 function batchedRemoval(dns: Route53, HostedZoneId: string): (name: string) => Promise<void> {
   const waiting = new Set<string | undefined>();
   let batch: Promise<void> | undefined;
@@ -53,10 +33,7 @@ function batchedRemoval(dns: Route53, HostedZoneId: string): (name: string) => P
     batch = undefined;
     // One record that has gone meanwhile would fail its whole batch.
     const sets = (await addressRecords(dns, HostedZoneId)).filter(({ Name }) => names.has(Name));
-    for (const some of chunk(sets, BATCH)) {
-      const Changes = some.map((ResourceRecordSet) => ({ Action: 'DELETE' as const, ResourceRecordSet }));
-      await dns.changeResourceRecordSets({ HostedZoneId, ChangeBatch: { Changes } });
-    }
+    await changeRecords(dns, HostedZoneId, 'DELETE', sets);
   };
   return (name) => {
     waiting.add(name);
