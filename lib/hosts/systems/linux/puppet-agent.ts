@@ -53,7 +53,8 @@ export async function submitRequest(node: SshConnection, certname: string): Prom
     PATH,
     SSLDIR,
     `rm -f "$ssldir"/{certs,certificate_requests,private_keys,public_keys}/${file} "$ssldir/crl.pem"`,
-    'puppet ssl submit_request --color=false --waitforcert 0 >&2',
+    // When a TLS session ticket arrives on a kept connection, a distribution's Ruby waits until the server closes it.
+    'puppet ssl submit_request --color=false --waitforcert 0 --http_keepalive_timeout 0 >&2',
     // Only some versions keep the request once the CA has signed it by itself.
     `cat "$ssldir"/certificate_requests/${file} 2>/dev/null || true`,
   ]);
