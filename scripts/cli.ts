@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { keepSecretsOutOfLogs } from '../lib/base/log';
+import { packageText } from '../lib/base/package-files';
 import { runProgram } from '../lib/cli/run-program';
 
 type Load = () => Promise<{ addCommand: (program: Command) => void }>;
@@ -10,6 +11,8 @@ const COMMANDS: Record<string, Record<string, readonly [summary: string, load: L
     init: ['make a project of your own that depends on hoplab', () => import('../lib/cli/init')],
     check: ['validate environment files, and draw each lab with its cost', () => import('../lib/cli/check')],
     doctor: ['check tools, credentials, permissions, quotas and servers', () => import('../lib/cli/doctor')],
+    deploy: ['show the plan, ask, then build or change a lab', () => import('../lib/cli/deploy')],
+    destroy: ["deregister a lab's nodes, and remove it", () => import('../lib/cli/destroy')],
     verify: ["prove a deployed lab's permitted and forbidden paths", () => import('../lib/cli/verify')],
     configure: ['push keys, accounts and squid settings again', () => import('../lib/cli/configure')],
   },
@@ -44,7 +47,12 @@ const HIDDEN: Record<string, Load> = {
 async function main(words: readonly string[]): Promise<void> {
   keepSecretsOutOfLogs();
   const program = new Command('hoplab')
-    .description('Private AWS labs from one YAML file. Deploy and destroy them with cdktf.')
+    .description('Private AWS labs from one YAML file.')
+    .version(
+      (JSON.parse(packageText('package.json')) as { version: string }).version,
+      '--version',
+      "print hoplab's version",
+    )
     .enablePositionalOptions()
     .showHelpAfterError('(--help shows the usage)')
     .exitOverride();

@@ -7,12 +7,15 @@ import { refuseSkippedHooks, type StackJson } from '../constructs/hook-order';
 import { pathFromStack, physicalPath, stackFolder } from '../constructs/stack-paths';
 import { HoplabError } from '../lib/base/errors';
 import { makePrivateFolder, privatePath } from '../lib/base/private-files';
+import { pinProviders } from '../lib/clients/terraform/lock-file';
 import { readIfWhole, readLocalState } from '../lib/lab/state/local';
 import { holdsResources } from '../lib/lab/state/parse';
 import { stackName } from '../lib/model/plan/names';
 import type { Plan } from '../lib/model/plan/types';
 import { SESSION_NAME } from '../lib/model/stored/aws-access';
 import { localState, placeOfPlan, stateKey, statePath } from '../lib/model/stored/state-place';
+
+const OWN_PROVIDERS = ['aws', 'external', 'kubernetes', 'random', 'tls'];
 
 /** A stack whose state is where the tools look for it. */
 export class BaseStack extends TerraformStack {
@@ -22,6 +25,7 @@ export class BaseStack extends TerraformStack {
     const place = placeOfPlan(plan);
     this.node.setContext(STATE_CONTEXT, place);
     this.addOverride('terraform.required_version', '>= 1.10');
+    this.pinProvidersAfterSynthesis();
     if (place === 'local') {
       // Terraform would make it readable by everyone.
       makePrivateFolder(privatePath('state'));
@@ -51,6 +55,21 @@ export class BaseStack extends TerraformStack {
     // Only the JSON form can be checked.
     this.toTerraform();
     return super.toHclTerraform();
+  }
+
+  private pinProvidersAfterSynthesis(): void {
+    const { synthesizer } = this;
+    this.synthesizer = {
+      synthesize: (session) => {
+        synthesizer.synthesize(session);
+        const versions = this.allProviders()
+          .filter((each) => OWN_PROVIDERS.includes(each.terraformResourceType))
+          .map(
+            (each) => [each.terraformResourceType, each.terraformGeneratorMetadata?.providerVersion] as const,
+          );
+        pinProviders(stackFolder(this), Object.fromEntries(versions));
+      },
+    };
   }
 
   /**

@@ -8,7 +8,7 @@ import { get } from '../base/records';
 import type { AwxTenant } from '../clients/awx/types';
 import { inventoryYaml } from '../lab/inventory/format';
 import { openLab, readTokenSecrets } from '../lab/state/lab';
-import { cdktfCommand } from '../lab/state/stacks';
+import { labCommand } from '../lab/state/stacks';
 import { awxTenant, clusterCredential } from '../operations/container-groups/awx/tenant';
 import { withJsonFailure } from './json-failure';
 
@@ -45,7 +45,7 @@ export function addCommand(program: Command): void {
 function tenantsOf(lab: string, deployed: readonly string[], only: string | undefined): readonly string[] {
   if (deployed.length === 0) {
     throw new InputError(
-      `${lab} has no namespaces. Give it "cluster: {}", and run: ${cdktfCommand('deploy', lab)}`,
+      `${lab} has no namespaces. Give it "cluster: {}", and run: ${labCommand('deploy', lab)}`,
     );
   }
   if (only === undefined) return deployed;

@@ -8,8 +8,8 @@ import { writeFiles } from '../operations/init/write';
 const NEXT = [
   'npm install',
   'npx hoplab check dev       # environments/dev.yaml: errors, or the lab and its cost',
-  "npx cdktf deploy 'dev_*'   # needs Terraform and AWS credentials",
-  "npx cdktf destroy 'dev_*'",
+  'npx hoplab deploy dev      # needs Terraform and AWS credentials',
+  'npx hoplab destroy dev',
 ];
 
 export function addCommand(program: Command): void {

@@ -6,6 +6,7 @@ import { readLocks } from '../lab/state/locks';
 import { statePlaceOf } from '../lab/state/place';
 import { prepareBucket } from '../lab/state/prepare';
 import { findSettings } from '../lab/state/settings';
+import { noteUnfinishedRun } from '../lab/state/unfinished-run';
 import { placeOfPlan } from '../model/stored/state-place';
 
 export function addCommand(program: Command): void {
@@ -33,13 +34,14 @@ export function addCommand(program: Command): void {
     .action(async (name: string) => {
       const lab = labNameOf(name);
       const locks = await readLocks(lab, statePlaceOf(lab));
+      if (locks.length > 0) noteUnfinishedRun(lab);
       for (const lock of locks) {
         await lock.release();
         console.log(`Released ${lock.stack}, which was locked by ${lock.holder}.`);
       }
       console.log(
         locks.length > 0
-          ? `That run may have made things that state does not record. Look with: npx hoplab sweep ${lab}`
+          ? `That run may have made things that state does not record. The next hoplab deploy or destroy in this folder removes them. To look now: npx hoplab sweep ${lab}`
           : `${lab} is not locked.`,
       );
     });

@@ -10,7 +10,7 @@ export function takeStepInput<T = DeployedLab>(environment: NodeJS.ProcessEnv = 
     packed += environment[`${INPUT_PREFIX}${index}`];
     delete environment[`${INPUT_PREFIX}${index}`];
   }
-  if (packed === '') throw new InputError('This command is run by Terraform, as a part of cdktf deploy.');
+  if (packed === '') throw new InputError('This command is run by Terraform, as a part of a deploy.');
   return JSON.parse(gunzipSync(Buffer.from(packed, 'base64')).toString()) as T;
 }
 

@@ -7,10 +7,10 @@ import type { DialHost, DialPlan } from '../../model/plan/needs';
 import { SSH_PORT } from '../../model/plan/ports';
 import type { ExistingHost } from '../../model/plan/types';
 import { factsOf } from '../../model/settings/systems';
-import { cdktfCommand } from '../state/stacks';
+import { labCommand } from '../state/stacks';
 import { sessionRemedy } from './ssm-remedies';
 
-export const deployCommand = (plan: DialPlan): string => cdktfCommand('deploy', plan.lab);
+export const deployCommand = (plan: DialPlan): string => labCommand('deploy', plan.lab);
 export const configureCommand = (plan: DialPlan): string => `npx hoplab configure ${plan.lab}`;
 
 /** Terraform sees no reason to rebuild a host that is only broken inside, so it has to be told. */

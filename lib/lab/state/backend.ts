@@ -3,6 +3,7 @@ import { execFile } from 'node:child_process';
 import { promisify, stripVTControlCharacters } from 'node:util';
 import { omitBy } from 'es-toolkit';
 import { HoplabError, messageOf } from '../../base/errors';
+import { terraformProgram } from '../../clients/terraform/program';
 import type { BackendState } from '../../model/stored/state-place';
 
 const TIMEOUT_MS = 120_000;
@@ -27,12 +28,11 @@ export const unlockBackend = (state: BackendState, id: string): Promise<string> 
   terraform(state, 'force-unlock', '-force', id);
 
 async function terraform({ stack, folder }: BackendState, ...args: string[]): Promise<string> {
-  const program = process.env.TERRAFORM_BINARY_NAME || 'terraform';
   // These hold flags for the deploy that may have started this process.
   const env = omitBy(process.env, (_, name) => String(name).startsWith('TF_CLI_ARGS'));
   try {
     const options = { cwd: folder, env, timeout: TIMEOUT_MS, maxBuffer: Infinity };
-    return (await promisify(execFile)(program, args, options)).stdout;
+    return (await promisify(execFile)(terraformProgram(), args, options)).stdout;
   } catch (error) {
     throw new HoplabError(
       `Cannot use the backend of ${stack}. If it is not set up in this checkout, run: npx cdktf diff ${stack}\n` +

@@ -10,7 +10,7 @@ import { describeState } from '../../model/stored/state-place';
 import { notedStack } from './noted-stacks';
 import { malformedState } from './parse';
 import { attributesIn, inputsIn, readState, type State } from './read';
-import { cdktfCommand, stackState } from './stacks';
+import { labCommand, stackState } from './stacks';
 
 /** Reads a lab from its state alone, with no synthesis. It takes a lab's full name. */
 export async function findLab(lab: string): Promise<DeployedLab | undefined> {
@@ -29,7 +29,7 @@ export async function readLab(name: string): Promise<DeployedLab> {
   if (!lab) {
     throw new InputError(
       `The lab "${name}" is not deployed: ${describeState(at)} holds no manifest.\n` +
-        `Run this in the project's folder, after: ${cdktfCommand('deploy', name)}` +
+        `Run this in the project's folder, after: ${labCommand('deploy', name)}` +
         (fileOf(name) || notedStack(name, 'lab')
           ? ''
           : '\nIf it is defined in code, first run: npx cdktf synth'),

@@ -4,7 +4,7 @@ import { PROVIDER_ALIAS } from '../../model/stored/lab-note';
 import { usersStack } from './noted-stacks';
 import type { StateBlock } from './parse';
 import { lastCheck, type State } from './read';
-import { cdktfCommand } from './stacks';
+import { labCommand } from './stacks';
 
 interface Location {
   readonly account?: string;
@@ -24,7 +24,7 @@ export function expectedAccount(
     if (!actual[key] || !wanted[key] || actual[key] === wanted[key]) continue;
     throw new InputError(
       `${wanted.lab} is deployed in the ${key} ${actual[key]}, but its file says ${wanted[key]}. Nothing was changed.\n` +
-        `Put the ${key} back. To move the lab, destroy it before you change the ${key}: ${cdktfCommand('destroy', wanted.lab)}`,
+        `Put the ${key} back. To move the lab, destroy it before you change the ${key}: ${labCommand('destroy', wanted.lab)}`,
     );
   }
   return actual.account ?? wanted.account;

@@ -7,6 +7,7 @@ import { InputError } from '../../base/errors';
 import { parseJson } from '../../base/shape';
 import { type LabNote, NOTE_KEY } from '../../model/stored/lab-note';
 import { readIfPresent } from './local';
+import { outputFolder } from './project-file';
 
 export interface NotedStack extends LabNote {
   readonly name: string;
@@ -39,6 +40,9 @@ export function usersStack(lab: string, part: LabNote['part'] = 'lab'): NotedSta
 
 export const notedStacks = (): NotedStack[] => readStacks(resolve(outputFolder(), 'stacks'));
 
+/** For a process that has synthesized since it last looked. */
+export const rereadNotes = (): void => readStacks.cache.clear();
+
 const readStacks = memoize((stacks: string): NotedStack[] =>
   (existsSync(stacks) ? readdirSync(stacks) : []).flatMap((name) => {
     const folder = join(stacks, name);
@@ -64,10 +68,4 @@ function stateOf(folder: string, { terraform }: StackJson): Pick<NotedStack, 'st
     stateFile,
     stateDigest: createHash('sha256').update(JSON.stringify(place)).digest('hex').slice(0, 12),
   };
-}
-
-/** cdktf sets the first variable for an app, and takes the second for its flag --output. */
-function outputFolder(): string {
-  const project = parseJson(readIfPresent('cdktf.json') ?? '') as { output?: string } | undefined;
-  return process.env.CDKTF_OUTDIR ?? process.env.CDKTF_OUTPUT ?? project?.output ?? 'cdktf.out';
 }

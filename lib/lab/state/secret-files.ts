@@ -41,10 +41,14 @@ export function discardBackup(lab: string, part: 'lab' | 'cluster'): void {
 /** Exists once the run that is going on has destroyed the operator's key. Each plan removes it. */
 export const destroyNotePath = (lab: string): string => privatePath('access', lab, 'destroying');
 
+/** Where `hoplab deploy` keeps a plan until it is applied. A killed run leaves one behind. */
+export const savedPlansFolder = (lab: string): string => privatePath('plans', lab);
+
 /** Removes a destroyed lab's exported files and every earlier copy of its state. */
 export function forgetLab(lab: string): void {
   remove(privatePath('access', lab));
   remove(privatePath('openshift', lab));
+  remove(savedPlansFolder(lab));
   for (const stack of [stackName(lab, 'lab'), stackName(lab, 'cluster')]) {
     const at = localState(stack);
     removeExpiredCopies(stack);

@@ -22,6 +22,11 @@ export function stackPatterns(lab: string, part?: Part): string[] {
   return (part ? [part] : (['lab', 'cluster'] as const)).flatMap((each) => usersStack(lab, each)?.name ?? []);
 }
 
+/** `hoplab destroy` would refuse to take a user's own resources along. */
+export function labCommand(action: 'deploy' | 'destroy', lab: string): string {
+  return action === 'destroy' && usersStack(lab) ? cdktfCommand(action, lab) : `npx hoplab ${action} ${lab}`;
+}
+
 export function cdktfCommand(action: 'deploy' | 'destroy', lab: string, part?: Part): string {
   const { instance } = splitLabName(lab);
   const stacks = stackPatterns(lab, part).map((pattern) =>

@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import { HoplabError, messageOf } from '../../base/errors';
 import { SshError } from '../../clients/ssh/errors';
 import { checkPlugin, PLUGIN } from '../../clients/ssh/ssm/plugin';
+import { terraformProgram } from '../../clients/terraform/program';
 import { sessionRemedy } from '../../lab/access/ssm-remedies';
 import { passed, type Verdict } from '../../lab/findings';
 import type { Check } from '../../lab/findings/readiness';
@@ -14,22 +15,13 @@ const LEAST_TERRAFORM = '1.10';
 const VERSION_TIMEOUT_MS = 20_000;
 
 export function toolChecks(): Check[] {
-  const terraform = process.env.TERRAFORM_BINARY_NAME || 'terraform';
   return [
     {
       name: 'Node.js',
       run: () => atLeast(LEAST_NODE, process.versions.node),
       remedy: `install Node.js ${LEAST_NODE} or later`,
     },
-    {
-      name: terraform,
-      run: async () =>
-        atLeast(
-          LEAST_TERRAFORM,
-          /^(?:Terraform|OpenTofu) v(\S+)/m.exec(await ask(terraform, 'version'))?.[1],
-        ),
-      remedy: `install Terraform ${LEAST_TERRAFORM} or later, or OpenTofu and set TERRAFORM_BINARY_NAME=tofu`,
-    },
+    terraformCheck(),
     { name: 'cdktf', run: cdktfVersion, remedy: "run npm ci in the project's folder" },
     {
       name: 'ssh',
@@ -37,6 +29,16 @@ export function toolChecks(): Check[] {
       remedy: "install OpenSSH's client, which `hoplab ssh` runs",
     },
   ];
+}
+
+export function terraformCheck(): Check {
+  const terraform = terraformProgram();
+  return {
+    name: terraform,
+    run: async () =>
+      atLeast(LEAST_TERRAFORM, /^(?:Terraform|OpenTofu) v(\S+)/m.exec(await ask(terraform, 'version'))?.[1]),
+    remedy: `install Terraform ${LEAST_TERRAFORM} or later, or OpenTofu and set TERRAFORM_BINARY_NAME=tofu`,
+  };
 }
 
 export const pluginCheck: Check = {

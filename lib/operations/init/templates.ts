@@ -51,9 +51,9 @@ credentials.
 \`\`\`sh
 npm install
 npx hoplab check dev        # errors, or the lab and its cost
-npx cdktf deploy 'dev_*'
+npx hoplab deploy dev       # shows the plan, and asks before it builds
 npx hoplab verify dev
-npx cdktf destroy 'dev_*'
+npx hoplab destroy dev
 \`\`\`
 
 Unless the file names a bucket, state is in \`.hoplab/\`. It holds the lab's private keys: keep it out of git, and keep

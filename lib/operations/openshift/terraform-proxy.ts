@@ -8,7 +8,7 @@ import { apiDeadlineMs } from '../../clients/http/client';
 import { withApiProxy } from '../../lab/access/api-proxy';
 import { readLab } from '../../lab/state/lab';
 import { statePlaceOf } from '../../lab/state/place';
-import { REGISTRATION_VARIABLE } from '../../model/steps/variables';
+import { REGISTRATION_VARIABLE, SAVED_PLAN_VARIABLE, type SavedPlan } from '../../model/steps/variables';
 
 export interface ProxyInput {
   readonly lab: string;
@@ -51,7 +51,7 @@ export async function serveTerraformProxy({ lab, terraformPid }: ProxyInput): Pr
   try {
     await withApiProxy(await readLab(lab), async (url) => {
       report({ url });
-      while (isAlive(terraformPid)) await sleep(POLL_MS);
+      while (isAlive(terraformPid) || awaitsApply()) await sleep(POLL_MS);
     });
   } catch (error) {
     report({ fault: messageOf(error) });
@@ -63,6 +63,12 @@ function parentOf(pid: number): number {
   const status = `/proc/${pid}/status`;
   if (existsSync(status)) return Number(/^PPid:\s*(\d+)/m.exec(readFileSync(status, 'utf8'))?.[1]);
   return Number(execFileSync('ps', ['-o', 'ppid=', '-p', String(pid)], { encoding: 'utf8' }));
+}
+
+/** A saved plan names this proxy, and is applied by another run of Terraform. */
+function awaitsApply(): boolean {
+  const { file, pid } = JSON.parse(process.env[SAVED_PLAN_VARIABLE] ?? '{}') as Partial<SavedPlan>;
+  return file !== undefined && pid !== undefined && existsSync(file) && isAlive(pid);
 }
 
 function isAlive(pid: number): boolean {

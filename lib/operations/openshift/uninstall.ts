@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { HoplabError, InputError } from '../../base/errors';
 import { readTokenSecrets } from '../../lab/state/lab';
-import { cdktfCommand } from '../../lab/state/stacks';
+import { cdktfCommand, labCommand } from '../../lab/state/stacks';
 import { jobsRunInLab } from '../../model/plan/cluster';
 import { namespaceName, stackName } from '../../model/plan/names';
 import type { DeployedLab } from '../../model/stored/manifest';
@@ -80,7 +80,7 @@ export async function refuseWhileNamespacesLive({ manifest: { plan } }: Deployed
       `${stackName(plan.lab, 'cluster')} still has namespaces in this cluster: ${namespaces}. The order is:`,
       `  ${cdktfCommand('destroy', plan.lab, 'cluster')}`,
       `  npx hoplab openshift uninstall ${plan.lab}`,
-      `  ${cdktfCommand('destroy', plan.lab)}`,
+      `  ${labCommand('destroy', plan.lab)}`,
     ].join('\n'),
   );
 }

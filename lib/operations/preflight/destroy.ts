@@ -4,7 +4,7 @@ import { signIn } from '../../clients/aws/identity';
 import { withAwx } from '../../lab/access/awx-route';
 import { duringApply, labFromState } from '../../lab/state/lab';
 import { holdsResources, inputsIn, readState } from '../../lab/state/read';
-import { cdktfCommand } from '../../lab/state/stacks';
+import { labCommand } from '../../lab/state/stacks';
 import {
   AWS_ONLY_VARIABLE,
   isSwitchedOn,
@@ -18,13 +18,13 @@ import { tryServer } from '../enrol/deregister';
 
 export function protectedError(lab: string): HoplabError {
   return new HoplabError(
-    `${lab} is protected, and nothing was removed.\nTake "protected: true" out of its file, then run: ${cdktfCommand('deploy', lab)}`,
+    `${lab} is protected, and nothing was removed.\nTake "protected: true" out of its file, then run: ${labCommand('deploy', lab)}`,
   );
 }
 
 function clusterFirstError(lab: string): HoplabError {
   return new HoplabError(
-    `The cluster stack of ${lab} is not destroyed yet, so nothing was removed from AWS. To go on, run: ${cdktfCommand('destroy', lab)}`,
+    `The cluster stack of ${lab} is not destroyed yet, so nothing was removed from AWS. To go on, run: ${labCommand('destroy', lab)}`,
   );
 }
 
@@ -56,6 +56,6 @@ export async function preflight({ lab, part, protected: wasProtected }: Prefligh
     calls,
     'Nothing was removed, because a server could not be cleaned up:',
     'Mend that, and run this again. Or stop the bill now, and leave the servers and the cluster to hoplab sweep:\n' +
-      `  ${AWS_ONLY_VARIABLE}=1 ${cdktfCommand('destroy', lab)}`,
+      `  ${AWS_ONLY_VARIABLE}=1 ${labCommand('destroy', lab)}`,
   );
 }

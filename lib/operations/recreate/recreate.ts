@@ -8,17 +8,17 @@ import { refuseWhileLocked } from '../../lab/state/locks';
 import { usersStack } from '../../lab/state/noted-stacks';
 import { holdsResources, readState } from '../../lab/state/read';
 import { buildPlan } from '../../model/plan';
-import { PARALLELISM_VARIABLE, parallelismFor } from '../../model/plan/parallelism';
 import type { Plan } from '../../model/plan/types';
 import type { Environment } from '../../model/settings/types';
 import { AWS_ONLY_VARIABLE, isSwitchedOn, KEEP_VARIABLE } from '../../model/steps/switches';
 import { placeOfPlan } from '../../model/stored/state-place';
+import { runLab } from '../deploy';
+import type { RunOptions } from '../deploy/types';
 import { protectedError } from '../preflight/destroy';
 import { sweepStrays } from '../sweep/strays';
 import { summaryLine } from '../verify/report';
 import { verify } from '../verify/run';
 import type { Phase, RecreateReport } from './report';
-import { runCdktf } from './run-cdktf';
 
 const VERIFY_WAIT_MS = 60_000;
 
@@ -28,11 +28,9 @@ type Phases = Record<string, () => Promise<string | void>>;
 /** Destroys, deploys and verifies a lab, or only `hosts`. The first failure skips the rest. */
 export async function recreate(environment: Environment, hosts?: readonly string[]): Promise<RecreateReport> {
   if (isSwitchedOn(AWS_ONLY_VARIABLE))
-    throw new InputError(`${AWS_ONLY_VARIABLE} is for cdktf destroy alone. Unset it.`);
+    throw new InputError(`${AWS_ONLY_VARIABLE} is for a destroy alone. Unset it.`);
   const plan = buildPlan(environment);
   const { lab } = plan;
-  const parallelism = parallelismFor(plan);
-  if (parallelism) process.env[PARALLELISM_VARIABLE] ||= parallelism;
   let findings: readonly Finding[] = [];
   // A destroy of a user's stack would take their own resources too.
   const replaced = hosts ?? (usersStack(lab) && Object.keys(plan.hosts));
@@ -40,7 +38,7 @@ export async function recreate(environment: Environment, hosts?: readonly string
     check: () => check(plan),
     sweep: () => sweep(environment, hosts === undefined),
     ...(replaced ? { replace: () => replace(lab, replaced) } : { destroy: () => destroy(lab) }),
-    deploy: () => runCdktf(lab, { action: 'deploy' }),
+    deploy: () => run(lab, { action: 'deploy' }),
     verify: async () => {
       const deployed = await readLab(lab);
       const report = await admitted(deployed, () =>
@@ -57,14 +55,14 @@ export async function recreate(environment: Environment, hosts?: readonly string
 
 async function runInTurn(phases: Phases): Promise<Phase[]> {
   const done: Phase[] = [];
-  for (const [name, run] of Object.entries(phases)) {
+  for (const [name, work] of Object.entries(phases)) {
     if (done.some(({ status }) => status === 'failed')) {
       done.push({ name, status: 'skipped', seconds: 0 });
       continue;
     }
     console.error(`==> ${name}`);
     const started = Date.now();
-    const outcome = await run().then(
+    const outcome = await work().then(
       (detail) => ({ status: 'passed' as const, ...(detail ? { detail } : {}) }),
       (error: unknown) => ({ status: 'failed' as const, detail: messageOf(error) }),
     );
@@ -92,15 +90,17 @@ async function destroy(lab: string): Promise<string | void> {
   const states = await Promise.all([readState(lab, 'lab'), readState(lab, 'cluster')]);
   if (!states.some(holdsResources)) return 'the lab was absent';
   // Job templates keep their inventory and credentials, which the deploy updates.
-  await runCdktf(lab, { action: 'destroy', variables: { [KEEP_VARIABLE]: '1' } });
+  await run(lab, { action: 'destroy', variables: { [KEEP_VARIABLE]: '1' } });
 }
 
 async function replace(lab: string, hosts: readonly string[]): Promise<string> {
-  // cdktf has no -replace, and Terraform splits this variable as a shell would.
-  const flags = hosts.map((id) => `'-replace=aws_instance.hosts["${id}"]'`);
-  const variables = { TF_CLI_ARGS_apply: [process.env.TF_CLI_ARGS_apply ?? '', ...flags].join(' ').trim() };
-  await runCdktf(lab, { action: 'deploy', part: 'lab', variables });
+  await run(lab, { action: 'deploy', part: 'lab', replace: hosts });
   return hosts.join(', ');
+}
+
+/** Its report has stdout to itself. */
+async function run(lab: string, options: Omit<RunOptions, 'show'>): Promise<void> {
+  await runLab(lab, { ...options, show: console.error });
 }
 
 function tenths(seconds: number): number {

@@ -1,0 +1,42 @@
+/** The `.terraform.lock.hcl` in which Terraform notes each provider's version and checksums. */
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { replaceFile } from '../../base/private-files';
+
+export interface LockedProvider {
+  /** Such as `registry.terraform.io/hashicorp/aws`. */
+  readonly address: string;
+  readonly version: string;
+  readonly hasHashes: boolean;
+  /** Its whole block. */
+  readonly text: string;
+}
+
+export const LOCK_FILE = '.terraform.lock.hcl';
+const BLOCK = /^provider "([^"]+)" \{\s+version\s*= "([^"]+)"[^]*?^\}/gm;
+
+export function lockedProviders(folder: string): LockedProvider[] {
+  const file = join(folder, LOCK_FILE);
+  return [...(existsSync(file) ? readFileSync(file, 'utf8') : '').matchAll(BLOCK)].map(
+    ([text, address = '', version = '']) => ({ address, version, hasHashes: text.includes('hashes'), text }),
+  );
+}
+
+export function writeLockFile(folder: string, providers: readonly Pick<LockedProvider, 'text'>[]): void {
+  replaceFile(join(folder, LOCK_FILE), providers.map(({ text }) => `${text}\n`).join('\n'));
+}
+
+/**
+ * Names those of HashiCorp's providers that the file lacks, and leaves their checksums to `init`. Otherwise cdktf
+ * would download each a second time to hash it, and under OpenTofu, whose entries it does not know, at every deploy.
+ */
+export function pinProviders(folder: string, versions: Readonly<Record<string, string | undefined>>): void {
+  const locked = lockedProviders(folder);
+  const missing = Object.entries(versions)
+    .map(([name, version]) => ({ address: `registry.terraform.io/hashicorp/${name}`, version }))
+    .filter(({ address, version }) => version && !locked.some((each) => each.address === address))
+    .map(({ address, version }) => ({
+      text: `provider "${address}" {\n  version     = "${version}"\n  constraints = "${version}"\n}`,
+    }));
+  if (missing.length > 0) writeLockFile(folder, [...locked, ...missing]);
+}

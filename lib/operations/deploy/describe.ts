@@ -1,0 +1,173 @@
+/** A plan in the lab's words. */
+import { compact, countBy, uniq } from 'es-toolkit';
+import { groupBy, inRuns } from '../../base/lists';
+import { WIDTH, wrap } from '../../base/wrap';
+import type { Plan } from '../../model/plan/types';
+import { dollars, estimateCost } from '../cost/estimate';
+import { causeOf } from './causes';
+import { isHost, isNamespace, keyOf, type PhaseName, phaseOf, tasksOf } from './phases';
+import { type Change, VERBS } from './types';
+
+export interface Versions {
+  /** Left out until a deploy has made all hosts. */
+  readonly deployed?: Plan;
+  /** The file's, also in a destroy. */
+  readonly wanted: Plan;
+}
+
+const LABEL_WIDTH = 18;
+const HOST_HEADINGS: Readonly<Record<string, (hosts: string) => string>> = {
+  create: (hosts) => `Add ${hosts}`,
+  update: (hosts) => `Change ${hosts} in place`,
+  replace: (hosts) => `REPLACE ${hosts}, and lose what is on the disk`,
+  delete: (hosts) => `Remove ${hosts}`,
+};
+/** By the start of a resource's type. Anything else is called by its type. */
+const NOUNS: Readonly<Record<string, string>> = {
+  aws_vpc_endpoint: 'endpoint',
+  aws_vpc_peering: 'peering connection',
+  aws_vpc: 'VPC',
+  aws_default_security_group: 'security group',
+  aws_route53_resolver_firewall: 'DNS firewall part',
+  aws_route53_resolver: 'DNS forwarding part',
+  aws_route53_zone: 'DNS zone',
+  aws_route: 'routing part',
+  aws_eip: 'Elastic IP association',
+  aws_lb: 'load balancer part',
+  aws_iam: 'IAM part',
+};
+const STEP_LABELS: readonly (readonly [PhaseName, string])[] = [
+  ['deregistration', 'Deregister'],
+  ['set-up', 'Set up'],
+  ['enrolment', 'Enrol'],
+];
+
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+export const byName = (a: string, b: string): number => a.localeCompare(b, 'en', { numeric: true });
+
+/** A labelled list, or no line if it is empty. */
+export function section(label: string, items: readonly string[], separator = ','): string[] {
+  const pieces = items.map((item, index) => (index < items.length - 1 ? item + separator : item));
+  return wrap(pieces, WIDTH - LABEL_WIDTH - 2).map(
+    (line, index) => `  ${(index === 0 ? label : '').padEnd(LABEL_WIDTH)}${line}`,
+  );
+}
+
+export function describeChanges(changes: readonly Change[], versions: Versions): string[] {
+  const own = changes.filter(({ isOwn }) => isOwn);
+  return [
+    ...hostLines(
+      own.filter(({ resource }) => isHost(resource)),
+      versions,
+    ),
+    ...networkLines(own),
+    ...stepLines(own, versions),
+    ...containerGroupLines(own),
+    ...changes
+      .filter(({ isOwn }) => !isOwn)
+      .map(({ action, resource }) => `${VERBS[action]} ${resource.addr}`)
+      .sort()
+      .flatMap((text, index) => section(index === 0 ? 'Other resources' : '', [text])),
+  ];
+}
+
+function hostLines(changes: readonly Change[], { deployed, wanted }: Versions): string[] {
+  return Object.entries(HOST_HEADINGS).flatMap(([action, heading]) => {
+    const some = changes.filter((change) => change.action === action);
+    if (some.length === 0) return [];
+    const groups = groupBy(some, (change) => causeOf(change, deployed, wanted));
+    const lines = [...groups].flatMap(([cause, group]) => {
+      const names = hostList(group.map(({ resource }) => keyOf(resource)));
+      return wrap([...names.join(', ').split(' '), ...compact([cause && `(${cause})`])], WIDTH - 4);
+    });
+    return [`  ${heading(counted(some.length, 'host'))}:`, ...lines.map((line) => `    ${line}`)];
+  });
+}
+
+/** The shared hosts first, and numbered ones as a range. */
+export function hostList(ids: readonly string[]): string[] {
+  const isTenants = (id: string): number => Number(id.includes('/'));
+  return inRuns(uniq(ids).sort((a, b) => isTenants(a) - isTenants(b) || byName(a, b)));
+}
+
+function networkLines(changes: readonly Change[]): string[] {
+  const nounOf = ({ resource: { resource_type: type } }: Change): string =>
+    Object.entries(NOUNS).find(([start]) => type.startsWith(start))?.[1] ??
+    type.replace(/^aws_(ec2_)?/, '').replaceAll('_', ' ');
+  const network = changes.filter(
+    ({ resource }) => resource.resource_type.startsWith('aws_') && !isHost(resource),
+  );
+  return Object.entries(VERBS)
+    .flatMap(([action, verb]) => {
+      const counts = countBy(
+        network.filter((change) => change.action === action),
+        nounOf,
+      );
+      const items = Object.entries(counts).sort(([a], [b]) => byName(a, b));
+      return items.length === 0
+        ? []
+        : [items.map(([noun, count], index) => `${index === 0 ? `${verb} ` : ''}${counted(count, noun)}`)];
+    })
+    .flatMap((items, index) => section(index === 0 ? 'Network' : '', items));
+}
+
+function stepLines(changes: readonly Change[], { wanted }: Versions): string[] {
+  const keysIn = (phase: PhaseName): string[] =>
+    changes
+      .filter((change) => tasksOf([change], []).some((task) => task.phase === phase))
+      .map(({ resource }) => keyOf(resource));
+  const subjects = (phase: PhaseName): string[] =>
+    hostList(
+      keysIn(phase)
+        // A hook's key begins with its server's name, and a check is for the whole lab.
+        .map((key) => (phase === 'deregistration' ? key.replace(/^[^/]+\//, '') : key))
+        .filter((key) => phase !== 'enrolment' || key in wanted.hosts),
+    );
+  const hasHosts = changes.some(({ resource }) => isHost(resource));
+  const hasRecords = changes.some(({ resource }) => resource.resource_name === 'records');
+  return [
+    ...section('DNS', hasRecords && !hasHosts ? ["bring the hosts' records up to date"] : []),
+    ...STEP_LABELS.flatMap(([phase, label]) => section(label, subjects(phase))),
+    ...section('Verify', keysIn('verification').length > 0 ? ['the whole lab'] : []),
+  ];
+}
+
+function containerGroupLines(changes: readonly Change[]): string[] {
+  const parts = changes.filter(({ resource }) => phaseOf(resource) === 'container groups');
+  const namespaces = new Map(
+    parts
+      .filter(({ resource }) => isNamespace(resource))
+      .map(({ resource, action }) => [keyOf(resource), action]),
+  );
+  const tenants = uniq(parts.map(({ resource }) => keyOf(resource).split('/')[0] ?? ''));
+  return describeNamespaces(new Map(tenants.map((name) => [name, namespaces.get(name) ?? 'update'])));
+}
+
+/** Takes an action for each tenant. */
+export function describeNamespaces(actions: ReadonlyMap<string, string>): string[] {
+  return Object.entries(VERBS)
+    .map(([action, verb]) =>
+      inRuns([...actions.keys()].filter((name) => actions.get(name) === action).sort(byName)).map(
+        (name, index) => (index === 0 ? `${verb} ${name}` : name),
+      ),
+    )
+    .filter((items) => items.length > 0)
+    .flatMap((items, index) => section(index === 0 ? 'Container groups' : '', items));
+}
+
+/** `after` is left out in a destroy. */
+export function describeCost(before: Plan | undefined, after: Plan | undefined): string[] {
+  const costs = [before, after].map((plan) => plan && estimateCost(plan));
+  const [old = 0, now = 0] = costs.map((cost) => cost?.monthly);
+  const unknown = uniq(
+    compact(costs).flatMap(({ notPriced, licences }) => [
+      ...notPriced.map(({ size }) => size),
+      ...Object.keys(licences).map((label) => `${label} licences`),
+    ]),
+  );
+  if (!before && !after) return [];
+  const trend = old === now ? 'as before' : `${now > old ? 'up' : 'down'} ${dollars(Math.abs(now - old))}`;
+  const note = unknown.length > 0 ? [`not counting ${unknown.join(', ')}`] : [];
+  if (!after) return section('Cost', [`saves about ${dollars(old)} a month`, ...note]);
+  return section('Cost', [`about ${dollars(now)} a month`, ...(before ? [trend] : []), ...note]);
+}

@@ -1,0 +1,216 @@
+import { rmSync } from 'node:fs';
+import { totalmem } from 'node:os';
+import { compact, mapValues, pickBy, uniq } from 'es-toolkit';
+import { HoplabError, InputError } from '../../base/errors';
+import { makePrivateFolder } from '../../base/private-files';
+import { describeItem } from '../../lab/findings/candidates';
+import { labFromState } from '../../lab/state/lab';
+import { usersStack } from '../../lab/state/noted-stacks';
+import { savedPlansFolder } from '../../lab/state/secret-files';
+import { findSettings } from '../../lab/state/settings';
+import { cdktfCommand, labCommand } from '../../lab/state/stacks';
+import { forgetUnfinishedRun, noteUnfinishedRun } from '../../lab/state/unfinished-run';
+import { buildPlan } from '../../model/plan';
+import { PARALLELISM_VARIABLE, parallelismFor } from '../../model/plan/parallelism';
+import type { Plan } from '../../model/plan/types';
+import type { AppStack } from './app';
+import { awaitsCluster, checkLab, checkServers, checkTools } from './checks';
+import { chooseStacks } from './choose-stacks';
+import { describeChanges, describeCost, describeNamespaces, section } from './describe';
+import { showProgress } from './display';
+import { explainFailure } from './failure';
+import { findLeftovers, removeLeftovers } from './leftovers';
+import { LogFile } from './log-file';
+import { tasksOf } from './phases';
+import { Progress } from './progress';
+import { foreseeNamespaces, isSurprise, planDeploy, planDestroy } from './proposal';
+import { type StackPlan, StackRun } from './stack-run';
+import { TerraformFailure } from './terraform-failure';
+import type { RunOptions, RunResult } from './types';
+
+interface Setting extends RunOptions {
+  readonly env: NodeJS.ProcessEnv;
+  readonly signal: AbortSignal;
+  readonly startedAt: number;
+}
+
+/** One deploy or destroy, from its checks to its last apply. */
+export class LabRun {
+  private readonly plan: Plan;
+  private readonly log: LogFile;
+  private readonly outputs: Record<string, unknown> = {};
+  private deployed?: Plan;
+  private hasChanged = false;
+
+  constructor(
+    private readonly lab: string,
+    private readonly setting: Setting,
+  ) {
+    this.plan = buildPlan(findSettings(lab));
+    this.log = new LogFile(lab, setting.action);
+  }
+
+  async carryOut(appStacks: readonly AppStack[]): Promise<RunResult> {
+    const { lab, plan, log, setting } = this;
+    const { action, env, signal } = setting;
+    const isClusterLeftOut = action === 'deploy' && (await awaitsCluster(plan));
+    const stacks = chooseStacks(appStacks, lab, action, isClusterLeftOut ? 'lab' : setting.part);
+    for (const warning of stacks.flatMap(({ warnings }) => warnings)) console.error(`Warning: ${warning}`);
+    const parallelism = parallelismOf(plan);
+    const [{ state, account }] = await this.unlessStopped(
+      Promise.all([checkLab(plan, action), checkTools(plan)]),
+    );
+    this.deployed = labFromState(state)?.manifest.plan;
+
+    const planFolder = savedPlansFolder(lab);
+    makePrivateFolder(planFolder);
+    const runs = stacks.map((stack) => new StackRun(stack, { env, signal, log, planFolder, parallelism }));
+    try {
+      console.error(`Planning the ${action} of ${lab}. Terraform's full log goes to ${log.path}`);
+      await this.planAndApply(runs, account);
+    } catch (error) {
+      throw this.explained(error);
+    } finally {
+      for (const run of runs) run.dropPlan();
+    }
+    forgetUnfinishedRun(lab);
+    // Any plan that a killed run has left there is out of date now.
+    if (this.hasChanged) rmSync(planFolder, { recursive: true, force: true });
+    if (action === 'destroy') this.tidy(stacks);
+    const { hasChanged, outputs } = this;
+    return { plan, hasChanged, outputs, awaitsCluster: isClusterLeftOut, ms: Date.now() - setting.startedAt };
+  }
+
+  private async planAndApply(runs: readonly StackRun[], account: string): Promise<void> {
+    const { lab, plan, deployed } = this;
+    const { action, signal, replace = [] } = this.setting;
+    const flags = replace.map((id) => `-replace=aws_instance.hosts["${id}"]`);
+    const isLikelyDone = deployed !== undefined && flags.length === 0;
+    const plans = await (action === 'deploy'
+      ? planDeploy(runs, { flags, signal, isLikelyDone })
+      : planDestroy(runs));
+    const leftovers = await this.unlessStopped(findLeftovers(plan));
+    if (leftovers.length === 0 && !plans.some(({ hasWork }) => hasWork)) return;
+
+    const changes = plans.flatMap((each) => each.changes);
+    if (action === 'destroy' && usersStack(lab) && changes.some(({ isOwn }) => !isOwn))
+      throw new InputError(
+        `${lab} shares its stack with resources of your own, so nothing was removed. To destroy them all, run: ${cdktfCommand('destroy', lab)}`,
+      );
+    const logged = Promise.all(runs.filter((_, index) => plans[index]?.hasWork).map((run) => run.logPlan()));
+    try {
+      if (action === 'deploy') await this.unlessStopped(checkServers(plan));
+      const foreseen = plans.length < runs.length ? await foreseeNamespaces(plan) : new Map<string, string>();
+      await this.propose(
+        `Plan for ${lab}, in ${plan.region} of the account ${account}:`,
+        `${action === 'deploy' ? 'Deploy' : 'Destroy'} ${lab}?`,
+        [
+          ...section(
+            'Left by a kill',
+            leftovers.map((each, index) => `${index === 0 ? 'remove the ' : ''}${describeItem(each)}`),
+          ),
+          ...describeChanges(changes, { deployed, wanted: plan }),
+          ...describeNamespaces(foreseen),
+        ],
+        describeCost(deployed, action === 'deploy' ? plan : undefined),
+      );
+
+      this.hasChanged = true;
+      noteUnfinishedRun(lab);
+      await removeLeftovers(plan, leftovers);
+      for (const [index, run] of runs.entries()) {
+        await this.apply(run, plans[index] ?? (await this.planLater(run, foreseen)));
+        await logged;
+        run.dropPlan();
+      }
+    } finally {
+      await logged;
+    }
+  }
+
+  /** A stack that can be planned only once those before it are applied. */
+  private async planLater(run: StackRun, foreseen: ReadonlyMap<string, string>): Promise<StackPlan> {
+    const planned = await run.plan([]);
+    if (planned.hasWork) await run.logPlan();
+    if (planned.changes.some((change) => isSurprise(change, foreseen))) {
+      const { name } = run.stack;
+      const lines = describeChanges(planned.changes, { deployed: this.deployed, wanted: this.plan });
+      await this.propose(`Plan for ${name}, which could not be made before:`, `Deploy ${name}?`, lines);
+    }
+    return planned;
+  }
+
+  private async propose(
+    heading: string,
+    question: string,
+    lines: readonly string[],
+    cost: readonly string[] = [],
+  ): Promise<void> {
+    const { show, approve, signal } = this.setting;
+    const body = lines.length > 0 ? lines : ['  Only what the state records changes. The log says what.'];
+    show([heading, ...body, ...cost].join('\n'));
+    await approve?.(question, signal);
+    signal.throwIfAborted();
+  }
+
+  private async apply(run: StackRun, { hasWork, changes }: StackPlan): Promise<void> {
+    if (!hasWork) return;
+    const { action, signal, startedAt } = this.setting;
+    const tenants = uniq(compact([this.plan, this.deployed]).flatMap((each) => Object.keys(each.tenants)));
+    const display = showProgress(new Progress(tasksOf(changes, tenants), action), startedAt);
+    const onStop = (): void => display.say('Stopping. Terraform is saving its state and releasing its lock.');
+    signal.addEventListener('abort', onStop);
+    try {
+      await run.apply((event) => {
+        display.take(event);
+        const shown = pickBy(event.outputs ?? {}, ({ sensitive }) => !sensitive);
+        Object.assign(
+          this.outputs,
+          mapValues(shown, (output) => output?.value),
+        );
+      });
+    } finally {
+      signal.removeEventListener('abort', onStop);
+      display.close();
+    }
+  }
+
+  private explained(error: unknown): unknown {
+    const { action, signal } = this.setting;
+    const again = labCommand(action, this.lab);
+    if (signal.aborted && this.hasChanged)
+      return new HoplabError(`The ${action} of ${this.lab} was stopped. To finish it, run: ${again}`);
+    if (!(error instanceof TerraformFailure)) return error;
+    const outcome = this.hasChanged ? 'What it has finished is recorded' : 'Nothing was changed';
+    const heading = `The ${action} of ${this.lab} failed. ${outcome}, and Terraform's full log is in ${this.log.path}`;
+    return new HoplabError([heading, ...explainFailure(error, this.plan, again)].join('\n'));
+  }
+
+  /** The stack folders of a branch's lab would pile up, and every hook reads them all. */
+  private tidy(stacks: readonly AppStack[]): void {
+    if (!this.lab.includes('--') || usersStack(this.lab)) return;
+    for (const { name, folder } of stacks)
+      if (name.startsWith(`${this.lab.replace('--', '_')}_`))
+        rmSync(folder, { recursive: true, force: true });
+  }
+
+  /** For a wait that changes nothing, and so can be given up. */
+  private unlessStopped<T>(work: Promise<T>): Promise<T> {
+    const { signal } = this.setting;
+    return new Promise((resolve, reject) => {
+      work.then(resolve, reject);
+      signal.throwIfAborted();
+      signal.addEventListener('abort', () => reject(signal.reason as Error));
+    });
+  }
+}
+
+function parallelismOf(plan: Plan): number {
+  const typed = process.env[PARALLELISM_VARIABLE]?.trim();
+  // In a container, the limit may be far below the machine's memory.
+  if (!typed) return parallelismFor(plan, Math.min(totalmem(), process.constrainedMemory() || Infinity));
+  if (/^[1-9]\d{0,3}$/.test(typed)) return Number(typed);
+  throw new InputError(
+    `${PARALLELISM_VARIABLE} is "${typed}". Set it to a whole number from 1 to 9999, or unset it.`,
+  );
+}

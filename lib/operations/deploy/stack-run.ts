@@ -1,0 +1,159 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { TerraformEvent } from '../../clients/terraform/events';
+import { type RequiredProviders, withProviderCache } from '../../clients/terraform/provider-cache';
+import { runTerraform, type TerraformCall } from '../../clients/terraform/run';
+import { SAVED_PLAN_VARIABLE, type SavedPlan } from '../../model/steps/variables';
+import { STATE_NAMES } from '../../model/stored/state-names';
+import type { AppStack } from './app';
+import type { LogFile } from './log-file';
+import { TerraformFailure } from './terraform-failure';
+import { type Change, VERBS } from './types';
+
+export interface RunContext {
+  readonly env: NodeJS.ProcessEnv;
+  readonly signal: AbortSignal;
+  readonly log: LogFile;
+  /** A private folder, since a saved plan holds the lab's keys. */
+  readonly planFolder: string;
+  readonly parallelism: number;
+}
+
+export interface StackPlan {
+  /** A plan may have work, such as new outputs, and yet no changes. */
+  readonly hasWork: boolean;
+  readonly changes: readonly Change[];
+}
+
+type Blocks = Readonly<
+  Record<
+    string,
+    Readonly<Record<string, { readonly '//'?: { readonly metadata?: { readonly path: string } } }>>
+  >
+>;
+
+interface StackConfig {
+  readonly resource?: Blocks;
+  readonly data?: Blocks;
+  readonly terraform?: { readonly required_providers?: RequiredProviders };
+}
+
+interface CallOptions extends Partial<Omit<TerraformCall, 'folder'>> {
+  /** The exit codes that are no failure. @default 0 alone */
+  readonly success?: readonly number[];
+}
+
+const WANTS_INIT = /\b(terraform|tofu) init\b/;
+const WANTS_UPGRADE = /\binit\s+-upgrade\b/;
+
+/** Terraform in one stack's folder. What it applies is the very plan that it made. */
+export class StackRun {
+  private readonly config: StackConfig;
+  private planFile = '';
+
+  constructor(
+    readonly stack: AppStack,
+    private readonly context: RunContext,
+  ) {
+    this.config = JSON.parse(readFileSync(join(stack.folder, 'cdk.tf.json'), 'utf8')) as StackConfig;
+  }
+
+  /** Terraform says when a folder that was set up needs `init` again, so most runs do without. */
+  async plan(flags: readonly string[], signal = this.context.signal): Promise<StackPlan> {
+    const { folder } = this.stack;
+    if (existsSync(join(folder, this.context.env.TF_DATA_DIR || '.terraform'))) {
+      const plan = await this.makePlan(flags, signal).catch(unlessItSays(WANTS_INIT));
+      if (plan) return plan;
+    }
+    await withProviderCache(folder, this.config.terraform?.required_providers ?? {}, async (env) => {
+      const init = (...more: string[]): Promise<number> =>
+        this.run(['init', '-input=false', '-no-color', ...more], { signal, env });
+      return (await init().catch(unlessItSays(WANTS_UPGRADE))) ?? init('-upgrade');
+    });
+    return this.makePlan(flags, signal);
+  }
+
+  /** Puts the plan in the log with every attribute, as Terraform words it. */
+  async logPlan(): Promise<void> {
+    // In one piece, since an apply may be writing to the log meanwhile.
+    const lines: string[] = [];
+    const { folder, name } = this.stack;
+    const call = {
+      ...this.context,
+      folder,
+      onEvent: (event: TerraformEvent) => lines.push(event['@message']),
+    };
+    await runTerraform(['show', '-no-color', this.planFile], call).catch(() => undefined);
+    this.context.log.write(name, { type: 'text', '@message': lines.join('\n') });
+  }
+
+  async apply(onEvent: (event: TerraformEvent) => void): Promise<void> {
+    await this.run(['apply', ...this.commonFlags(), this.planFile], { onEvent });
+  }
+
+  dropPlan(): void {
+    if (this.planFile) rmSync(this.planFile, { force: true });
+  }
+
+  private async makePlan(flags: readonly string[], signal: AbortSignal): Promise<StackPlan> {
+    this.dropPlan();
+    this.planFile = join(this.context.planFolder, `${randomUUID()}.tfplan`);
+    const changes: Change[] = [];
+    const onEvent = ({ type, change }: TerraformEvent): void => {
+      if (type === 'planned_change' && change && change.action in VERBS)
+        changes.push({ ...change, isOwn: this.isOwn(change.resource) });
+    };
+    const args = ['plan', ...this.commonFlags(), '-detailed-exitcode', `-out=${this.planFile}`, ...flags];
+    return { hasWork: (await this.run(args, { signal, onEvent, success: [0, 2] })) === 2, changes };
+  }
+
+  private commonFlags(): string[] {
+    return ['-json', '-input=false', `-parallelism=${this.context.parallelism}`];
+  }
+
+  /** A lab's blocks lie under the construct that also holds its `StateCheck`. */
+  private isOwn({ module, resource_type: type, resource_name: name }: Change['resource']): boolean {
+    const { data, resource } = this.config;
+    const root = data?.external?.[STATE_NAMES.stateCheck]?.['//']?.metadata?.path.replace(
+      /[^/]+\/[^/]+$/,
+      '',
+    );
+    return (
+      !module &&
+      root !== undefined &&
+      (resource?.[type]?.[name]?.['//']?.metadata?.path ?? '').startsWith(root)
+    );
+  }
+
+  private async run(
+    args: readonly string[],
+    { signal = this.context.signal, env, success = [0], onEvent }: CallOptions = {},
+  ): Promise<number> {
+    const { name, folder } = this.stack;
+    const saved: SavedPlan = { file: this.planFile, pid: process.pid };
+    const failure = new TerraformFailure(name, args[0] ?? '');
+    this.context.log.write(name, { type: 'text', '@message': `Running: ${args.join(' ')}` });
+    const code = await runTerraform(args, {
+      folder,
+      signal,
+      env: { ...this.context.env, ...env, [SAVED_PLAN_VARIABLE]: JSON.stringify(saved) },
+      onEvent: (event) => {
+        this.context.log.write(name, event);
+        failure.note(event);
+        onEvent?.(event);
+      },
+    });
+    signal.throwIfAborted();
+    if (code === null || !success.includes(code)) throw failure;
+    return code;
+  }
+}
+
+/** For `catch`. */
+function unlessItSays(pattern: RegExp): (error: unknown) => undefined {
+  return (error) => {
+    if (error instanceof TerraformFailure && error.says(pattern)) return undefined;
+    throw error;
+  };
+}
