@@ -1,7 +1,5 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { APP, type Comparison, hoplab, inScratchFolder } from './compare';
-import { writeLabs } from './labs';
+import { writeLabs, writeProjectFile } from './labs';
 
 const ROUNDS = 3;
 const CDKTF = require.resolve('cdktf-cli/bundle/bin/cdktf');
@@ -20,11 +18,7 @@ function deploySeconds(jumphosts: number): Promise<number> {
   return inScratchFolder((project) => {
     const tenants = { a: { slot: 1, jumphosts, nodes: { web1: {} } } };
     writeLabs(project, { lab: { region: 'us-east-1', allowFrom: '198.51.100.7', tenants } });
-    const app = ['node', ...APP.map((path) => JSON.stringify(path))].join(' ');
-    writeFileSync(
-      join(project, 'cdktf.json'),
-      JSON.stringify({ language: 'typescript', app, projectId: 'bench', sendCrashReports: 'false' }),
-    );
+    writeProjectFile(project, APP);
     hoplab(['sandbox', 'up', '--no-puppet', '--no-pods'], { stdio: 'pipe' });
     try {
       const started = performance.now();

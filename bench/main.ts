@@ -1,7 +1,9 @@
 import { InputError, reportError } from '../lib/base/errors';
 import { benchCertificates } from './certificates';
 import { type Comparison, formatComparison } from './compare';
+import { benchDemo } from './demo';
 import { benchDeploy } from './deploy';
+import { benchHosts } from './hosts';
 import { benchJobs } from './jobs';
 import { benchPlan } from './plan';
 import { benchStart } from './start';
@@ -12,6 +14,8 @@ const BENCHMARKS = new Map<string, () => Promise<Comparison | Comparison[]>>([
   ['start', benchStart],
   ['synthesis', benchSynthesis],
   ['deploy', benchDeploy],
+  ['hosts', benchHosts],
+  ['demo', benchDemo],
   ['certificates', benchCertificates],
   ['plan', benchPlan],
   ['jobs', benchJobs],

@@ -1,27 +1,15 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { APP, compare, type Comparison, hoplab, inScratchFolder, NODES } from './compare';
-import { writeLabs } from './labs';
+import { unbootedLab, withoutSteps, writeLabs } from './labs';
 
-const nodes = Object.fromEntries(Array.from({ length: NODES }, (_, n) => [`node${n}`, {}]));
-const machine = { image: 'debian-12' };
-
-// The sandbox does not boot Debian 12, so no guest competes for the processor.
-const WITHOUT = {
-  region: 'us-east-1',
-  allowFrom: '198.51.100.7',
-  defaults: machine,
-  proxy: machine,
-  puppet: { server: 'puppet.example.com' },
-  tenants: { a: { slot: 1, jumphosts: [machine], nodes } },
-};
+const WITHOUT = { ...unbootedLab({ tenants: 1, nodes: NODES }), puppet: { server: 'puppet.example.com' } };
 const WITH = {
   ...WITHOUT,
   octopus: { url: 'https://octopus.example.com', environments: 'Test', roles: 'lab' },
 };
 
 // A plan runs no provisioner, so the state to plan against can be made without them.
-const NO_OP = { provisioner: [{ 'local-exec': { command: 'true' } }] };
 const STEPS = [
   'check_outside_servers',
   'configure_exit',
@@ -30,7 +18,6 @@ const STEPS = [
   'enrol',
   'verify',
 ];
-const OVERRIDE = { resource: { terraform_data: Object.fromEntries(STEPS.map((step) => [step, NO_OP])) } };
 
 /** `terraform plan` with no changes, in the sandbox, for the same lab with and without certificates. */
 export function benchPlan(): Promise<Comparison> {
@@ -40,7 +27,7 @@ export function benchPlan(): Promise<Comparison> {
     const terraform = (lab: string, args: string): string => `terraform -chdir=out/stacks/${lab}_lab ${args}`;
 
     writeLabs(project, { with: WITH, without: WITHOUT });
-    writeFileSync(join(project, 'override.tf.json'), JSON.stringify(OVERRIDE));
+    writeFileSync(join(project, 'override.tf.json'), withoutSteps(STEPS));
     hoplab(['sandbox', 'up', '--no-puppet', '--no-pods']);
     try {
       exec('CDKTF_OUTDIR=out node "$@"');
