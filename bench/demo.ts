@@ -5,7 +5,7 @@ import { RELEASE, releaseFolder } from './release';
 
 /** Each side in its own sandbox, with all that it downloads or builds already there. */
 export async function benchDemo(): Promise<Comparison> {
-  const folders = [PACKAGE_ROOT, releaseFolder()] as const;
+  const folders = [PACKAGE_ROOT, await releaseFolder()] as const;
   const run = (cwd: string, command: string): string =>
     execFileSync('sh', ['-c', `${command} 2>&1`], { cwd, encoding: 'utf8', maxBuffer: 2 ** 28 });
   for (const folder of folders) run(folder, 'node scripts/hoplab.js sandbox setup && npx cdktf synth');

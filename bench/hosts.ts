@@ -15,7 +15,7 @@ type Run = (...command: string[]) => number;
 
 /** The real provider against the sandbox's AWS API. The hosts do not boot, so the steps that would log in do nothing. */
 export async function benchHosts(): Promise<Comparison[]> {
-  const release = releaseFolder();
+  const release = await releaseFolder();
   const releaseApp = ['scripts/start.js', 'main.ts'].map((path) => join(release, path));
   const cdktf = join(release, 'node_modules/.bin/cdktf');
   const before = await inNewSandbox(FIFTY, releaseApp, (run) => ({

@@ -1,20 +1,24 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { PACKAGE_ROOT, packagePath } from '../lib/base/package-files';
+import { mkdirSync } from 'node:fs';
+import { PACKAGE_ROOT } from '../lib/base/package-files';
+import { run } from '../sandbox/run';
+import { type Artifact, artifactDir, ensureBuilt } from '../sandbox/setup/cache';
+import { DOWNLOAD_TIMEOUT_MS } from '../sandbox/setup/host';
 
 /** Release 0.1.0, which deploys with cdktf alone. */
 export const RELEASE = 'b85c6aa';
 
-/** A checkout of the release with its own packages, from this checkout's history. It is kept for the next run. */
-export function releaseFolder(): string {
-  const folder = packagePath(join('.hoplab', 'bench', RELEASE));
-  const complete = `${folder}.complete`;
-  if (existsSync(complete)) return folder;
-  rmSync(folder, { recursive: true, force: true });
-  mkdirSync(folder, { recursive: true });
-  execFileSync('sh', ['-c', 'git archive "$0" | tar -x -C "$1"', RELEASE, folder], { cwd: PACKAGE_ROOT });
-  execFileSync('npm', ['run', 'predemo'], { cwd: folder, stdio: ['ignore', 2, 2] });
-  writeFileSync(complete, '');
-  return folder;
+const checkout: Artifact = {
+  name: 'release',
+  description: `the commit ${RELEASE} of this checkout's history, with its own npm packages`,
+  recipe: RELEASE,
+  async build(dir) {
+    mkdirSync(dir);
+    const script = 'git -C "$0" archive "$1" | tar -x -C "$2" && cd "$2" && npm run predemo';
+    await run('sh', ['-c', script, PACKAGE_ROOT, RELEASE, dir], { timeoutMs: DOWNLOAD_TIMEOUT_MS });
+  },
+};
+
+export async function releaseFolder(): Promise<string> {
+  await ensureBuilt(checkout);
+  return artifactDir(checkout);
 }
