@@ -5,7 +5,7 @@ import { mapValues } from 'es-toolkit';
 import type { RecordsInput, ZoneInput } from '../lib/model/steps/inputs';
 import { REGISTRATION_VARIABLE } from '../lib/model/steps/variables';
 import { zoneComment } from '../lib/model/stored/resource-names';
-import { STATE_NAMES } from '../lib/model/stored/state-names';
+import { FORMER_RECORDS, STATE_NAMES } from '../lib/model/stored/state-names';
 import { addBlock, addressOf, expr, literal, local } from './hcl';
 import { hookProvisioner } from './hook-command';
 import type { WithHosts } from './lab-hosts';
@@ -17,7 +17,7 @@ import type { TerraformData } from './terraform-data';
 
 export type PrivateDnsProps = WithPlan & WithNetwork & WithHosts;
 
-/** A name for every host, seen only inside the VPC. Records of your own in the zone are left alone. */
+/** A name for every host, seen only inside the VPC. A deploy leaves records of your own in the zone alone. */
 export class PrivateDns extends Construct {
   readonly zone: Route53Zone;
   /** The step that writes all the hosts' records in one call. */
@@ -33,7 +33,12 @@ export class PrivateDns extends Construct {
       lifecycle: network.tiedToVpc(),
     });
     // On the zone itself, so that it also runs for a state that has never had the step.
-    const zoneInput = JSON.stringify({ ...access, zoneId: expr('self.zone_id') } satisfies ZoneInput);
+    const zoneInput = JSON.stringify({
+      ...access,
+      zoneId: expr('self.zone_id'),
+      zone: expr('self.name'),
+      hosts: Object.keys(plan.hosts),
+    } satisfies ZoneInput);
     this.zone.addOverride('provisioner', [
       hookProvisioner(this, 'remove-records', {
         when: 'destroy',
@@ -66,9 +71,9 @@ export class PrivateDns extends Construct {
   }
 }
 
-/** State format 1 has a resource for each record. Terraform forgets those, and the step takes the records as they are. */
+/** Terraform forgets the resources that an older state has for the records, and the step takes the records as they are. */
 class RecordsHandover extends TerraformElement {
   override toTerraform(): object {
-    return { removed: [{ from: 'aws_route53_record.records', lifecycle: { destroy: false } }] };
+    return { removed: [{ from: FORMER_RECORDS, lifecycle: { destroy: false } }] };
   }
 }

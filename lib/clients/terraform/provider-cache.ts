@@ -7,6 +7,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { uniqBy } from 'es-toolkit';
 import { lock } from 'proper-lockfile';
+import { NotYet, poll } from '../../base/polling';
 import { type LockedProvider, lockedProviders, writeLockFile } from './lock-file';
 
 /** As in a stack's JSON. */
@@ -15,23 +16,21 @@ export type RequiredProviders = Readonly<
 >;
 
 /** Long enough for another run's download of the AWS provider. */
-const WAIT_SECONDS = 900;
+const WAIT_MS = 900_000;
+const PAUSE_MS = 250;
+const NOTICE_AFTER_MS = 10_000;
 
 /** Runs a `terraform init` of `folder`, which gets further variables. Runs take turns, as the cache is not safe to share. */
 export async function withProviderCache<T>(
   folder: string,
   required: RequiredProviders,
+  signal: AbortSignal,
   init: (variables: NodeJS.ProcessEnv) => Promise<T>,
 ): Promise<T> {
   const cache = cacheFolder();
   if (!cache) return init({});
   mkdirSync(cache, { recursive: true });
-  const release = await lock(cache, {
-    lockfilePath: join(cache, '.in-use'),
-    retries: { retries: WAIT_SECONDS * 4, factor: 1, minTimeout: 250 },
-    // Such as after the machine has slept. The checksums still guard what is installed.
-    onCompromised: () => undefined,
-  });
+  const release = await takeTurn(cache, signal);
   try {
     const known = lockedProviders(cache);
     const fitting = known.filter((each) => isRequired(each, required));
@@ -48,6 +47,22 @@ export async function withProviderCache<T>(
   } finally {
     await release().catch(() => undefined);
   }
+}
+
+function takeTurn(cache: string, signal: AbortSignal): Promise<() => Promise<void>> {
+  const attempt = async (count: number): Promise<() => Promise<void>> => {
+    if (count === NOTICE_AFTER_MS / PAUSE_MS)
+      console.error(`Waiting for another run that is filling ${cache}.`);
+    // A lock is compromised after the machine has slept, for one. The checksums still guard what is installed.
+    return lock(cache, { lockfilePath: join(cache, '.in-use'), onCompromised: () => undefined }).catch(
+      (error: NodeJS.ErrnoException) => {
+        throw error.code === 'ELOCKED'
+          ? new NotYet(`Another run is still filling ${cache}. Wait for it, or end it.`)
+          : error;
+      },
+    );
+  };
+  return poll(WAIT_MS, attempt, { minTimeout: PAUSE_MS, signal });
 }
 
 /** The one that cdktf uses. */

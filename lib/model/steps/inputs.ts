@@ -25,7 +25,12 @@ export interface HostRecords {
   readonly addresses: Readonly<Record<string, string>>;
 }
 
-export type ZoneInput = AwsAccess & Pick<HostRecords, 'zoneId'>;
+export interface ZoneInput extends AwsAccess {
+  readonly zoneId: string;
+  readonly zone: string;
+  /** The ids of those in the file. Their names could exceed what a variable holds. */
+  readonly hosts: readonly string[];
+}
 
 export interface RecordsInput extends AwsAccess, HostRecords {
   /** See `hostNames` in `CheckResult`. */

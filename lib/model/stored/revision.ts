@@ -3,7 +3,7 @@
  * __tests__/lib/model/stored/revision.test.ts fails when one is out of date, and prints the new value.
  */
 export const SETUP_REVISION = '1b920306026b4861';
-export const ENROL_REVISION = '5d86296ae3868060';
+export const ENROL_REVISION = '72e3eeea5cb4e60a';
 
 /** Raise it when `syncTenant` does something new, so that the next deploy runs it although the lab is unchanged. */
 export const SYNC_REVISION = 2;

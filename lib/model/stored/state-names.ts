@@ -19,6 +19,9 @@ export const STATE_NAMES = {
   namespaces: 'namespaces',
 };
 
+/** State format 1 has a resource for each host's DNS record. */
+export const FORMER_RECORDS = 'aws_route53_record.records';
+
 export const VERIFIED_STEPS = [
   STATE_NAMES.records,
   'configure_exit',

@@ -49,7 +49,7 @@ export async function synthesizeApp(
   signal: AbortSignal,
 ): Promise<AppStack[]> {
   const { app, context, terraformModules = [] } = readProjectFile() ?? {};
-  if (!app)
+  if (typeof app !== 'string')
     throw new InputError(
       `There is no cdktf.json that names an "app" in ${process.cwd()}. Run this in the project's folder, or make a project with: npx hoplab init`,
     );
@@ -84,7 +84,15 @@ export async function synthesizeApp(
 }
 
 async function runApp(command: string, signal: AbortSignal, env: NodeJS.ProcessEnv): Promise<void> {
-  const child = spawn('sh', ['-c', `exec 2>&1\n${command}`], { env, stdio: ['ignore', 'pipe', 'ignore'] });
+  const child = spawn('sh', ['-c', `exec 2>&1\n${command}`], {
+    env,
+    stdio: ['ignore', 'pipe', 'ignore'],
+    detached: true,
+  });
+  // Its whole group, since a shell passes no signal on.
+  const stop = (): unknown => child.pid && process.kill(-child.pid, 'SIGKILL');
+  signal.addEventListener('abort', stop);
+  child.on('exit', () => signal.removeEventListener('abort', stop));
   const [printed, [code]] = await Promise.all([
     text(child.stdout),
     once(child, 'close') as Promise<[unknown]>,

@@ -1,28 +1,36 @@
 import { InputError } from '../../base/errors';
-import { stackPatterns } from '../../lab/state/stacks';
+import { usersStack } from '../../lab/state/noted-stacks';
+import { stackState } from '../../lab/state/stacks';
+import { splitLabName } from '../../model/plan/names';
 import type { AppStack } from './app';
 import type { LabAction } from './types';
 
-/** The stacks that cdktf would take for the lab, in the order in which to apply them. */
+const needs = (later: AppStack, earlier: AppStack): boolean => later.dependencies.includes(earlier.name);
+
+/** The lab's stacks, and those that `'<env>_*'` matches and that build on them, in the order in which to apply them. */
 export function chooseStacks(
   all: readonly AppStack[],
   lab: string,
   action: LabAction,
   part?: 'lab',
 ): AppStack[] {
-  const patterns = stackPatterns(lab, part);
-  const chosen = all.filter(({ name }) =>
-    patterns.some((each) => (each.endsWith('*') ? name.startsWith(each.slice(0, -1)) : name === each)),
-  );
+  const own = (part ? [part] : (['lab', 'cluster'] as const)).map((each) => stackState(lab, each).stack);
+  const prefix = `${splitLabName(lab).environment}_`;
+  const isChosen = (stack: AppStack): boolean =>
+    own.includes(stack.name) ||
+    (!part &&
+      !usersStack(lab) &&
+      stack.name.startsWith(prefix) &&
+      all.some((other) => needs(stack, other) && isChosen(other)));
+  const chosen = all.filter(isChosen);
   if (chosen.length === 0)
     throw new InputError(
       `The app in cdktf.json has no stack of the lab ${lab}. It must call synthesize(), or add the lab itself.`,
     );
-  const needs = (later: AppStack, earlier: AppStack): boolean => later.dependencies.includes(earlier.name);
   const tied = all.filter(
     (other) =>
       !chosen.includes(other) &&
-      chosen.some((own) => (action === 'deploy' ? needs(own, other) : needs(other, own))),
+      chosen.some((each) => (action === 'deploy' ? needs(each, other) : needs(other, each))),
   );
   if (tied.length > 0) {
     const names = (stacks: readonly AppStack[]): string => stacks.map(({ name }) => name).join(' ');

@@ -2,10 +2,12 @@
 import { compact, countBy, uniq } from 'es-toolkit';
 import { groupBy, inRuns } from '../../base/lists';
 import { WIDTH, wrap } from '../../base/wrap';
+import { describeItem } from '../../lab/findings/candidates';
 import type { Plan } from '../../model/plan/types';
 import { dollars, estimateCost } from '../cost/estimate';
 import { causeOf } from './causes';
-import { isHost, isNamespace, keyOf, type PhaseName, phaseOf, tasksOf } from './phases';
+import type { Leftover } from './leftovers';
+import { isHost, isNamespace, keyOf, leavesAwx, type PhaseName, phaseOf, tasksOf } from './phases';
 import { type Change, VERBS } from './types';
 
 export interface Versions {
@@ -30,6 +32,7 @@ const NOUNS: Readonly<Record<string, string>> = {
   aws_default_security_group: 'security group',
   aws_route53_resolver_firewall: 'DNS firewall part',
   aws_route53_resolver: 'DNS forwarding part',
+  aws_route53_record: 'DNS record',
   aws_route53_zone: 'DNS zone',
   aws_route: 'routing part',
   aws_eip: 'Elastic IP association',
@@ -46,7 +49,7 @@ const counted = (count: number, noun: string): string => `${count} ${noun}${coun
 export const byName = (a: string, b: string): number => a.localeCompare(b, 'en', { numeric: true });
 
 /** A labelled list, or no line if it is empty. */
-export function section(label: string, items: readonly string[], separator = ','): string[] {
+function section(label: string, items: readonly string[], separator = ','): string[] {
   const pieces = items.map((item, index) => (index < items.length - 1 ? item + separator : item));
   return wrap(pieces, WIDTH - LABEL_WIDTH - 2).map(
     (line, index) => `  ${(index === 0 ? label : '').padEnd(LABEL_WIDTH)}${line}`,
@@ -55,7 +58,7 @@ export function section(label: string, items: readonly string[], separator = ','
 
 export function describeChanges(changes: readonly Change[], versions: Versions): string[] {
   const own = changes.filter(({ isOwn }) => isOwn);
-  return [
+  const lines = [
     ...hostLines(
       own.filter(({ resource }) => isHost(resource)),
       versions,
@@ -69,6 +72,14 @@ export function describeChanges(changes: readonly Change[], versions: Versions):
       .sort()
       .flatMap((text, index) => section(index === 0 ? 'Other resources' : '', [text])),
   ];
+  return lines.length > 0 ? lines : section('State', ['record values that change nothing in the lab']);
+}
+
+export function describeLeftovers(leftovers: readonly Leftover[]): string[] {
+  return section(
+    'Not recorded',
+    leftovers.map((each, index) => `${index === 0 ? 'remove the ' : ''}${describeItem(each)}`),
+  );
 }
 
 function hostLines(changes: readonly Change[], { deployed, wanted }: Versions): string[] {
@@ -140,7 +151,11 @@ function containerGroupLines(changes: readonly Change[]): string[] {
       .map(({ resource, action }) => [keyOf(resource), action]),
   );
   const tenants = uniq(parts.map(({ resource }) => keyOf(resource).split('/')[0] ?? ''));
-  return describeNamespaces(new Map(tenants.map((name) => [name, namespaces.get(name) ?? 'update'])));
+  const leaving = parts.filter(leavesAwx).map(({ resource }) => keyOf(resource));
+  return [
+    ...describeNamespaces(new Map(tenants.map((name) => [name, namespaces.get(name) ?? 'update']))),
+    ...section('Remove from AWX', hostList(leaving.filter((name) => namespaces.get(name) !== 'delete'))),
+  ];
 }
 
 /** Takes an action for each tenant. */

@@ -28,7 +28,11 @@ const AWS_WRAPPING =
 /** For Terraform's and AWS's own errors. hoplab's steps bring their remedies along. */
 const remediesFor = (lab: string): readonly (readonly [RegExp, string])[] => [
   [/state lock/i, `wait for the other run. If it was killed, release the lock with: ${unlockCommand(lab)}`],
-  [/Saved plan is stale/, 'another run has changed the lab since this plan was made, so look at a new one'],
+  [/errored\.tfstate/, 'renew your credentials or your connection, and push that file as Terraform says'],
+  [
+    /Saved plan is stale|as a plan file/,
+    'another run has changed the lab since this plan was made, so look at a new one',
+  ],
   [/-migrate-state/, `move the state to its new place with: ${cdktfCommand('deploy', lab)} --migrate-state`],
   [/prevent_destroy/, 'take "protected: true" out of the file, deploy that alone, then make this change'],
   [/ExpiredToken|RequestExpired|InvalidClientTokenId|AuthFailure/, 'renew your AWS credentials'],
@@ -103,8 +107,8 @@ function faultOf(error: Diagnostic, failure: TerraformFailure, plan: Plan): Faul
 function linesOf({ summary, detail }: Diagnostic, output: readonly string[]): string[] {
   const marker = output.indexOf(STEP_FAILED);
   if (marker >= 0) {
-    // Verify prints its findings first, and then fails with their sum.
-    const findings = output.slice(0, marker).filter((_, index) => isPartOfFinding(output, index));
+    // Verify's findings and Puppet's errors come before the step's own message.
+    const findings = output.slice(0, marker).filter((_, index) => isPartOfCause(output, index));
     return [...findings, ...output.slice(marker + 1)];
   }
   const message = /^Error Message: ([^]*?)\s*^State: /m.exec(detail)?.[1]?.replace(`${STEP_FAILED}\n`, '');
@@ -115,8 +119,10 @@ function linesOf({ summary, detail }: Diagnostic, output: readonly string[]): st
     .filter((line) => line.trim());
 }
 
-function isPartOfFinding(output: readonly string[], index: number): boolean {
-  return /^FAIL /.test(output.slice(0, index + 1).findLast((line) => /^\S/.test(line)) ?? '');
+function isPartOfCause(output: readonly string[], index: number): boolean {
+  return /^(FAIL |\S+: puppet: Error)/.test(
+    output.slice(0, index + 1).findLast((line) => /^\S/.test(line)) ?? '',
+  );
 }
 
 /** `init` prints no JSON, and a Terraform that is killed prints nothing. */

@@ -1,9 +1,8 @@
 import { rmSync } from 'node:fs';
 import { totalmem } from 'node:os';
-import { compact, mapValues, pickBy, uniq } from 'es-toolkit';
+import { capitalize, compact, mapValues, pickBy, uniq } from 'es-toolkit';
 import { HoplabError, InputError } from '../../base/errors';
 import { makePrivateFolder } from '../../base/private-files';
-import { describeItem } from '../../lab/findings/candidates';
 import { labFromState } from '../../lab/state/lab';
 import { usersStack } from '../../lab/state/noted-stacks';
 import { savedPlansFolder } from '../../lab/state/secret-files';
@@ -16,7 +15,7 @@ import type { Plan } from '../../model/plan/types';
 import type { AppStack } from './app';
 import { awaitsCluster, checkLab, checkServers, checkTools } from './checks';
 import { chooseStacks } from './choose-stacks';
-import { describeChanges, describeCost, describeNamespaces, section } from './describe';
+import { describeChanges, describeCost, describeLeftovers, describeNamespaces } from './describe';
 import { showProgress } from './display';
 import { explainFailure } from './failure';
 import { findLeftovers, removeLeftovers } from './leftovers';
@@ -41,6 +40,7 @@ export class LabRun {
   private readonly outputs: Record<string, unknown> = {};
   private deployed?: Plan;
   private hasChanged = false;
+  private mayHaveLeftovers = false;
 
   constructor(
     private readonly lab: string,
@@ -66,14 +66,14 @@ export class LabRun {
     makePrivateFolder(planFolder);
     const runs = stacks.map((stack) => new StackRun(stack, { env, signal, log, planFolder, parallelism }));
     try {
-      console.error(`Planning the ${action} of ${lab}. Terraform's full log goes to ${log.path}`);
+      console.error(`Planning ${lab}. Terraform's full log goes to ${log.path}`);
       await this.planAndApply(runs, account);
     } catch (error) {
       throw this.explained(error);
     } finally {
-      for (const run of runs) run.dropPlan();
+      await Promise.all(runs.map((run) => run.dropPlan()));
     }
-    forgetUnfinishedRun(lab);
+    if (!this.mayHaveLeftovers) forgetUnfinishedRun(lab);
     // Any plan that a killed run has left there is out of date now.
     if (this.hasChanged) rmSync(planFolder, { recursive: true, force: true });
     if (action === 'destroy') this.tidy(stacks);
@@ -83,13 +83,11 @@ export class LabRun {
 
   private async planAndApply(runs: readonly StackRun[], account: string): Promise<void> {
     const { lab, plan, deployed } = this;
-    const { action, signal, replace = [] } = this.setting;
-    const flags = replace.map((id) => `-replace=aws_instance.hosts["${id}"]`);
-    const isLikelyDone = deployed !== undefined && flags.length === 0;
-    const plans = await (action === 'deploy'
-      ? planDeploy(runs, { flags, signal, isLikelyDone })
-      : planDestroy(runs));
-    const leftovers = await this.unlessStopped(findLeftovers(plan));
+    const { action } = this.setting;
+    const plans = await (action === 'deploy' ? this.planDeploy(runs) : planDestroy(runs));
+    const found = await this.unlessStopped(findLeftovers(plan));
+    const leftovers = found ?? [];
+    this.mayHaveLeftovers = !found;
     if (leftovers.length === 0 && !plans.some(({ hasWork }) => hasWork)) return;
 
     const changes = plans.flatMap((each) => each.changes);
@@ -97,59 +95,52 @@ export class LabRun {
       throw new InputError(
         `${lab} shares its stack with resources of your own, so nothing was removed. To destroy them all, run: ${cdktfCommand('destroy', lab)}`,
       );
-    const logged = Promise.all(runs.filter((_, index) => plans[index]?.hasWork).map((run) => run.logPlan()));
-    try {
-      if (action === 'deploy') await this.unlessStopped(checkServers(plan));
-      const foreseen = plans.length < runs.length ? await foreseeNamespaces(plan) : new Map<string, string>();
-      await this.propose(
-        `Plan for ${lab}, in ${plan.region} of the account ${account}:`,
-        `${action === 'deploy' ? 'Deploy' : 'Destroy'} ${lab}?`,
-        [
-          ...section(
-            'Left by a kill',
-            leftovers.map((each, index) => `${index === 0 ? 'remove the ' : ''}${describeItem(each)}`),
-          ),
-          ...describeChanges(changes, { deployed, wanted: plan }),
-          ...describeNamespaces(foreseen),
-        ],
-        describeCost(deployed, action === 'deploy' ? plan : undefined),
-      );
+    for (const [index, run] of runs.entries()) if (plans[index]?.hasWork) run.logPlan();
+    const foreseen = plans.length < runs.length ? await foreseeNamespaces(plan) : new Map<string, string>();
+    await this.propose(lab, `Plan for ${lab}, in ${plan.region} of the account ${account}:`, [
+      ...describeLeftovers(leftovers),
+      ...describeChanges(changes, { deployed, wanted: plan }),
+      ...describeNamespaces(foreseen),
+      ...describeCost(deployed, action === 'deploy' ? plan : undefined),
+    ]);
 
-      this.hasChanged = true;
-      noteUnfinishedRun(lab);
-      await removeLeftovers(plan, leftovers);
-      for (const [index, run] of runs.entries()) {
-        await this.apply(run, plans[index] ?? (await this.planLater(run, foreseen)));
-        await logged;
-        run.dropPlan();
-      }
-    } finally {
-      await logged;
+    this.hasChanged = true;
+    noteUnfinishedRun(lab);
+    await removeLeftovers(plan, leftovers);
+    for (const [index, run] of runs.entries()) {
+      await this.apply(run, plans[index] ?? (await this.planLater(run, foreseen)));
+      await run.dropPlan();
     }
+  }
+
+  /** It calls the servers only if there is work. A new lab has some for sure, so then it does so while Terraform plans. */
+  private async planDeploy(runs: readonly StackRun[]): Promise<StackPlan[]> {
+    const { signal, replace = [] } = this.setting;
+    const flags = replace.map((id) => `-replace=aws_instance.hosts["${id}"]`);
+    const isLikelyDone = this.deployed !== undefined && flags.length === 0;
+    const early = isLikelyDone ? undefined : checkServers(this.plan);
+    void early?.catch(() => undefined);
+    const plans = await planDeploy(runs, { flags, signal, isLikelyDone });
+    if (plans.some(({ hasWork }) => hasWork)) await this.unlessStopped(early ?? checkServers(this.plan));
+    return plans;
   }
 
   /** A stack that can be planned only once those before it are applied. */
   private async planLater(run: StackRun, foreseen: ReadonlyMap<string, string>): Promise<StackPlan> {
     const planned = await run.plan([]);
-    if (planned.hasWork) await run.logPlan();
+    if (planned.hasWork) run.logPlan();
     if (planned.changes.some((change) => isSurprise(change, foreseen))) {
       const { name } = run.stack;
       const lines = describeChanges(planned.changes, { deployed: this.deployed, wanted: this.plan });
-      await this.propose(`Plan for ${name}, which could not be made before:`, `Deploy ${name}?`, lines);
+      await this.propose(name, `Plan for ${name}, which could not be made before:`, lines);
     }
     return planned;
   }
 
-  private async propose(
-    heading: string,
-    question: string,
-    lines: readonly string[],
-    cost: readonly string[] = [],
-  ): Promise<void> {
-    const { show, approve, signal } = this.setting;
-    const body = lines.length > 0 ? lines : ['  Only what the state records changes. The log says what.'];
-    show([heading, ...body, ...cost].join('\n'));
-    await approve?.(question, signal);
+  private async propose(subject: string, heading: string, lines: readonly string[]): Promise<void> {
+    const { action, show, approve, signal } = this.setting;
+    show([heading, ...lines].join('\n'));
+    await approve?.(`${capitalize(action)} ${subject}?`, signal);
     signal.throwIfAborted();
   }
 
@@ -181,7 +172,7 @@ export class LabRun {
     if (signal.aborted && this.hasChanged)
       return new HoplabError(`The ${action} of ${this.lab} was stopped. To finish it, run: ${again}`);
     if (!(error instanceof TerraformFailure)) return error;
-    const outcome = this.hasChanged ? 'What it has finished is recorded' : 'Nothing was changed';
+    const outcome = this.hasChanged ? 'What it has finished stays' : 'Nothing was changed';
     const heading = `The ${action} of ${this.lab} failed. ${outcome}, and Terraform's full log is in ${this.log.path}`;
     return new HoplabError([heading, ...explainFailure(error, this.plan, again)].join('\n'));
   }

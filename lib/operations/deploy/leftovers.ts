@@ -11,8 +11,8 @@ export type Leftover = Pick<Candidate, 'kind' | 'id' | 'name'>;
 const survey = async <T>(plan: Plan, work: (found: StraySurvey) => Promise<T>): Promise<T> =>
   (await import('../sweep/strays')).withStrays(plan, console.error, work);
 
-/** It looks only after such a run. Whatever it cannot look at is left for Terraform to meet. */
-export async function findLeftovers(plan: Plan): Promise<readonly Leftover[]> {
+/** It looks only after such a run. It returns nothing if it cannot look, or may not remove. */
+export async function findLeftovers(plan: Plan): Promise<readonly Leftover[] | undefined> {
   if (!hadUnfinishedRun(plan.lab)) return [];
   const found = await survey(plan, async (each) => {
     if (each.strays.length > 0) await each.refuseIfGuarded();
@@ -26,7 +26,7 @@ export async function findLeftovers(plan: Plan): Promise<readonly Leftover[]> {
       `${plan.lab} has hosts in AWS, and its state is empty. Nothing was changed.\n` +
         `Restore the state, or remove the whole lab with: npx hoplab sweep ${plan.lab} --remove`,
     );
-  return found?.strays ?? [];
+  return found?.strays;
 }
 
 /** Only those that were shown, and that are still unrecorded. */

@@ -18,7 +18,10 @@ export class LogFile {
     makePrivateFolder(folder);
     const earlier = readdirSync(folder).filter((name) => name.endsWith('.log'));
     for (const name of earlier.sort().slice(0, 1 - KEPT)) rmSync(join(folder, name), { force: true });
-    this.path = relative('.', join(folder, `${new Date().toISOString().replace(/[-:]/g, '')}-${action}.log`));
+    this.path = relative(
+      '.',
+      join(folder, `${new Date().toISOString().replace(/[-:]|\.\d+/g, '')}-${action}.log`),
+    );
   }
 
   write(stack: string, { '@message': message, diagnostic }: TerraformEvent): void {

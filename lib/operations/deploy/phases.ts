@@ -25,6 +25,8 @@ export interface Task {
   readonly address: string;
   readonly action: string;
   readonly phase: PhaseName;
+  /** Within its block. */
+  readonly key: string;
   readonly tenant?: string;
   /** Set if its end is worth a line. */
   readonly label?: string;
@@ -56,6 +58,10 @@ export const isHost = ({ resource_type, resource_name }: TerraformResource): boo
 export const isNamespace = ({ resource_type, resource_name }: TerraformResource): boolean =>
   resource_type === 'kubernetes_namespace_v1' && resource_name === STATE_NAMES.namespaces;
 
+/** Whether a tenant loses its inventory, credentials and container group in AWX. */
+export const leavesAwx = ({ resource, action }: Change): boolean =>
+  resource.resource_name === STATE_NAMES.awxHooks && ['delete', 'replace'].includes(action);
+
 export const keyOf = ({ resource_key }: TerraformResource): string => String(resource_key ?? '');
 
 /** Of one of hoplab's own resources. Nothing for a key or a value, which takes no time. */
@@ -63,7 +69,6 @@ export function phaseOf(resource: TerraformResource): PhaseName | undefined {
   const { resource_type: type, resource_name: name } = resource;
   if (type === 'terraform_data') return COMMANDS[name]?.[0];
   if (isHost(resource)) return 'hosts';
-  if (type === 'aws_route53_zone') return 'DNS';
   if (type.startsWith('aws_')) return 'network';
   return type.startsWith('kubernetes_') ? 'container groups' : undefined;
 }
@@ -71,7 +76,8 @@ export function phaseOf(resource: TerraformResource): PhaseName | undefined {
 export function tasksOf(changes: readonly Change[], tenants: readonly string[]): Task[] {
   return changes.flatMap(({ resource, action, isOwn }) => {
     const phase = isOwn ? phaseOf(resource) : 'other resources';
-    if (!phase) return [];
+    // Terraform reports no work on what it imports or forgets.
+    if (!phase || ['import', 'remove'].includes(action)) return [];
     const only =
       isOwn && resource.resource_type === 'terraform_data' && COMMANDS[resource.resource_name]?.[1];
     const key = keyOf(resource);
@@ -81,6 +87,6 @@ export function tasksOf(changes: readonly Change[], tenants: readonly string[]):
     const label = !isOwn ? resource.addr : isHost(resource) || isNamespace(resource) ? key : undefined;
     return (action === 'replace' ? ['delete', 'create'] : [action])
       .filter((each) => !only || each === only)
-      .map((each) => ({ address: resource.addr, action: each, phase, tenant, label }));
+      .map((each) => ({ address: resource.addr, action: each, phase, key, tenant, label }));
   });
 }

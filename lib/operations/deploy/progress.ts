@@ -27,7 +27,7 @@ const PAST: Readonly<Record<string, string>> = { create: 'created', update: 'cha
 const NOISE = /^(local-exec: Executing:|ok {2,}|\s*$)/;
 /** A Puppet run that goes well. Like each call to AWX, only the table shows it, as it passes. */
 const DETAIL = /^\S+: puppet: (Info|Notice):/;
-const LASTING = /^(Warning|LEFT BEHIND|Lab \S+ is verified)/;
+const LASTING = /^(Warning|LEFT BEHIND|AWX: kept|Lab \S+ is verified)/;
 
 export const hasEnded = ({ status }: TaskProgress): boolean => status === 'done' || status === 'failed';
 
@@ -69,8 +69,8 @@ export class Progress {
   private end(task: TaskProgress, status: TaskStatus, now: number): News[] {
     if (hasEnded(task)) return [];
     Object.assign(task, { status, endedAt: now });
-    const { phase, label, action, tenant, address } = task;
-    if (status === 'failed') return [{ phase, text: `${label ?? tenant ?? address}: FAILED` }];
+    const { phase, label, action, key, address } = task;
+    if (status === 'failed') return [{ phase, text: `${label ?? (key || address)}: FAILED` }];
     const all = this.phases.get(phase) ?? [];
     return [
       ...(label ? [{ phase, text: `${label}: ${PAST[action]}` }] : []),

@@ -4,7 +4,7 @@ import { HoplabError } from '../../base/errors';
 import { attributesIn, readState } from '../../lab/state/read';
 import type { Plan } from '../../model/plan/types';
 import { STATE_NAMES } from '../../model/stored/state-names';
-import { isNamespace, keyOf } from './phases';
+import { isNamespace, keyOf, leavesAwx } from './phases';
 import type { StackPlan, StackRun } from './stack-run';
 import type { Change } from './types';
 
@@ -52,15 +52,9 @@ export async function foreseeNamespaces({ lab, cluster, tenants }: Plan): Promis
   ]);
 }
 
-/** Whether a later stack's change needs approval of its own: it touches a resource of the user's, or loses a namespace. */
-export function isSurprise(
-  { resource, action, isOwn }: Change,
-  foreseen: ReadonlyMap<string, string>,
-): boolean {
-  if (!isOwn) return true;
-  return (
-    isNamespace(resource) &&
-    ['delete', 'replace'].includes(action) &&
-    foreseen.get(keyOf(resource)) !== action
-  );
+/** Whether a later stack's change needs approval of its own: it touches a resource of the user's, or a tenant loses something. */
+export function isSurprise(change: Change, foreseen: ReadonlyMap<string, string>): boolean {
+  const { resource, action, isOwn } = change;
+  const isLoss = leavesAwx(change) || (isNamespace(resource) && ['delete', 'replace'].includes(action));
+  return !isOwn || (isLoss && foreseen.get(keyOf(resource)) !== action);
 }

@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { HoplabError } from '../../base/errors';
 import type { TerraformEvent } from '../../clients/terraform/events';
+import { terraformProgram } from '../../clients/terraform/program';
 import { type RequiredProviders, withProviderCache } from '../../clients/terraform/provider-cache';
 import { runTerraform, type TerraformCall } from '../../clients/terraform/run';
 import { SAVED_PLAN_VARIABLE, type SavedPlan } from '../../model/steps/variables';
-import { STATE_NAMES } from '../../model/stored/state-names';
+import { FORMER_RECORDS, STATE_NAMES } from '../../model/stored/state-names';
 import type { AppStack } from './app';
 import type { LogFile } from './log-file';
 import { TerraformFailure } from './terraform-failure';
@@ -44,6 +46,7 @@ interface CallOptions extends Partial<Omit<TerraformCall, 'folder'>> {
   readonly success?: readonly number[];
 }
 
+const UNSAVED_STATE = 'errored.tfstate';
 const WANTS_INIT = /\b(terraform|tofu) init\b/;
 const WANTS_UPGRADE = /\binit\s+-upgrade\b/;
 
@@ -51,6 +54,7 @@ const WANTS_UPGRADE = /\binit\s+-upgrade\b/;
 export class StackRun {
   private readonly config: StackConfig;
   private planFile = '';
+  private logged?: Promise<void>;
 
   constructor(
     readonly stack: AppStack,
@@ -62,11 +66,12 @@ export class StackRun {
   /** Terraform says when a folder that was set up needs `init` again, so most runs do without. */
   async plan(flags: readonly string[], signal = this.context.signal): Promise<StackPlan> {
     const { folder } = this.stack;
+    this.refuseUnsavedState();
     if (existsSync(join(folder, this.context.env.TF_DATA_DIR || '.terraform'))) {
       const plan = await this.makePlan(flags, signal).catch(unlessItSays(WANTS_INIT));
       if (plan) return plan;
     }
-    await withProviderCache(folder, this.config.terraform?.required_providers ?? {}, async (env) => {
+    await withProviderCache(folder, this.config.terraform?.required_providers ?? {}, signal, async (env) => {
       const init = (...more: string[]): Promise<number> =>
         this.run(['init', '-input=false', '-no-color', ...more], { signal, env });
       return (await init().catch(unlessItSays(WANTS_UPGRADE))) ?? init('-upgrade');
@@ -74,38 +79,55 @@ export class StackRun {
     return this.makePlan(flags, signal);
   }
 
-  /** Puts the plan in the log with every attribute, as Terraform words it. */
-  async logPlan(): Promise<void> {
-    // In one piece, since an apply may be writing to the log meanwhile.
-    const lines: string[] = [];
+  /** Begins to put the plan in the log with every attribute, as Terraform words it. */
+  logPlan(): void {
     const { folder, name } = this.stack;
-    const call = {
-      ...this.context,
-      folder,
-      onEvent: (event: TerraformEvent) => lines.push(event['@message']),
-    };
-    await runTerraform(['show', '-no-color', this.planFile], call).catch(() => undefined);
-    this.context.log.write(name, { type: 'text', '@message': lines.join('\n') });
+    const lines: string[] = [];
+    const onEvent = (event: TerraformEvent): number => lines.push(event['@message']);
+    // In one piece, since an apply may be writing to the log meanwhile.
+    const write = (): void => this.context.log.write(name, { type: 'text', '@message': lines.join('\n') });
+    const call = { ...this.context, folder, onEvent };
+    this.logged = runTerraform(['show', '-no-color', this.planFile], call).then(write, write);
   }
 
   async apply(onEvent: (event: TerraformEvent) => void): Promise<void> {
     await this.run(['apply', ...this.commonFlags(), this.planFile], { onEvent });
   }
 
-  dropPlan(): void {
+  async dropPlan(): Promise<void> {
+    await this.logged;
     if (this.planFile) rmSync(this.planFile, { force: true });
   }
 
   private async makePlan(flags: readonly string[], signal: AbortSignal): Promise<StackPlan> {
-    this.dropPlan();
+    await this.dropPlan();
     this.planFile = join(this.context.planFolder, `${randomUUID()}.tfplan`);
     const changes: Change[] = [];
     const onEvent = ({ type, change }: TerraformEvent): void => {
-      if (type === 'planned_change' && change && change.action in VERBS)
-        changes.push({ ...change, isOwn: this.isOwn(change.resource) });
+      if (type !== 'planned_change' || !change || !(change.action in VERBS)) return;
+      const isOwn = this.isOwn(change.resource);
+      // What hoplab has Terraform forget stays as it is.
+      if (!isOwn || change.action !== 'remove') changes.push({ ...change, isOwn });
     };
-    const args = ['plan', ...this.commonFlags(), '-detailed-exitcode', `-out=${this.planFile}`, ...flags];
+    const args = [
+      'plan',
+      ...this.commonFlags(),
+      '-detailed-exitcode',
+      `-out=${this.planFile}`,
+      ...variableFlags(),
+      ...flags,
+    ];
     return { hasWork: (await this.run(args, { signal, onEvent, success: [0, 2] })) === 2, changes };
+  }
+
+  /** Without what that file records, a plan would build it all again, and take the first ones for strays. */
+  private refuseUnsavedState(): void {
+    const { name, folder } = this.stack;
+    if (!existsSync(join(folder, UNSAVED_STATE))) return;
+    throw new HoplabError(
+      `An earlier run could not save the state of ${name}, and left it in ${join(folder, UNSAVED_STATE)}.\n` +
+        `In that folder, run "${terraformProgram()} state push ${UNSAVED_STATE}". Then delete the file, which holds the lab's keys.`,
+    );
   }
 
   private commonFlags(): string[] {
@@ -114,6 +136,7 @@ export class StackRun {
 
   /** A lab's blocks lie under the construct that also holds its `StateCheck`. */
   private isOwn({ module, resource_type: type, resource_name: name }: Change['resource']): boolean {
+    if (!module && `${type}.${name}` === FORMER_RECORDS) return true;
     const { data, resource } = this.config;
     const root = data?.external?.[STATE_NAMES.stateCheck]?.['//']?.metadata?.path.replace(
       /[^/]+\/[^/]+$/,
@@ -148,6 +171,14 @@ export class StackRun {
     if (code === null || !success.includes(code)) throw failure;
     return code;
   }
+}
+
+/** cdktf takes these files from the project's folder, where Terraform would not look. */
+function variableFlags(): string[] {
+  const names = readdirSync('.').sort();
+  return [/^terraform\.tfvars(\.json)?$/, /\.auto\.tfvars(\.json)?$/].flatMap((pattern) =>
+    names.filter((name) => pattern.test(name)).map((name) => `-var-file=${resolve(name)}`),
+  );
 }
 
 /** For `catch`. */

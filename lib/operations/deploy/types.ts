@@ -13,6 +13,8 @@ export const VERBS: Readonly<Record<string, string>> = {
   update: 'change',
   replace: 'replace',
   delete: 'remove',
+  import: 'import',
+  remove: 'forget',
 };
 
 export interface RunOptions {

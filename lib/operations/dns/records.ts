@@ -7,6 +7,7 @@ import { except, withAws } from '../../clients/aws/client';
 import { addressRecords, changeRecords } from '../../clients/aws/dns-records';
 import { hostRecordsIn } from '../../lab/state/host-records';
 import { lastCheck, type State } from '../../lab/state/read';
+import { qualifiedName } from '../../model/plan/names';
 import type { HostRecords, RecordsInput, ZoneInput } from '../../model/steps/inputs';
 import type { AwsAccess } from '../../model/stored/aws-access';
 import { HOST_TTL } from '../../model/stored/resource-names';
@@ -38,10 +39,11 @@ export function setRecords(input: RecordsInput): Promise<void> {
   });
 }
 
-/** The zone's destroy hook. Route 53 deletes only an empty zone, and a record with another TTL is not hoplab's. */
+/** The zone's destroy hook. Route 53 deletes only an empty zone. It knows a host's record as sweep does. */
 export function removeRecords(input: ZoneInput): Promise<void> {
   return inZone(input, 'remove', async (dns, found) => {
-    const own = found.filter(({ TTL }) => TTL === HOST_TTL);
+    const names = new Set(input.hosts.map((id) => qualifiedName(id, input.zone)));
+    const own = found.filter((set) => set.TTL === HOST_TTL || names.has(nameOf(set)));
     await changeRecords(dns, input.zoneId, 'DELETE', own);
   });
 }
@@ -76,7 +78,7 @@ function lacking({ addresses }: HostRecords, found: readonly ResourceRecordSet[]
 }
 
 async function inZone(
-  { region, role, zoneId }: ZoneInput,
+  { region, role, zoneId }: RecordsInput | ZoneInput,
   verb: 'write' | 'remove',
   work: (dns: Route53, found: readonly ResourceRecordSet[]) => Promise<void>,
 ): Promise<void> {
