@@ -11,7 +11,7 @@ const folder = scratchFolder();
 const OTHERS_FLAGS = ['--migrate-state', '--ask-pass', '--force'];
 
 // scripts/cli.ts runs as it is loaded, so its list of modules is read as text.
-const program = new Command('hoplab');
+const program = new Command('hoplab').version('', '--version');
 for (const [, path] of read('scripts/cli.ts').matchAll(/import\('([^']+)'\)/g))
   jest.requireActual(join(ROOT, 'scripts', path)).addCommand(program);
 

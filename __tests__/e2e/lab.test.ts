@@ -1,4 +1,4 @@
-import { readlinkSync, statSync } from 'node:fs';
+import { readFileSync, readlinkSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { userDataBytes } from '../../lib/hosts/systems/user-data';
 import { CDN_TTL, IPV4_ALIAS, METADATA_ADDRESS, MIRROR_HOST } from '../../sandbox/addresses';
@@ -34,14 +34,27 @@ test('the sandbox is up only once every service is ready, Puppet Server included
 describe('the example lab', () => {
   let deployed;
 
-  test('deploys, and is verified as a part of that', () => {
+  test('is shown, and not built, when nobody can be asked', () => {
     before = everything(project);
     project.write(example());
-    deployed = succeeds(project.deploy()).output;
+    const { status, stdout, output } = project.hoplab('deploy', 'lab');
+    expect(stdout).toMatch(
+      /Add 9 hosts:\n +proxy, org1\/hop1\.\.hop5[^]*add org1, org2\n +Cost +about \$\d+/,
+    );
+    expect([status, output, everything(project)]).toEqual([2, expect.stringContaining('add --yes'), before]);
+  });
+
+  test('deploys in a few lines, and is verified as a part of that', () => {
+    const { output } = succeeds(project.hoplab('deploy', 'lab', '--yes'));
+    expect(output).toMatch(
+      /hosts: done[^]*enrolled in Puppet[^]*Lab lab is verified[^]*npx hoplab ssh lab org1\/web1/,
+    );
+    expect(output.split('\n').length).toBeLessThan(75);
+    deployed = output + readFileSync(join(project.cwd, /full log goes to (.*)/.exec(output)[1]), 'utf8');
+    expect(deployed).toContain('# aws_instance.hosts["org1/web1"] will be created');
     expect(deployed).toMatch(
       /ok +org1\/hop5: login, boot, name, jump account, permitted site, no unlisted site/,
     );
-    expect(deployed).toMatch(/Lab lab is verified/);
     expect(everything(project)).toEqual(
       expect.arrayContaining(['lab--org1', 'lab--org2', 'lab.lab.internal.']),
     );
@@ -168,7 +181,7 @@ describe('the example lab', () => {
     expect(counts()).toEqual([operator + 1, jump + 1]);
   });
 
-  test('is left as it is by a second deploy, whatever OpenShift has added', () => {
+  test('is left as it is by cdktf, whatever OpenShift has added', () => {
     actAsOpenShift(project, 'lab--org2');
     const { output } = succeeds(project.deploy());
     expect(output.match(/Resources: \d+ added, \d+ changed, \d+ destroyed/g)).toEqual(
@@ -176,13 +189,42 @@ describe('the example lab', () => {
     );
     expect(output).not.toContain('is verified');
   });
+
+  test('shows a node with another image as replaced, with the key, before anything happens', () => {
+    const [state, edited] = [project.state(), example()];
+    edited.tenants.org1.nodes.web1.image = 'ubuntu-24.04';
+    project.write(edited);
+    const { status, stdout } = project.hoplab('deploy', 'lab');
+    project.write(example());
+    expect(stdout).toMatch(
+      /REPLACE 1 host.*\n +org1\/web1 \(image: debian-13 → ubuntu-24\.04\)\n +Deregister +org1\/web1\n/,
+    );
+    expect([status, project.state()]).toEqual([2, state]);
+  });
+
+  test('gets back a DNS record that was deleted by hand, and is then up to date', () => {
+    const [{ HostedZones }] = project.aws(['route53', 'listHostedZones']);
+    const HostedZoneId = HostedZones[0].Id;
+    const list = () =>
+      project.aws(['route53', 'listResourceRecordSets', { HostedZoneId }])[0].ResourceRecordSets;
+    const all = list();
+    const Changes = [
+      { Action: 'DELETE', ResourceRecordSet: all.find(({ Name }) => Name.startsWith('db1.')) },
+    ];
+    project.aws(['route53', 'changeResourceRecordSets', { HostedZoneId, ChangeBatch: { Changes } }]);
+    expect(succeeds(project.hoplab('deploy', 'lab', '--yes')).stdout).toMatch(
+      /DNS +bring the hosts' records up to date\n +Cost/,
+    );
+    expect(list()).toEqual(all);
+    expect(succeeds(project.hoplab('deploy', 'lab')).stdout).toContain('Lab lab is up to date');
+  });
 });
 
 describe('its container groups', () => jobTests(project));
 
 describe('verify fails and names the cause when', () => faultTests(project));
 
-test('destroy leaves nothing in AWS, the cluster or any server, and no key on this machine', () => {
+test('cdktf destroy leaves nothing in AWS, the cluster or any server, and no key on this machine', () => {
   const filesWithKeys = () => project.exec(['grep', '-rl', 'BEGIN OPENSSH PRIVATE KEY', project.home]).stdout;
   expect(filesWithKeys()).toMatch(/\/access\/[^]*\/state\/|\/state\/[^]*\/access\//);
   succeeds(project.destroy());

@@ -1,5 +1,5 @@
 import { manifestOf, newRunner, pipelineLab, prepareBucket, tracesOf } from '../support/pipeline';
-import { MINUTES, succeeds, useSandbox } from '../support/project';
+import { MINUTES, ROOT, succeeds, useSandbox } from '../support/project';
 
 // The tests of this file are the life of one lab in a locked-down account, in order.
 jest.setTimeout(20 * MINUTES);
@@ -59,7 +59,7 @@ test('a bad credential stops a destroy before anything is removed', async () => 
   runner.write(settings);
   const destroy = `OCTOPUS_API_KEY=API-WRONG npx cdktf destroy 'keep_*' --auto-approve`;
   const { status, output } = await runner.exec(['sh', '-c', destroy], { later: true });
-  expect([status, output]).toEqual([1, expect.stringContaining('HOPLAB_AWS_ONLY=1 npx cdktf destroy')]);
+  expect([status, output]).toEqual([1, expect.stringContaining('HOPLAB_AWS_ONLY=1 npx hoplab destroy')]);
   expect(tracesOf(runner, 'keep')).toEqual(traces);
 });
 
@@ -75,7 +75,7 @@ test('one switch stops the bill with no server or cluster, and a stranger in the
       [
         'sh',
         '-c',
-        `HOPLAB_AWS_ONLY=1 OCTOPUS_API_KEY=API-WRONG KUBECONFIG=/dev/null npx cdktf destroy 'keep_*' --auto-approve`,
+        `HOPLAB_AWS_ONLY=1 OCTOPUS_API_KEY=API-WRONG KUBECONFIG=/dev/null node ${ROOT}/scripts/hoplab.js destroy keep --yes`,
       ],
       { later: true },
     );

@@ -65,7 +65,14 @@ describe.each([
 
   test('use only commands and options that hoplab has', () => {
     const calls = [...scripts.join('\n').matchAll(/npx hoplab (\S+) dev([^|>\n]*)/g)];
-    expect(calls.map(([, command]) => command).sort()).toEqual(['check', 'doctor', 'recreate', 'sweep']);
+    expect(calls.map(([, command]) => command).sort()).toEqual([
+      'check',
+      'deploy',
+      'destroy',
+      'doctor',
+      'recreate',
+      'sweep',
+    ]);
     for (const [, command, rest] of calls) {
       const help = spawnSync('node', [join(ROOT, 'scripts', 'hoplab.js'), command, '--help'], {
         encoding: 'utf8',

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { Command } from 'commander';
+import { version } from '../../package.json';
 import { ROOT } from '../support/project';
 
 /** The entries under a heading, as `[term, description]`. Wrapped lines are indented further. */
@@ -66,6 +67,13 @@ test('what is not described is found', () => {
     .option('--json')
     .option('--wait <s>', '', '5');
   expect(gapsIn(command.helpInformation())).toEqual(['its description', 'hosts', '--json', '--wait <s>']);
+});
+
+test("--version prints the package's version alone", () => {
+  const { status, stdout } = spawnSync('node', [join(ROOT, 'scripts', 'hoplab.js'), '--version'], {
+    encoding: 'utf8',
+  });
+  expect([status, stdout]).toEqual([0, `${version}\n`]);
 });
 
 test('a command after -- is the same command', () => {

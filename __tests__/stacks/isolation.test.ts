@@ -37,6 +37,8 @@ function resourcesOf({ lab, cluster }, isOwned) {
     for (const [type, blocks] of Object.entries(stack.resource)) {
       // The whole lab's, like squid's settings.
       if (type === 'aws_route53_resolver_firewall_domain_list') continue;
+      // Its destroy hook lists all hosts. Terraform keeps no provisioner in state, so that changes nothing.
+      if (type === 'aws_route53_zone') delete blocks.zone.provisioner;
       for (const [name, { for_each, ...body }] of Object.entries(blocks)) {
         const listed = JSON.parse(/toset\((\[.*\])\)/.exec(for_each)?.[1] ?? '[]');
         view[`${type}.${name}`] = { body, keys: listed.filter(isOwned).sort() };

@@ -39,6 +39,8 @@ export function newRunner(name, settings, { clone, ...options } = {}) {
     /** Starts cdktf, and resolves once it has printed `pattern`. */
     until: (action, pattern) =>
       start(project, options.env, [CDKTF, action, `${name}_*`, '--auto-approve'], pattern),
+    /** The same for a command of hoplab's. */
+    untilHoplab: (args, pattern) => start(project, options.env, ['node', program, ...args], pattern),
   };
 }
 

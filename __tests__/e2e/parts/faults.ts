@@ -193,7 +193,7 @@ export function faultTests(project) {
       {
         place: 'org2/hop1',
         detail: expect.stringMatching(`has the public address 203\\S+ now, and had ${publicAddress} `),
-        remedy: expect.stringMatching(/cdktf deploy .* records the new address/),
+        remedy: expect.stringMatching(/hoplab deploy .* records the new address/),
       },
     ]);
   });

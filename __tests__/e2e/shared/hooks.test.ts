@@ -12,6 +12,8 @@ const labOf = (nodes, settings?) =>
 const DOWNLOADS = '/etc/hoplab-downloaded-by-file /etc/hoplab-downloaded-by-exec';
 const BOTH_DOWNLOADED = /^(example\.com in the hoplab sandbox.*\n){2}$/;
 const deploy = () => project.deploy({ stacks: 'hooks_lab', later: true });
+const hoplab = (action) =>
+  project.exec(['node', `${ROOT}/scripts/hoplab.js`, action, 'hooks', '--yes'], { later: true });
 const recordOf = (server, node) => records()[server].find(({ name }) => name === fqdn(node));
 const enrolled = () =>
   Object.fromEntries(
@@ -41,8 +43,10 @@ test('wrong addresses and credentials of all three servers are found before anyt
 test('a failed Puppet run fails the deploy, and verify does not take that node for enrolled', async () => {
   const broken = { puppet: { role: 'broken' }, octopus: false };
   project.write(labOf({ kept: {}, replaced: {}, removed: {}, broken }));
-  const { status, output } = await deploy();
-  expect(output).toMatch(/a\/broken: the Puppet run failed/);
+  const { status, output } = await hoplab('deploy');
+  expect(output).toMatch(
+    /Host: +a\/broken\n +Step: +enrolment.*\n +Cause: +a\/broken: puppet: Error[^]*the Puppet run failed.*\n +Remedy: .*\n +Then run: npx hoplab deploy hooks\n$/,
+  );
   expect(status).not.toBe(0);
   expect(enrolled()).toMatchObject({
     puppet: ['broken', 'kept', 'removed', 'replaced'],
@@ -112,8 +116,8 @@ describe('the next deploy, which turns proxy.auth on,', () => {
   });
 });
 
-test('a destroy after that failure leaves nothing', async () => {
-  succeeds(await project.destroy({ later: true }));
+test("hoplab destroy, after that failure of cdktf's, runs the hooks and leaves nothing", async () => {
+  succeeds(await hoplab('destroy'));
   expect(enrolled()).toEqual({ puppet: [], puppetdb: [], octopus: [] });
   expect(everything(project, 'hooks')).toEqual([]);
 });

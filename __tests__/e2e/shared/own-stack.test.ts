@@ -52,6 +52,18 @@ test(
   5 * MINUTES,
 );
 
+test(
+  "hoplab deploy finds nothing to change after cdktf, and hoplab destroy spares the stack's other resources",
+  async () => {
+    expect(succeeds(await hoplab('deploy', 'demo')).stdout).toContain('Lab demo is up to date');
+    expect(await hoplab('destroy', 'demo', '--yes')).toMatchObject({
+      status: 2,
+      output: expect.stringMatching(/nothing was removed.*npx cdktf destroy platform/),
+    });
+  },
+  5 * MINUTES,
+);
+
 test('a sweep that misses the stack takes nothing of its lab for a stray', () => {
   const folder = join(cwd, 'files');
   mkdirSync(folder);
@@ -83,7 +95,7 @@ test(
     expect([...everything(observer, 'demo'), ...groupsNamed('demo-database')]).toEqual([]);
     expect(await hoplab('verify', 'demo')).toMatchObject({
       status: 2,
-      output: expect.stringContaining('npx cdktf deploy platform'),
+      output: expect.stringContaining('npx hoplab deploy demo'),
     });
   },
   10 * MINUTES,

@@ -23,14 +23,21 @@ const hostCount = Object.values(parse(file).tenants).reduce(
 const env = {
   // The README's reader is at a workstation, wherever this test runs.
   ...Object.fromEntries(CI_VARIABLES.map((variable) => [variable, ''])),
-  // In place of the user's answer to cdktf's question.
-  CDKTF_AUTO_APPROVE: 'true',
   // npx would leave a link to each copy in the user's cache.
   npm_config_cache: scratchFolder(),
 };
 const user = newRunner('dev', file, { clone: true, confined: true, env });
+const asks = (command) => /hoplab (deploy|destroy)/.test(command);
+/** The terminal keeps the answer until the command reads it. */
+const onTerminal = (command) => [
+  'sh',
+  '-c',
+  'echo yes | TERM=xterm script -qec "stty cols 100 rows 30; $0" /dev/null',
+  command,
+];
 // The reader has the policy that the README says to print, and no other.
-const run = (command) => user.exec(['sh', '-c', command], { later: true, asDeployer: true });
+const run = (command) =>
+  user.exec(asks(command) ? onTerminal(command) : ['sh', '-c', command], { later: true, asDeployer: true });
 const instances = () => tracesOf(user, 'dev').filter((id) => id.startsWith('i-'));
 let mayBeDeployed = false;
 
@@ -46,8 +53,8 @@ const RESULTS = {
     ),
   'npx hoplab doctor': ({ stdout }, command) =>
     command.includes('--policy') || expect(stdout).toMatch(/ok +dev: permissions[\s\S]*0 failed, 0 not made/),
-  'npx cdktf deploy': ({ output }) => {
-    expect(output).toContain('Lab dev is verified');
+  'npx hoplab deploy': ({ output }) => {
+    expect(output).toMatch(/Deploy dev\? Type yes[^]*✔ hosts[^]*Lab dev is verified[^]*Lab dev was deployed/);
     expect(instances()).toHaveLength(hostCount);
   },
   'npx hoplab verify': ({ stdout }) => expect(stdout).toMatch(/Lab dev is verified: [1-9]\d+ checks passed/),
@@ -62,7 +69,7 @@ const RESULTS = {
       await ansible('-m synchronize -a "src=README.md dest=/tmp/ use_ssh_args=true verify_host=true"'),
     ).toMatch(/web1\S* \| CHANGED/);
   },
-  'npx cdktf destroy': () => {
+  'npx hoplab destroy': () => {
     expect(tracesOf(user, 'dev')).toEqual([]);
     mayBeDeployed = false;
   },
@@ -73,7 +80,7 @@ afterAll(async () => mayBeDeployed && succeeds(await user.destroy({ later: true 
 test('the README has each command that is excused or has a result, and ends with the destroy', () => {
   const isAbsent = (start) => !commands.some((command) => command.startsWith(start));
   expect(Object.keys({ ...NOT_RUN, ...RESULTS }).filter(isAbsent)).toEqual([]);
-  expect(commands.at(-1)).toMatch(/^npx cdktf destroy /);
+  expect(commands.at(-1)).toMatch(/^npx hoplab destroy /);
 });
 
 test.each(commands.filter((command) => !(command in NOT_RUN)))(

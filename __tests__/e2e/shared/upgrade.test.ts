@@ -62,15 +62,23 @@ describe.each(['0.1.0'])('the state that %s stored', (release) => {
 
   test('gets a plan that replaces no host and fires no hook, but sets the hosts up again', async () => {
     await run([join(ROOT, 'node_modules', '.bin', 'cdktf'), 'synth']);
-    const deleted = [];
+    const [deleted, forgotten] = [[], []];
     for (const stack of ['lab', 'cluster']) {
       // With no refresh, since this sandbox never had those resources.
       const script = `cd "$CDKTF_OUTPUT/stacks/${LAB}_${stack}" && terraform init >&2 && terraform plan -refresh=false -out=plan >&2 && terraform show -json plan`;
       const { resource_changes } = JSON.parse((await run(['sh', '-c', script])).stdout);
       expect(resource_changes.length).toBeGreaterThan(20);
-      for (const { address, change } of resource_changes)
+      for (const { address, change } of resource_changes) {
         if (change.actions.includes('delete')) deleted.push(address);
+        if (change.actions.includes('forget')) forgotten.push(address);
+      }
     }
+    // A step keeps the records now, and takes them as they are.
+    expect(forgotten).toEqual(
+      Object.keys(project.lab().manifest.instances)
+        .sort()
+        .map((id) => `aws_route53_record.records["${id}"]`),
+    );
     // 0.1.0 let an organization's admins in AWX read these tokens, so the upgrade ends them.
     expect(deleted.filter((address) => !STEP.test(address))).toEqual([
       'kubernetes_secret_v1.tokens["org1"]',

@@ -69,7 +69,7 @@ test('with ssm, the hosts with no hop before them get a session, and no others',
 test.each([
   [IPV6, 'unreachable', /this machine has IPv6/],
   [SSM, 'timeout', /^(?!.*allowFrom).*ssmmessages/],
-  [SSM, 'no agent', /SSM agent.*cdktf deploy/],
+  [SSM, 'no agent', /SSM agent.*hoplab deploy dev/],
   [SSM, 'no session', /ssm:StartSession/],
   [SSM, 'no plugin', /install .*session-manager-plugin/],
 ])('the remedy fits the entry: %#, %s', (settings, failure, remedy) => {

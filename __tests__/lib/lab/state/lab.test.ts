@@ -10,7 +10,7 @@ beforeAll(() => process.chdir(folder));
 afterAll(() => process.chdir(home));
 
 test('a lab with no state is named as not deployed', async () => {
-  await expect(readLab('dev')).rejects.toThrow(/"dev" is not deployed[^]*cdktf deploy 'dev_\*'/);
+  await expect(readLab('dev')).rejects.toThrow(/"dev" is not deployed[^]*hoplab deploy dev/);
 });
 
 test('damaged state is reported without quoting it', async () => {

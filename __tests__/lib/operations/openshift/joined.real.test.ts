@@ -13,6 +13,8 @@ import { withChain } from '../../../../lib/lab/access/admission';
 import { withApiProxy } from '../../../../lib/lab/access/api-proxy';
 import { RunnerRule } from '../../../../lib/lab/access/runner-rules';
 import { keyIds, labMark } from '../../../../lib/model/plan/names';
+import { LogFile } from '../../../../lib/operations/deploy/log-file';
+import { StackRun } from '../../../../lib/operations/deploy/stack-run';
 import { serverChecks } from '../../../../lib/operations/doctor/servers';
 import { clusterFile } from '../../../../lib/operations/openshift/settings';
 import { clusterCandidates } from '../../../../lib/operations/sweep/cluster';
@@ -50,6 +52,12 @@ const terraform = (...args) =>
     ({ stdout, stderr }) => Promise.reject(new Error(`${stdout}${stderr}`.replace(/\s+/g, ' ').slice(-3000))),
   );
 const namespaces = () => cluster.kubectl(['get', 'namespaces', '-o', 'name']);
+
+function proxyListeners() {
+  const state = readFileSync(join(home, 'state', 'dev_cluster.tfstate'), 'utf8');
+  const [, port] = /http:\/\/127\.0\.0\.1:(\d+)/.exec(state);
+  return execFileSync('ss', ['-Hltn', `sport = ${port}`], { encoding: 'utf8' });
+}
 
 function synth() {
   const homedir = jest.spyOn(os, 'homedir').mockReturnValue(USER);
@@ -111,11 +119,7 @@ test('a plain apply and destroy reach the API and AWX through the lab, and the p
   expect(body.cluster.host).toBe('https://kubernetes.default.svc');
   await awx.api('DELETE', `/sandbox/jobs/${body.jobId}/`);
 
-  const [, proxy] = /http:\/\/127\.0\.0\.1:(\d+)/.exec(
-    readFileSync(join(home, 'state', 'dev_cluster.tfstate'), 'utf8'),
-  );
-  const listeners = () => execFileSync('ss', ['-Hltn', `sport = ${proxy}`], { encoding: 'utf8' });
-  await waitFor('the proxy to end', 20_000, () => listeners() === '');
+  await waitFor('the proxy to end', 20_000, () => proxyListeners() === '');
 
   const { plan, accountId } = lab.manifest;
   const [mark, failures] = [labMark(plan, accountId), []];
@@ -138,6 +142,28 @@ test('a plain apply and destroy reach the API and AWX through the lab, and the p
   await terraform('plan', '-detailed-exitcode');
   await terraform('destroy', '-auto-approve');
   expect([namespaces().includes('dev--org1'), await awx.objects()]).toEqual([false, []]);
+}, 300_000);
+
+test("the proxy outlasts hoplab's plan until that is applied, and no longer", async () => {
+  const env = { ...process.env, ...toolchainEnv(), HOME: USER };
+  const context = {
+    env,
+    signal: new AbortController().signal,
+    log: new LogFile('dev', 'deploy'),
+    planFolder: folder,
+    parallelism: 10,
+  };
+  const run = new StackRun({ name: 'dev_cluster', folder: cwd }, context);
+  await run.plan([]);
+  await run.apply(() => undefined);
+  expect(namespaces()).toContain('dev--org1');
+  expect(proxyListeners()).not.toBe('');
+  await run.dropPlan();
+  await waitFor('the proxy to end', 20_000, () => proxyListeners() === '');
+  await run.plan(['-destroy']);
+  await run.apply(() => undefined);
+  await run.dropPlan();
+  expect(namespaces()).not.toContain('dev--org1');
 }, 300_000);
 
 test("namespaces in another cluster are not looked for in the lab's own", async () => {

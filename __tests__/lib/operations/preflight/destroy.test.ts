@@ -18,7 +18,7 @@ beforeEach(() => {
 });
 
 test('the lab stays while its cluster stack has resources, as after Ctrl-C', async () => {
-  await expect(start('lab')).rejects.toThrow(/nothing was removed from AWS.*cdktf destroy 'dev_\*'/);
+  await expect(start('lab')).rejects.toThrow(/nothing was removed from AWS.*hoplab destroy dev/);
   await expect(start('cluster')).resolves.toBeUndefined();
   leaveInCluster({ ...namespace, mode: 'data' });
   await expect(start('lab')).resolves.toBeUndefined();
