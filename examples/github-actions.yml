@@ -39,7 +39,6 @@ jobs:
       cancel-in-progress: false
     env:
       HOPLAB_ENV: dev
-      CDKTF_TERRAFORM_PARALLELISM: 30 # or a large lab's DNS records outlast the job
       # One lab for each branch. A pull request is compared with the lab of the branch that it would change.
       HOPLAB_INSTANCE: ${{ github.event_name == 'delete' && github.event.ref || github.base_ref || github.ref_name }}
       ACTION: >-
@@ -59,6 +58,11 @@ jobs:
       - uses: hashicorp/setup-terraform@v3
         with:
           terraform_wrapper: false
+      - name: Keep Terraform's providers
+        uses: actions/cache@v4
+        with:
+          path: ~/.terraform.d/plugin-cache
+          key: providers-${{ env.ACTION }}-${{ hashFiles('package-lock.json') }}
       # Before the credentials, so that no install script is handed them.
       - run: npm ci
       - uses: aws-actions/configure-aws-credentials@v5
@@ -79,7 +83,7 @@ jobs:
         if: env.ACTION == 'deploy'
         run: |
           npx hoplab doctor dev
-          npx cdktf deploy 'dev_*' --auto-approve
+          npx hoplab deploy dev --yes
 
       - name: Recreate
         if: env.ACTION == 'recreate'
@@ -96,4 +100,12 @@ jobs:
 
       - name: Destroy
         if: env.ACTION == 'destroy'
-        run: npx cdktf destroy 'dev_*' --auto-approve
+        run: npx hoplab destroy dev --yes
+
+      - name: Keep Terraform's log
+        if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: terraform-log
+          path: .hoplab/logs/**/*.log
+          include-hidden-files: true

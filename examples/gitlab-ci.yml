@@ -9,7 +9,7 @@ stages: [lab, sweep]
 variables:
   HOPLAB_ENV: dev
   HOPLAB_INSTANCE: $CI_COMMIT_REF_NAME # one lab for each branch
-  CDKTF_TERRAFORM_PARALLELISM: '30' # or a large lab's DNS records outlast the job
+  TF_PLUGIN_CACHE_DIR: $CI_PROJECT_DIR/.hoplab/providers
   TERRAFORM_VERSION: 1.13.3
 
 .lab:
@@ -21,6 +21,12 @@ variables:
   id_tokens:
     AWS_ID_TOKEN:
       aud: sts.amazonaws.com
+  cache:
+    key: { files: [package-lock.json] }
+    paths: [.hoplab/providers]
+  artifacts:
+    when: always
+    paths: [.hoplab/logs] # Terraform's full log
   before_script:
     - |
       (
@@ -60,7 +66,7 @@ deploy:
       allow_failure: true
   script:
     - npx hoplab doctor dev
-    - npx cdktf deploy 'dev_*' --auto-approve
+    - npx hoplab deploy dev --yes
 
 recreate:
   extends: .lab
@@ -69,7 +75,6 @@ recreate:
   script:
     - npx hoplab recreate dev --junit report.xml
   artifacts:
-    when: always
     reports:
       junit: report.xml
 
@@ -90,4 +95,4 @@ destroy:
       when: manual
       allow_failure: true
   script:
-    - npx cdktf destroy 'dev_*' --auto-approve
+    - npx hoplab destroy dev --yes
