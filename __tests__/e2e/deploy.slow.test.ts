@@ -49,11 +49,7 @@ test.concurrent.each([
 });
 
 test("200 hosts are deployed and destroyed under Route 53's throttle", async () => {
-  const runner = unbootedRunner(
-    ['many'],
-    { tenants: 9, nodes: 21 },
-    { settings: { mirror: { image: 'debian-12' } } },
-  );
+  const runner = unbootedRunner(['many'], { tenants: 9, nodes: 21 }, { settings: { mirror: {} } });
   const account = (...flags) =>
     succeeds(runner.exec(['node', `${ROOT}/scripts/hoplab.js`, 'sandbox', 'account', ...flags]));
   account('--throttle');

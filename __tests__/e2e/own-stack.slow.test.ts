@@ -40,7 +40,7 @@ test(
   async () => {
     observer.aws(['s3', 'createBucket', { Bucket: 'own-state' }]);
     write(APP);
-    const { output } = succeeds(await cdktf('deploy', 'platform', 'jobs', '--auto-approve'));
+    const { output } = succeeds(await hoplab('deploy', 'own', '--yes'));
     expect(output).toMatch(/namespace = "?own--org1/);
     expect(tracesOf(observer, 'own').join('\n')).toMatch(/puppet\S* web1[^]*octopus web1/i);
     expect(await job('own--org1', '--module', 'ping')).toMatchObject({ status: 'successful' });

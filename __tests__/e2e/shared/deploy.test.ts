@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { everything, MINUTES, succeeds } from '../../support/project';
 import { unbootedRunner } from '../../support/unbooted';
@@ -46,8 +46,13 @@ test('both are then finished side by side, and what a killed run did not record 
   expect([STOPPED, KILLED].map((lab) => instancesOf(lab).length)).toEqual([3, 3]);
 });
 
-test('OpenTofu destroys both, with all that they had on this machine', async () => {
-  await both('destroy', { TERRAFORM_BINARY_NAME: 'tofu' });
+test('OpenTofu destroys both, also after a kill that left a state empty', async () => {
+  // As a kill does between Terraform's emptying of the file and its write.
+  const state = join(runner.home, 'state', 'cut_killed_lab.tfstate');
+  await (await runner.untilHoplab(['destroy', KILLED, '--yes'], /hosts: started/)).kill('SIGKILL');
+  writeFileSync(state, '');
+  const [, killed] = await both('destroy', { TERRAFORM_BINARY_NAME: 'tofu' });
+  expect(killed).toContain('restored from its backup');
   expect([...everything(runner, STOPPED), ...everything(runner, KILLED)]).toEqual([]);
   expect(readdirSync(join(runner.home, 'cdktf.out', 'stacks'))).toEqual([]);
   expect(existsSync(join(runner.home, 'plans', KILLED))).toBe(false);

@@ -1,5 +1,6 @@
 import { HoplabError } from '../../base/errors';
 import { labNameOf } from '../../environment/instance';
+import { mendEmptiedStates } from '../../lab/state/unfinished-run';
 import { synthesizeApp } from './app';
 import type { RunOptions, RunResult } from './types';
 
@@ -10,6 +11,8 @@ export async function runLab(name: string, options: RunOptions): Promise<RunResu
   const startedAt = Date.now();
   const lab = labNameOf(name);
   const env = { ...process.env, ...options.variables };
+  // Before the app, which would refuse such a state.
+  const hasLostFirstRun = mendEmptiedStates(lab, console.error);
   const stopper = new AbortController();
   // Further signals change nothing: npx and a terminal both send one Ctrl-C.
   const stop = (): void =>
@@ -21,7 +24,13 @@ export async function runLab(name: string, options: RunOptions): Promise<RunResu
       synthesizeApp(lab, env, stopper.signal),
       import('./lab-run'),
     ]);
-    return await new LabRun(lab, { ...options, env, startedAt, signal: stopper.signal }).carryOut(stacks);
+    return await new LabRun(lab, {
+      ...options,
+      env,
+      startedAt,
+      hasLostFirstRun,
+      signal: stopper.signal,
+    }).carryOut(stacks);
   } finally {
     for (const signal of SIGNALS) process.off(signal, stop);
   }

@@ -4,7 +4,7 @@ import { capitalize, compact, mapValues, pickBy, uniq } from 'es-toolkit';
 import { HoplabError, InputError } from '../../base/errors';
 import { makePrivateFolder } from '../../base/private-files';
 import { labFromState } from '../../lab/state/lab';
-import { usersStack } from '../../lab/state/noted-stacks';
+import { rereadNotes, usersStack } from '../../lab/state/noted-stacks';
 import { savedPlansFolder } from '../../lab/state/secret-files';
 import { findSettings } from '../../lab/state/settings';
 import { cdktfCommand, labCommand } from '../../lab/state/stacks';
@@ -31,6 +31,8 @@ interface Setting extends RunOptions {
   readonly env: NodeJS.ProcessEnv;
   readonly signal: AbortSignal;
   readonly startedAt: number;
+  /** See `mendEmptiedStates`. */
+  readonly hasLostFirstRun: boolean;
 }
 
 /** One deploy or destroy, from its checks to its last apply. */
@@ -56,16 +58,12 @@ export class LabRun {
     const isClusterLeftOut = action === 'deploy' && (await awaitsCluster(plan));
     const stacks = chooseStacks(appStacks, lab, action, isClusterLeftOut ? 'lab' : setting.part);
     for (const warning of stacks.flatMap(({ warnings }) => warnings)) console.error(`Warning: ${warning}`);
-    const parallelism = parallelismOf(plan);
-    const [{ state, account }] = await this.unlessStopped(
-      Promise.all([checkLab(plan, action), checkTools(plan)]),
-    );
-    this.deployed = labFromState(state)?.manifest.plan;
-
     const planFolder = savedPlansFolder(lab);
-    makePrivateFolder(planFolder);
-    const runs = stacks.map((stack) => new StackRun(stack, { env, signal, log, planFolder, parallelism }));
+    const context = { env, signal, log, planFolder, parallelism: parallelismOf(plan) };
+    const runs = stacks.map((stack) => new StackRun(stack, context));
     try {
+      const account = await this.check(runs);
+      makePrivateFolder(planFolder);
       console.error(`Planning ${lab}. Terraform's full log goes to ${log.path}`);
       await this.planAndApply(runs, account);
     } catch (error) {
@@ -81,11 +79,24 @@ export class LabRun {
     return { plan, hasChanged, outputs, awaitsCluster: isClusterLeftOut, ms: Date.now() - setting.startedAt };
   }
 
+  /** Returns the AWS account. */
+  private async check(runs: readonly StackRun[]): Promise<string> {
+    await this.unlessStopped(checkTools(this.plan));
+    // Only Terraform can read a backend of the user's own.
+    if (usersStack(this.lab)) {
+      for (const run of runs) if (!run.isSetUp) await run.init();
+      rereadNotes();
+    }
+    const { state, account } = await this.unlessStopped(checkLab(this.plan, this.setting.action));
+    this.deployed = labFromState(state)?.manifest.plan;
+    return account;
+  }
+
   private async planAndApply(runs: readonly StackRun[], account: string): Promise<void> {
     const { lab, plan, deployed } = this;
     const { action } = this.setting;
     const plans = await (action === 'deploy' ? this.planDeploy(runs) : planDestroy(runs));
-    const found = await this.unlessStopped(findLeftovers(plan));
+    const found = await this.unlessStopped(findLeftovers(plan, this.setting.hasLostFirstRun && !plan.state));
     const leftovers = found ?? [];
     this.mayHaveLeftovers = !found;
     if (leftovers.length === 0 && !plans.some(({ hasWork }) => hasWork)) return;

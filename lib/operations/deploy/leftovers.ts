@@ -12,7 +12,10 @@ const survey = async <T>(plan: Plan, work: (found: StraySurvey) => Promise<T>): 
   (await import('../sweep/strays')).withStrays(plan, console.error, work);
 
 /** It looks only after such a run. It returns nothing if it cannot look, or may not remove. */
-export async function findLeftovers(plan: Plan): Promise<readonly Leftover[] | undefined> {
+export async function findLeftovers(
+  plan: Plan,
+  mayTakeAll: boolean,
+): Promise<readonly Leftover[] | undefined> {
   if (!hadUnfinishedRun(plan.lab)) return [];
   const found = await survey(plan, async (each) => {
     if (each.strays.length > 0) await each.refuseIfGuarded();
@@ -21,7 +24,7 @@ export async function findLeftovers(plan: Plan): Promise<readonly Leftover[] | u
     console.error(`Warning: what the last run may have left behind stays. ${messageOf(error)}`);
   });
   // Terraform saves its state long before it gets to a host.
-  if (found?.isStateEmpty && found.strays.some(({ kind }) => kind === 'instance'))
+  if (!mayTakeAll && found?.isStateEmpty && found.strays.some(({ kind }) => kind === 'instance'))
     throw new HoplabError(
       `${plan.lab} has hosts in AWS, and its state is empty. Nothing was changed.\n` +
         `Restore the state, or remove the whole lab with: npx hoplab sweep ${plan.lab} --remove`,

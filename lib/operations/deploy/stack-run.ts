@@ -65,18 +65,24 @@ export class StackRun {
 
   /** Terraform says when a folder that was set up needs `init` again, so most runs do without. */
   async plan(flags: readonly string[], signal = this.context.signal): Promise<StackPlan> {
-    const { folder } = this.stack;
     this.refuseUnsavedState();
-    if (existsSync(join(folder, this.context.env.TF_DATA_DIR || '.terraform'))) {
-      const plan = await this.makePlan(flags, signal).catch(unlessItSays(WANTS_INIT));
-      if (plan) return plan;
-    }
-    await withProviderCache(folder, this.config.terraform?.required_providers ?? {}, signal, async (env) => {
+    const plan = this.isSetUp && (await this.makePlan(flags, signal).catch(unlessItSays(WANTS_INIT)));
+    if (plan) return plan;
+    await this.init(signal);
+    return this.makePlan(flags, signal);
+  }
+
+  get isSetUp(): boolean {
+    return existsSync(resolve(this.stack.folder, this.context.env.TF_DATA_DIR || '.terraform'));
+  }
+
+  async init(signal = this.context.signal): Promise<void> {
+    const required = this.config.terraform?.required_providers ?? {};
+    await withProviderCache(this.stack.folder, required, signal, async (env) => {
       const init = (...more: string[]): Promise<number> =>
         this.run(['init', '-input=false', '-no-color', ...more], { signal, env });
       return (await init().catch(unlessItSays(WANTS_UPGRADE))) ?? init('-upgrade');
     });
-    return this.makePlan(flags, signal);
   }
 
   /** Begins to put the plan in the log with every attribute, as Terraform words it. */
