@@ -83,7 +83,7 @@ export class LabInfrastructure extends Construct {
     new Verification(this, 'verification', {
       plan,
       manifest,
-      after: [...setup.steps, enrolment.step],
+      after: [dns.step, ...setup.steps, enrolment.step],
       dependsOn: [...dependsOn, ...tags],
     });
     new BlockerCheck(this, 'blockers', { plan, network });

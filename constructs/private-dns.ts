@@ -20,7 +20,9 @@ export type PrivateDnsProps = WithPlan & WithNetwork & WithHosts;
 /** A name for every host, seen only inside the VPC. A deploy leaves records of your own in the zone alone. */
 export class PrivateDns extends Construct {
   readonly zone: Route53Zone;
-  /** The step that writes all the hosts' records in one call. */
+  /** It writes all the hosts' records in one call. */
+  readonly step: Step;
+  /** The step's resource, to depend on. */
   readonly records: TerraformData;
 
   constructor(scope: Construct, id: string, { plan, network, hosts }: PrivateDnsProps) {
@@ -61,12 +63,13 @@ export class PrivateDns extends Construct {
       ...wanted,
       earlierNames: earlier ? expr(`jsondecode(${earlier})`) : [],
     };
-    this.records = new Step(this, STATE_NAMES.records, {
+    this.step = new Step(this, STATE_NAMES.records, {
       step: 'set-records',
       inputs: { lab: input },
       watched: { lab: wanted },
       dependsOn: [],
-    }).resource;
+    });
+    this.records = this.step.resource;
     new RecordsHandover(this, 'handover');
   }
 }

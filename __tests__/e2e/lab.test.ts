@@ -46,9 +46,8 @@ describe('the example lab', () => {
 
   test('deploys in a few lines, and is verified as a part of that', () => {
     const { output } = succeeds(project.hoplab('deploy', 'lab', '--yes'));
-    expect(output).toMatch(
-      /hosts: done[^]*enrolled in Puppet[^]*Lab lab is verified[^]*npx hoplab ssh lab org1\/web1/,
-    );
+    expect(output).toMatch(/Next:\n +npx hoplab ssh lab org1\/web1/);
+    expect(output).toMatch(/hosts: done[^]*enrolled in Puppet[^]*Lab lab is verified/);
     expect(output.split('\n').length).toBeLessThan(75);
     deployed = output + readFileSync(join(project.cwd, /full log goes to (.*)/.exec(output)[1]), 'utf8');
     expect(deployed).toContain('# aws_instance.hosts["org1/web1"] will be created');
@@ -213,7 +212,7 @@ describe('the example lab', () => {
     ];
     project.aws(['route53', 'changeResourceRecordSets', { HostedZoneId, ChangeBatch: { Changes } }]);
     expect(succeeds(project.hoplab('deploy', 'lab', '--yes')).stdout).toMatch(
-      /DNS +bring the hosts' records up to date\n +Cost/,
+      /DNS +bring the hosts' records up to date\n +Verify/,
     );
     expect(list()).toEqual(all);
     expect(succeeds(project.hoplab('deploy', 'lab')).stdout).toContain('Lab lab is up to date');

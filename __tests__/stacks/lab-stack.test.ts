@@ -1,3 +1,4 @@
+import { VERIFIED_STEPS } from '../../lib/model/stored/state-names';
 import { SERVERS } from '../support/plans';
 import { synth } from '../support/synth';
 
@@ -111,4 +112,9 @@ test("the lab's id reaches its marks, but not the identity of a hook, which must
     server: 'puppet.example.com',
     role: '',
   });
+});
+
+test('verify follows each step that counts as finished only once verify has begun', () => {
+  const { steps } = synth().lab.resource.terraform_data.verify.triggers_replace;
+  expect(steps.match(/(?<=terraform_data\.)\w+/g).sort()).toEqual([...VERIFIED_STEPS].sort());
 });

@@ -49,8 +49,8 @@ const counted = (count: number, noun: string): string => `${count} ${noun}${coun
 export const byName = (a: string, b: string): number => a.localeCompare(b, 'en', { numeric: true });
 
 /** A labelled list, or no line if it is empty. */
-function section(label: string, items: readonly string[], separator = ','): string[] {
-  const pieces = items.map((item, index) => (index < items.length - 1 ? item + separator : item));
+function section(label: string, items: readonly string[]): string[] {
+  const pieces = items.map((item, index) => (index < items.length - 1 ? `${item},` : item));
   return wrap(pieces, WIDTH - LABEL_WIDTH - 2).map(
     (line, index) => `  ${(index === 0 ? label : '').padEnd(LABEL_WIDTH)}${line}`,
   );
@@ -135,9 +135,8 @@ function stepLines(changes: readonly Change[], { wanted }: Versions): string[] {
         .filter((key) => phase !== 'enrolment' || key in wanted.hosts),
     );
   const hasHosts = changes.some(({ resource }) => isHost(resource));
-  const hasRecords = changes.some(({ resource }) => resource.resource_name === 'records');
   return [
-    ...section('DNS', hasRecords && !hasHosts ? ["bring the hosts' records up to date"] : []),
+    ...section('DNS', keysIn('DNS').length > 0 && !hasHosts ? ["bring the hosts' records up to date"] : []),
     ...STEP_LABELS.flatMap(([phase, label]) => section(label, subjects(phase))),
     ...section('Verify', keysIn('verification').length > 0 ? ['the whole lab'] : []),
   ];
@@ -158,8 +157,14 @@ function containerGroupLines(changes: readonly Change[]): string[] {
   ];
 }
 
+/** For a cluster stack that cannot be planned yet. */
+export function describeForeseen(actions: ReadonlyMap<string, string>, { cluster }: Plan): string[] {
+  if (actions.size > 0 || !cluster) return describeNamespaces(actions);
+  return section('Container groups', ['update as needed']);
+}
+
 /** Takes an action for each tenant. */
-export function describeNamespaces(actions: ReadonlyMap<string, string>): string[] {
+function describeNamespaces(actions: ReadonlyMap<string, string>): string[] {
   return Object.entries(VERBS)
     .map(([action, verb]) =>
       inRuns([...actions.keys()].filter((name) => actions.get(name) === action).sort(byName)).map(
@@ -172,6 +177,7 @@ export function describeNamespaces(actions: ReadonlyMap<string, string>): string
 
 /** `after` is left out in a destroy. */
 export function describeCost(before: Plan | undefined, after: Plan | undefined): string[] {
+  if (!before && !after) return [];
   const costs = [before, after].map((plan) => plan && estimateCost(plan));
   const [old = 0, now = 0] = costs.map((cost) => cost?.monthly);
   const unknown = uniq(
@@ -180,7 +186,6 @@ export function describeCost(before: Plan | undefined, after: Plan | undefined):
       ...Object.keys(licences).map((label) => `${label} licences`),
     ]),
   );
-  if (!before && !after) return [];
   const trend = old === now ? 'as before' : `${now > old ? 'up' : 'down'} ${dollars(Math.abs(now - old))}`;
   const note = unknown.length > 0 ? [`not counting ${unknown.join(', ')}`] : [];
   if (!after) return section('Cost', [`saves about ${dollars(old)} a month`, ...note]);

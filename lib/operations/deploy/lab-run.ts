@@ -15,7 +15,7 @@ import type { Plan } from '../../model/plan/types';
 import type { AppStack } from './app';
 import { awaitsCluster, checkLab, checkServers, checkTools } from './checks';
 import { chooseStacks } from './choose-stacks';
-import { describeChanges, describeCost, describeLeftovers, describeNamespaces } from './describe';
+import { describeChanges, describeCost, describeForeseen, describeLeftovers } from './describe';
 import { showProgress } from './display';
 import { explainFailure } from './failure';
 import { findLeftovers, removeLeftovers } from './leftovers';
@@ -107,11 +107,12 @@ export class LabRun {
         `${lab} shares its stack with resources of your own, so nothing was removed. To destroy them all, run: ${cdktfCommand('destroy', lab)}`,
       );
     for (const [index, run] of runs.entries()) if (plans[index]?.hasWork) run.logPlan();
-    const foreseen = plans.length < runs.length ? await foreseeNamespaces(plan) : new Map<string, string>();
+    const isPartly = plans.length < runs.length;
+    const foreseen = isPartly ? await foreseeNamespaces(plan) : new Map<string, string>();
     await this.propose(lab, `Plan for ${lab}, in ${plan.region} of the account ${account}:`, [
       ...describeLeftovers(leftovers),
       ...describeChanges(changes, { deployed, wanted: plan }),
-      ...describeNamespaces(foreseen),
+      ...(isPartly ? describeForeseen(foreseen, plan) : []),
       ...describeCost(deployed, action === 'deploy' ? plan : undefined),
     ]);
 
