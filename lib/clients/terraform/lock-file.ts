@@ -27,16 +27,13 @@ export function writeLockFile(folder: string, providers: readonly Pick<LockedPro
 }
 
 /**
- * Names those of HashiCorp's providers that the file lacks, and leaves their checksums to `init`. Otherwise cdktf
- * would download each a second time to hash it, and under OpenTofu, whose entries it does not know, at every deploy.
+ * Starts a lock file with these of HashiCorp's providers, and leaves their checksums to `init`. In a folder with no
+ * such file, cdktf would download each a second time to hash it.
  */
 export function pinProviders(folder: string, versions: Readonly<Record<string, string | undefined>>): void {
-  const locked = lockedProviders(folder);
-  const missing = Object.entries(versions)
-    .map(([name, version]) => ({ address: `registry.terraform.io/hashicorp/${name}`, version }))
-    .filter(({ address, version }) => version && !locked.some((each) => each.address === address))
-    .map(({ address, version }) => ({
-      text: `provider "${address}" {\n  version     = "${version}"\n  constraints = "${version}"\n}`,
-    }));
-  if (missing.length > 0) writeLockFile(folder, [...locked, ...missing]);
+  if (existsSync(join(folder, LOCK_FILE))) return;
+  const blocks = Object.entries(versions).map(([name, version]) => ({
+    text: `provider "registry.terraform.io/hashicorp/${name}" {\n  version     = "${version}"\n  constraints = "${version}"\n}`,
+  }));
+  writeLockFile(folder, blocks);
 }

@@ -1,5 +1,5 @@
 import { execFile, execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { lockedProviders, pinProviders } from '../../../../lib/clients/terraform/lock-file';
@@ -91,15 +91,10 @@ describe.each(['terraform', 'tofu'])('%s', (program) => {
   });
 });
 
-test('plain cdktf does not download the providers a second time to lock them, even after OpenTofu has', async () => {
+test('plain cdktf does not download the providers a second time to lock them', async () => {
   const { cwd, write } = makeProject('dev', { folder: mkdtempSync(join(scratch, 'project-')) });
   write({ region: 'us-east-1', allowFrom: '198.51.100.7' });
   const folder = join(cwd, 'cdktf.out/stacks/dev_lab');
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(
-    join(folder, '.terraform.lock.hcl'),
-    'provider "registry.opentofu.org/hashicorp/tls" {\n  version = "4.1.0"\n  constraints = "4.1.0"\n  hashes = ["h1:x"]\n}\n',
-  );
   // It passes every command but the plan, which would need AWS, to the real program.
   const noting = join(scratch, 'noting-terraform');
   writeFileSync(
