@@ -1,8 +1,7 @@
-import { execFileSync } from 'node:child_process';
-import { readFileSync, symlinkSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { releaseFolder } from '../../bench/release';
 import { LAB } from '../releases/frozen-state';
-import { scratchFolder } from '../support/folders';
 import {
   awxObjects,
   everything,
@@ -16,25 +15,23 @@ import {
 } from '../support/project';
 
 // The tests of this file are the life of one lab, in order. They need the release's commit in the checkout's history.
-const RELEASE = { version: '0.1.0', commit: 'b85c6aa' };
+const RELEASE = { version: '0.1.0' };
 
 jest.setTimeout(15 * MINUTES);
 useSandbox();
 
 const project = makeProject(LAB, { confined: true });
-const released = scratchFolder();
 const standing = () => ({
   aws: everything(project),
   puppet: records().puppet,
   octopus: records().octopus.map(({ name, thumbprint }) => ({ name, thumbprint })),
   awx: awxObjects(project).filter(({ name }) => name.startsWith(LAB)),
 });
-let empty, before;
+let released, empty, before;
 
-test('the release deploys the lab', () => {
+test('the release deploys the lab', async () => {
   empty = everything(project);
-  execFileSync('sh', ['-c', 'git archive "$0" | tar -x -C "$1"', RELEASE.commit, released], { cwd: ROOT });
-  symlinkSync(join(ROOT, 'node_modules'), join(released, 'node_modules'));
+  released = await releaseFolder();
   project.write(readFileSync(join(ROOT, '__tests__', 'releases', RELEASE.version, `${LAB}.yaml`), 'utf8'));
   const app = `node ${join(released, 'scripts', 'start.js')} ${join(released, 'main.ts')}`;
   succeeds(project.exec(['npx', 'cdktf', 'deploy', `${LAB}_*`, '--auto-approve', '--app', app]));
