@@ -10,7 +10,7 @@ import { makePrivateFolder, privatePath } from '../lib/base/private-files';
 import { pinProviders } from '../lib/clients/terraform/lock-file';
 import { readIfWhole, readLocalState } from '../lib/lab/state/local';
 import { holdsResources } from '../lib/lab/state/parse';
-import { stackName } from '../lib/model/plan/names';
+import { stackName, type StackPart } from '../lib/model/plan/names';
 import type { Plan } from '../lib/model/plan/types';
 import { SESSION_NAME } from '../lib/model/stored/aws-access';
 import { localState, placeOfPlan, stateKey, statePath } from '../lib/model/stored/state-place';
@@ -19,7 +19,7 @@ const OWN_PROVIDERS = ['aws', 'external', 'kubernetes', 'random', 'tls'];
 
 /** A stack whose state is where the tools look for it. */
 export class BaseStack extends TerraformStack {
-  constructor(scope: Construct, plan: Plan, part: 'lab' | 'cluster') {
+  constructor(scope: Construct, plan: Plan, part: StackPart) {
     const id = stackName(plan.lab, part);
     super(scope, id);
     const place = placeOfPlan(plan);

@@ -1,3 +1,4 @@
+import type { StackPart } from '../../model/plan/names';
 import type { CheckResult } from '../../model/stored/queries';
 import { STATE_NAMES } from '../../model/stored/state-names';
 import type { BackendState, BucketState, StatePlace } from '../../model/stored/state-place';
@@ -17,7 +18,7 @@ export { holdsResources, type State } from './parse';
  */
 export async function readState(
   lab: string,
-  part: 'lab' | 'cluster',
+  part: StackPart,
   place: StatePlace = statePlaceOf(lab),
   { isIdle = false } = {},
 ): Promise<State> {

@@ -3,7 +3,7 @@ import { chmodSync, existsSync, lstatSync, readdirSync, rmSync, symlinkSync, wri
 import { devNull } from 'node:os';
 import { basename, join } from 'node:path';
 import { privatePath } from '../../base/private-files';
-import { stackName } from '../../model/plan/names';
+import { stackName, type StackPart } from '../../model/plan/names';
 import { type LocalState, localState } from '../../model/stored/state-place';
 import { backupPath, expiredCopies, readIfPresent, readIfWhole } from './local';
 import { usersStack } from './noted-stacks';
@@ -31,7 +31,7 @@ export function protectStateFiles(at: LocalState): void {
  * Discards the backup of the run that is going on. OpenTofu writes it only after the last hook, so deleting it
  * is not enough. The next run's `protectStateFiles` takes the link away. The backup of a user's stack is theirs to keep.
  */
-export function discardBackup(lab: string, part: 'lab' | 'cluster'): void {
+export function discardBackup(lab: string, part: StackPart): void {
   if (statePlaceOf(lab) !== 'local' || usersStack(lab)) return;
   const backup = backupPath(localState(stackName(lab, part)));
   remove(backup);

@@ -1,12 +1,10 @@
 /** A lab's stacks are hoplab's own two, or those of the user's that a `Lab` is in. */
-import { splitLabName, stackName } from '../../model/plan/names';
+import { splitLabName, STACK_PARTS, stackName, type StackPart, stackPrefix } from '../../model/plan/names';
 import { localState, type StackState, stateKey, type StatePlace } from '../../model/stored/state-place';
 import { usersStack } from './noted-stacks';
 import { statePlaceOf } from './place';
 
-type Part = 'lab' | 'cluster';
-
-export function stackState(lab: string, part: Part, place: StatePlace = statePlaceOf(lab)): StackState {
+export function stackState(lab: string, part: StackPart, place: StatePlace = statePlaceOf(lab)): StackState {
   const own = usersStack(lab, part);
   if (own?.stateFile) return { kind: 'file', stack: own.name, path: own.stateFile };
   if (own) return { kind: 'backend', stack: own.name, folder: own.folder };
@@ -17,9 +15,10 @@ export function stackState(lab: string, part: Part, place: StatePlace = statePla
 }
 
 /** What cdktf takes for both stacks of a lab, or for one. */
-export function stackPatterns(lab: string, part?: Part): string[] {
-  if (!usersStack(lab)) return [part ? stackName(lab, part) : `${splitLabName(lab).environment}_*`];
-  return (part ? [part] : (['lab', 'cluster'] as const)).flatMap((each) => usersStack(lab, each)?.name ?? []);
+export function stackPatterns(lab: string, part?: StackPart): string[] {
+  if (!usersStack(lab))
+    return [part ? stackName(lab, part) : `${stackPrefix(splitLabName(lab).environment)}*`];
+  return (part ? [part] : STACK_PARTS).flatMap((each) => usersStack(lab, each)?.name ?? []);
 }
 
 /** `hoplab destroy` would refuse to take a user's own resources along. */
@@ -27,7 +26,7 @@ export function labCommand(action: 'deploy' | 'destroy', lab: string): string {
   return action === 'destroy' && usersStack(lab) ? cdktfCommand(action, lab) : `npx hoplab ${action} ${lab}`;
 }
 
-export function cdktfCommand(action: 'deploy' | 'destroy', lab: string, part?: Part): string {
+export function cdktfCommand(action: 'deploy' | 'destroy', lab: string, part?: StackPart): string {
   const { instance } = splitLabName(lab);
   const stacks = stackPatterns(lab, part).map((pattern) =>
     pattern.endsWith('*') ? `'${pattern}'` : pattern,

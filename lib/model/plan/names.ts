@@ -13,9 +13,14 @@ export function splitLabName(lab: string): { environment: string; instance?: str
   return { environment, instance };
 }
 
+/** A lab's two stacks, in the order in which they are applied. */
+export const STACK_PARTS = ['lab', 'cluster'] as const;
+export type StackPart = (typeof STACK_PARTS)[number];
+
 /** `dev_*` matches the stacks of whichever instance is synthesized. */
-export const stackName = (lab: string, part: 'lab' | 'cluster'): string =>
-  `${lab.replace('--', '_')}_${part}`;
+export const stackPrefix = (lab: string): string => `${lab.replace('--', '_')}_`;
+
+export const stackName = (lab: string, part: StackPart): string => `${stackPrefix(lab)}${part}`;
 
 export const namespaceName = (lab: string, tenant: string): string => `${lab}--${tenant}`;
 

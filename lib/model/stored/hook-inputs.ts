@@ -1,6 +1,7 @@
 /** What the destroy hooks keep in state. It holds no secret, and later releases must go on reading it. */
 import type { Source } from '../../base/sources';
 import type { PartOf, ProofOf } from '../enrolment';
+import type { StackPart } from '../plan/names';
 import type { ServerName } from '../settings/types';
 
 /** All that it takes to call AWX. The destroy hooks keep a copy. */
@@ -42,5 +43,5 @@ export interface PreflightInput extends StackName {
 
 export interface StackName {
   readonly lab: string;
-  readonly part: 'lab' | 'cluster';
+  readonly part: StackPart;
 }

@@ -2,11 +2,12 @@
 import { privatePath } from '../../base/private-files';
 import type { Source } from '../../base/sources';
 import type { Demands } from '../plan/demands';
+import type { StackPart } from '../plan/names';
 import type { Plan } from '../plan/types';
 import type { AwsAccess } from './aws-access';
 
 export interface StateQuery extends Pick<Plan, 'lab' | 'region' | 'account' | 'role'> {
-  readonly part: 'lab' | 'cluster';
+  readonly part: StackPart;
   /** Those that this stack is to have. */
   readonly tenants: readonly string[];
   /** Left out in the cluster stack. */

@@ -1,7 +1,7 @@
 import { InputError } from '../../base/errors';
 import { usersStack } from '../../lab/state/noted-stacks';
 import { stackState } from '../../lab/state/stacks';
-import { splitLabName } from '../../model/plan/names';
+import { splitLabName, STACK_PARTS, stackPrefix } from '../../model/plan/names';
 import type { AppStack } from './app';
 import type { LabAction } from './types';
 
@@ -14,8 +14,8 @@ export function chooseStacks(
   action: LabAction,
   part?: 'lab',
 ): AppStack[] {
-  const own = (part ? [part] : (['lab', 'cluster'] as const)).map((each) => stackState(lab, each).stack);
-  const prefix = `${splitLabName(lab).environment}_`;
+  const own = (part ? [part] : STACK_PARTS).map((each) => stackState(lab, each).stack);
+  const prefix = stackPrefix(splitLabName(lab).environment);
   const isChosen = (stack: AppStack): boolean =>
     own.includes(stack.name) ||
     (!part &&

@@ -10,6 +10,7 @@ import { findSettings } from '../../lab/state/settings';
 import { cdktfCommand, labCommand } from '../../lab/state/stacks';
 import { forgetUnfinishedRun, noteUnfinishedRun } from '../../lab/state/unfinished-run';
 import { buildPlan } from '../../model/plan';
+import { splitLabName, stackPrefix } from '../../model/plan/names';
 import { PARALLELISM_VARIABLE, parallelismFor } from '../../model/plan/parallelism';
 import type { Plan } from '../../model/plan/types';
 import type { AppStack } from './app';
@@ -191,10 +192,9 @@ export class LabRun {
 
   /** The stack folders of a branch's lab would pile up, and every hook reads them all. */
   private tidy(stacks: readonly AppStack[]): void {
-    if (!this.lab.includes('--') || usersStack(this.lab)) return;
+    if (!splitLabName(this.lab).instance || usersStack(this.lab)) return;
     for (const { name, folder } of stacks)
-      if (name.startsWith(`${this.lab.replace('--', '_')}_`))
-        rmSync(folder, { recursive: true, force: true });
+      if (name.startsWith(stackPrefix(this.lab))) rmSync(folder, { recursive: true, force: true });
   }
 
   /** For a wait that changes nothing, and so can be given up. */

@@ -1,20 +1,15 @@
 import { HoplabError, InputError, messageOf } from '../../base/errors';
-import { signIn } from '../../clients/aws/identity';
 import { admitted } from '../../lab/access/admission';
 import type { Finding } from '../../lab/findings';
-import { labFromState, readLab } from '../../lab/state/lab';
-import { expectedAccount } from '../../lab/state/location';
-import { refuseWhileLocked } from '../../lab/state/locks';
+import { readLab } from '../../lab/state/lab';
 import { usersStack } from '../../lab/state/noted-stacks';
 import { holdsResources, readState } from '../../lab/state/read';
 import { buildPlan } from '../../model/plan';
-import type { Plan } from '../../model/plan/types';
 import type { Environment } from '../../model/settings/types';
 import { AWS_ONLY_VARIABLE, isSwitchedOn, KEEP_VARIABLE } from '../../model/steps/switches';
-import { placeOfPlan } from '../../model/stored/state-place';
 import { runLab } from '../deploy';
+import { checkLab } from '../deploy/checks';
 import type { RunOptions } from '../deploy/types';
-import { protectedError } from '../preflight/destroy';
 import { sweepStrays } from '../sweep/strays';
 import { summaryLine } from '../verify/report';
 import { verify } from '../verify/run';
@@ -35,7 +30,9 @@ export async function recreate(environment: Environment, hosts?: readonly string
   // A destroy of a user's stack would take their own resources too.
   const replaced = hosts ?? (usersStack(lab) && Object.keys(plan.hosts));
   const phases = await runInTurn({
-    check: () => check(plan),
+    check: async () => {
+      await checkLab(plan, 'destroy');
+    },
     sweep: () => sweep(environment, hosts === undefined),
     ...(replaced ? { replace: () => replace(lab, replaced) } : { destroy: () => destroy(lab) }),
     deploy: () => run(lab, { action: 'deploy' }),
@@ -69,15 +66,6 @@ async function runInTurn(phases: Phases): Promise<Phase[]> {
     done.push({ name, seconds: tenths((Date.now() - started) / 1000), ...outcome });
   }
   return done;
-}
-
-async function check(plan: Plan): Promise<void> {
-  if (plan.protected) throw protectedError(plan.lab);
-  const state = await readState(plan.lab, 'lab');
-  if (labFromState(state)?.manifest.plan.protected) throw protectedError(plan.lab);
-  await signIn(plan, expectedAccount(plan, state));
-  // A local state's lock ends with its process.
-  if (plan.state) await refuseWhileLocked(plan.lab, placeOfPlan(plan));
 }
 
 /** What a killed run made and did not record would block the destroy or the deploy. */
