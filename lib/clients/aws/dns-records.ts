@@ -7,6 +7,7 @@ import type {
 } from '@aws-sdk/client-route-53';
 import { chunk } from 'es-toolkit';
 import { limitPages } from '../http/pages';
+import { HOST_TTL } from '../../model/stored/resource-names';
 
 /** One call takes 1,000 values, and counts those of an UPSERT twice. */
 const BATCH = 500;
@@ -43,3 +44,10 @@ export async function changeRecords(
   }
   return ids;
 }
+
+/** Without the final dot. */
+export const recordName = ({ Name = '' }: ResourceRecordSet): string => Name.replace(/\.$/, '');
+
+/** A record is a host's if it has one of `hostNames`, or the TTL that hoplab gives them. */
+export const isHostRecord = (set: ResourceRecordSet, hostNames: ReadonlySet<string>): boolean =>
+  set.TTL === HOST_TTL || hostNames.has(recordName(set));

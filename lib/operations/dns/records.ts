@@ -4,7 +4,7 @@ import { union } from 'es-toolkit';
 import { HoplabError, messageOf } from '../../base/errors';
 import { NotYet, poll } from '../../base/polling';
 import { except, withAws } from '../../clients/aws/client';
-import { addressRecords, changeRecords } from '../../clients/aws/dns-records';
+import { addressRecords, changeRecords, isHostRecord, recordName } from '../../clients/aws/dns-records';
 import { hostRecordsIn } from '../../lab/state/host-records';
 import { lastCheck, type State } from '../../lab/state/read';
 import { qualifiedName } from '../../model/plan/names';
@@ -28,7 +28,7 @@ export function setRecords(input: RecordsInput): Promise<void> {
   const { zoneId, addresses, earlierNames } = input;
   return inZone(input, 'write', async (dns, found) => {
     const hasLeft = (name: string): boolean => earlierNames.includes(name) && !Object.hasOwn(addresses, name);
-    const leaving = found.filter((set) => hasLeft(nameOf(set)) && set.TTL === HOST_TTL);
+    const leaving = found.filter((set) => hasLeft(recordName(set)) && set.TTL === HOST_TTL);
     await changeRecords(dns, zoneId, 'DELETE', leaving);
     for (const Id of await changeRecords(dns, zoneId, 'UPSERT', lacking(input, found))) {
       await poll(IN_FORCE_MS, async () => {
@@ -39,11 +39,11 @@ export function setRecords(input: RecordsInput): Promise<void> {
   });
 }
 
-/** The zone's destroy hook. Route 53 deletes only an empty zone. It knows a host's record as sweep does. */
+/** The zone's destroy hook. Route 53 deletes only an empty zone. */
 export function removeRecords(input: ZoneInput): Promise<void> {
   return inZone(input, 'remove', async (dns, found) => {
     const names = new Set(input.hosts.map((id) => qualifiedName(id, input.zone)));
-    const own = found.filter((set) => set.TTL === HOST_TTL || names.has(nameOf(set)));
+    const own = found.filter((set) => isHostRecord(set, names));
     await changeRecords(dns, input.zoneId, 'DELETE', own);
   });
 }
@@ -60,17 +60,15 @@ export async function surveyRecords({ region, role }: AwsAccess, state: State): 
     () => undefined,
   );
   if (!found) return { names, hasDrifted: false };
-  const present = new Set(found.map(nameOf));
+  const present = new Set(found.map(recordName));
   return { names: names.filter((name) => present.has(name)), hasDrifted: lacking(wanted, found).length > 0 };
 }
-
-const nameOf = ({ Name = '' }: ResourceRecordSet): string => Name.replace(/\.$/, '');
 
 function lacking({ addresses }: HostRecords, found: readonly ResourceRecordSet[]): ResourceRecordSet[] {
   const present = new Map(
     found
       .filter(({ TTL }) => TTL === HOST_TTL)
-      .map((set) => [nameOf(set), set.ResourceRecords?.map(({ Value }) => Value).join()]),
+      .map((set) => [recordName(set), set.ResourceRecords?.map(({ Value }) => Value).join()]),
   );
   return Object.entries(addresses)
     .filter(([name, address]) => present.get(name) !== address)

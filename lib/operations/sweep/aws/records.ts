@@ -1,7 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Route53 } from '@aws-sdk/client-route-53';
-import { addressRecords, changeRecords } from '../../../clients/aws/dns-records';
-import { HOST_TTL } from '../../../model/stored/resource-names';
+import { addressRecords, changeRecords, isHostRecord } from '../../../clients/aws/dns-records';
 import type { Clients } from './calls';
 import { recordKey, type Surroundings, type UntaggedPart } from './resource';
 
@@ -11,10 +10,10 @@ export async function records(
   zoneId: string,
   { plan }: Surroundings,
 ): Promise<UntaggedPart[]> {
-  const names = new Set(Object.values(plan.hosts).map(({ fqdn }) => `${fqdn}.`));
+  const names = new Set(Object.values(plan.hosts).map(({ fqdn }) => fqdn));
   const remove = batchedRemoval(dns, zoneId);
   return (await addressRecords(dns, zoneId))
-    .filter(({ Name = '', TTL }) => TTL === HOST_TTL || names.has(Name))
+    .filter((set) => isHostRecord(set, names))
     .map(({ Name = '' }) => ({
       kind: 'DNS record',
       id: recordKey(zoneId, Name, 'A'),
