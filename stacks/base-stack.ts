@@ -5,7 +5,7 @@ import { expr, literal } from '../constructs/hcl';
 import { STATE_CONTEXT } from '../constructs/hook-command';
 import { refuseSkippedHooks, type StackJson } from '../constructs/hook-order';
 import { pathFromStack, physicalPath, stackFolder } from '../constructs/stack-paths';
-import { HoplabError } from '../lib/base/errors';
+import { HoplabError, InputError } from '../lib/base/errors';
 import { makePrivateFolder, privatePath } from '../lib/base/private-files';
 import { pinProviders } from '../lib/clients/terraform/lock-file';
 import { readIfWhole, readLocalState } from '../lib/lab/state/local';
@@ -51,10 +51,11 @@ export class BaseStack extends TerraformStack {
     return json;
   }
 
-  override toHclTerraform(): Record<string, unknown> {
-    // Only the JSON form can be checked.
-    this.toTerraform();
-    return super.toHclTerraform();
+  /** CDKTF's HCL writer drops the `removed` block, and garbles overrides and provisioners. */
+  override toHclTerraform(): never {
+    throw new InputError(
+      `${this.node.id}: CDKTF cannot write a lab's stack as valid HCL. Run this again without --hcl.`,
+    );
   }
 
   private pinProvidersAfterSynthesis(): void {
@@ -62,11 +63,12 @@ export class BaseStack extends TerraformStack {
     this.synthesizer = {
       synthesize: (session) => {
         synthesizer.synthesize(session);
-        const versions = this.allProviders()
-          .filter((each) => OWN_PROVIDERS.includes(each.terraformResourceType))
-          .map(
-            (each) => [each.terraformResourceType, each.terraformGeneratorMetadata?.providerVersion] as const,
-          );
+        const versions = this.allProviders().flatMap(
+          ({ terraformResourceType: name, terraformGeneratorMetadata }) => {
+            const version = terraformGeneratorMetadata?.providerVersion;
+            return version && OWN_PROVIDERS.includes(name) ? [[name, version] as const] : [];
+          },
+        );
         pinProviders(stackFolder(this), Object.fromEntries(versions));
       },
     };

@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Vpc } from '@cdktf/provider-aws/lib/vpc';
-import { App, TerraformLocal, TerraformOutput, TerraformStack, Testing } from 'cdktf';
+import { App, TerraformLocal, TerraformOutput, TerraformProvider, TerraformStack, Testing } from 'cdktf';
 import { Construct } from 'constructs';
 import { local } from '../../constructs/hcl';
 import { addLab, buildPlan, ClusterStack, LabStack, parseEnvironment, PrivateVpc } from '../../index';
+import { lockedProviders } from '../../lib/clients/terraform/lock-file';
 import { scratchFolder } from '../support/folders';
 import { planOf, yamlOf } from '../support/plans';
 import '../support/synth';
@@ -106,4 +107,27 @@ describe('settings that were edited after their checks', () => {
   test('do not include an unchanged copy', () => {
     expect(addLab(Testing.app(), { ...environmentOf() }).lab.node.id).toBe('dev_lab');
   });
+});
+
+test('HCL output is refused, since Terraform could not read it', () => {
+  const env = jest.replaceProperty(process, 'env', { ...process.env, SYNTH_HCL_OUTPUT: 'true' });
+  const app = new App({ outdir });
+  addLab(app, environmentOf());
+  env.restore();
+  expect(() => app.synth()).toThrow(/dev_lab: .* without --hcl/);
+});
+
+test("a user's provider with no exact version stays out of the lock file", () => {
+  const app = new App({ outdir: join(outdir, 'versionless') });
+  const { lab } = addLab(app, environmentOf());
+  class Kubernetes extends TerraformProvider {}
+  new Kubernetes(lab, 'mine', { terraformResourceType: 'kubernetes' });
+  app.synth();
+  const locked = lockedProviders(join(app.outdir, 'stacks', 'dev_lab'));
+  expect(locked.map(({ address }) => address.split('/').at(-1)).sort()).toEqual([
+    'aws',
+    'external',
+    'random',
+    'tls',
+  ]);
 });

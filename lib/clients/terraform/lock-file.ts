@@ -30,7 +30,7 @@ export function writeLockFile(folder: string, providers: readonly Pick<LockedPro
  * Starts a lock file with these of HashiCorp's providers, and leaves their checksums to `init`. In a folder with no
  * such file, cdktf would download each a second time to hash it.
  */
-export function pinProviders(folder: string, versions: Readonly<Record<string, string | undefined>>): void {
+export function pinProviders(folder: string, versions: Readonly<Record<string, string>>): void {
   if (existsSync(join(folder, LOCK_FILE))) return;
   const blocks = Object.entries(versions).map(([name, version]) => ({
     text: `provider "registry.terraform.io/hashicorp/${name}" {\n  version     = "${version}"\n  constraints = "${version}"\n}`,
