@@ -22,7 +22,9 @@ const addressOf = (index) => `127.59.${process.pid % 250}.${index + 1}`;
 let kdc, sshds, listeners, lab;
 
 beforeAll(async () => {
-  [kdc, sshds] = await Promise.all([startKdc(folder), startSshds(folder, 'host', 3)]);
+  // In turn, so that a failure leaves no server that nothing stops.
+  kdc = await startKdc(folder);
+  sshds = await startSshds(folder, 'host', 3);
   await kdc.addUser('alice', PASSWORD);
   const keytab = await kdc.addServiceKeytab(...NAMES.map((name) => `HTTP/${name}.lab.test`));
   listeners = await Promise.all(
@@ -60,7 +62,7 @@ beforeAll(async () => {
   writeFileSync(playbook, WINDOWS_LOOP);
   writeFileSync(trusted, listeners.map(({ certificate }) => certificate).join(''));
 });
-afterAll(() => Promise.all([kdc, ...sshds, ...(listeners ?? [])].map((server) => server.stop())));
+afterAll(() => Promise.all([kdc, sshds, listeners].flat().map((server) => server?.stop())));
 
 async function expectEachReachedOnce(play) {
   const before = listeners.map((listener) => listener.commands().length);
