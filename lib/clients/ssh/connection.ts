@@ -13,8 +13,8 @@ import { openSession } from './ssm/session';
 import type { SshTarget } from './target';
 
 const CONNECT_TIMEOUT_MS = 10_000;
-/** sshd's MaxSessions is 10, and it counts a session for a moment after its end. */
-const SESSIONS_AT_ONCE = 6;
+/** Half of sshd's MaxSessions, since it still counts the sessions whose end arrives together with the next starts. */
+const SESSIONS_AT_ONCE = 5;
 /** SSH_OPEN_ADMINISTRATIVELY_PROHIBITED, RFC 4254 section 5.1. */
 const PROHIBITED = 1;
 

@@ -8,6 +8,7 @@ import { quote } from '../../../../lib/clients/ssh/shell';
 import { freePort, listen, makeKey, makeSshd } from '../../../../sandbox/loopback/sshd';
 import { toolPath } from '../../../../sandbox/toolchain';
 import { scratchFolder } from '../../../support/folders';
+import { slowLink } from './slow-link';
 
 const folder = scratchFolder();
 const stranger = makeKey(folder, 'stranger');
@@ -61,6 +62,19 @@ test('16 hops carry many streams and commands on one login each', async () => {
   );
   expect(answers).toEqual(answers.map((_, i) => `hello${i}\n`));
   expect(Object.values(hops).map((sshd) => count(sshd, /Accepted publickey/g))).toEqual(Array(16).fill(1));
+});
+
+test("many commands stay within sshd's MaxSessions when their ends and the next starts arrive together", async () => {
+  const { route } = (await chain(1)).hops.hop1;
+  const link = await slowLink(route.port, { bytesPerTick: 1e6, tickMs: 50 });
+  cleanUps.push(link.close);
+  const connection = await SshConnection.open({ ...route, port: link.port });
+  cleanUps.push(() => connection.close());
+
+  const words = Array.from({ length: 60 }, (_, i) => `${i}\n`);
+  const run = (word) => connection.exec(`echo ${word}`, { timeoutMs: 30_000 });
+  const answers = await Promise.all(words.map((word) => run(word).then(({ stdout }) => stdout, String)));
+  expect(answers).toEqual(words);
 });
 
 test.each([
