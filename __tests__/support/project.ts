@@ -37,10 +37,12 @@ async function sandboxLater(args, options) {
   return { status, stdout, output: stripVTControlCharacters(stdout + stderr) };
 }
 
-/** Fails with the end of the command's output, which says more than its exit code. */
+/** Fails with the end of the command's output. Its errors come first, since a CI system may cut a long message. */
 export function succeeds(result) {
-  if (result.status !== 0) throw new Error(`exit ${result.status}:\n${result.output.slice(-6000)}`);
-  return result;
+  if (result.status === 0) return result;
+  const end = result.output.slice(-6000);
+  const errors = end.match(/^.*(Error|FAIL).*$/gm) ?? [];
+  throw new Error([`exit ${result.status}:`, ...errors.slice(0, 5), '', end].join('\n'));
 }
 
 /** Runs a sandbox for the tests of the calling file. */
