@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { METADATA_ADDRESS } from '../../sandbox/addresses';
 import { processesOf, sandboxCgroup } from '../../sandbox/cgroups';
+import { waitFor } from '../../sandbox/run';
 import type { SandboxStatus } from '../../sandbox/status';
 
 // The tests tell one story, in order, in a sandbox of their own.
@@ -80,6 +81,7 @@ async function launch(name: string, network: Network, address: string, isPublic 
 }
 
 const WAIT_FOR_BOOT = 'until [ -e /run/cloud-init/result.json ]; do sleep 0.1; done';
+const ASK_ON_CUE = `echo ready; read name; ${curl('$name')}`;
 const http = (GroupId: string, source: object) => ({
   GroupId,
   IpPermissions: [{ IpProtocol: 'tcp', FromPort: 80, ToPort: 443, ...source }],
@@ -194,7 +196,7 @@ test('the retry of a call is answered again, not carried out again', () => {
   expect([retried === first, other === first]).toEqual([true, false]);
 });
 
-test('a private zone answers in its own VPC only', async () => {
+test('a private zone answers in its own VPC only, as soon as its change is INSYNC', async () => {
   const VPC = { VPCId: network.VpcId, VPCRegion: 'us-east-1' };
   const zone = {
     Name: 'lab.internal',
@@ -204,11 +206,21 @@ test('a private zone answers in its own VPC only', async () => {
   };
   const { Id } = (await aws('dns', 'createHostedZone', zone)).HostedZone;
   const record = { Name: 'back.lab.internal', Type: 'A', TTL: 60, ResourceRecords: [{ Value: '10.0.0.11' }] };
-  await aws('dns', 'changeResourceRecordSets', {
+  // Unlike `console`, a command that is already running makes the daemon catch up with nothing.
+  const asker = spawn(process.execPath, [...CLI, 'console', 'front', '--', 'sh', '-c', ASK_ON_CUE], {
+    env: process.env,
+  });
+  const lines = createInterface(asker.stdout)[Symbol.asyncIterator]();
+  await lines.next();
+  const { ChangeInfo } = await aws('dns', 'changeResourceRecordSets', {
     HostedZoneId: Id,
     ChangeBatch: { Changes: [{ Action: 'CREATE', ResourceRecordSet: record }] },
   });
-  expect(inGuest('front', curl('back.lab.internal')).stdout).toBe('back');
+  await waitFor('the change', 30_000, async () => {
+    return (await aws('dns', 'getChange', { Id: ChangeInfo.Id })).ChangeInfo.Status === 'INSYNC';
+  });
+  asker.stdin.end('back.lab.internal\n');
+  expect((await lines.next()).value).toBe('back');
   expect(inGuest('twin', 'getent hosts back.lab.internal quay.io').stdout).toMatch(/^\S+\s+quay.io\n$/);
 });
 

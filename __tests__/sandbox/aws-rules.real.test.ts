@@ -91,6 +91,29 @@ test("a disk must hold its image's root, and a zone must offer the type", async 
   expect(await outcome(launch(old.SubnetId, { InstanceType: 't2.micro' }))).toBe('ok');
 });
 
+test('a change of records is PENDING until the daemon reports that its name server has it', async () => {
+  const [dns, api] = [clientOf(Route53), `${process.env.AWS_ENDPOINT_URL}/sandbox`];
+  const writes = async () => (await (await fetch(`${api}/changes`)).json()).count;
+  const report = (count) => fetch(`${api}/served`, { method: 'PUT', body: String(count) });
+  const zone = await dns.createHostedZone({ Name: 'lab.internal', CallerReference: 'pending' });
+  const add = async (Name) => {
+    const ResourceRecordSet = { Name, Type: 'A', TTL: 60, ResourceRecords: [{ Value: '10.0.0.1' }] };
+    const ChangeBatch = { Changes: [{ Action: 'CREATE', ResourceRecordSet }] };
+    return (await dns.changeResourceRecordSets({ HostedZoneId: zone.HostedZone.Id, ChangeBatch })).ChangeInfo;
+  };
+  await report(await writes());
+  const changes = [await add('first.lab.internal'), await add('second.lab.internal')];
+  const statuses = () =>
+    Promise.all(changes.map(async ({ Id }) => (await dns.getChange({ Id })).ChangeInfo.Status));
+
+  expect(changes.map(({ Status }) => Status)).toEqual(['PENDING', 'PENDING']);
+  expect(await statuses()).toEqual(['PENDING', 'PENDING']);
+  await report((await writes()) - 1);
+  expect(await statuses()).toEqual(['INSYNC', 'PENDING']);
+  await report(await writes());
+  expect(await statuses()).toEqual(['INSYNC', 'INSYNC']);
+});
+
 test('behind its switch, Route 53 throttles a burst', async () => {
   const dns = clientOf(Route53);
   const burst = async () =>

@@ -4,13 +4,17 @@ import type { Cloud } from './cloud';
 import { readPrivateZones } from './read-zones';
 import { RegionReader } from './region-reader';
 
+const TIMEOUT_MS = 30_000;
+
 /** Reads the API again only after a request that may have changed it, so that polling costs next to nothing. */
 export class CloudReader {
   private readonly regions = new Map([[DEFAULT_REGION, new RegionReader(DEFAULT_REGION)]]);
   private last?: { count: number; cloud: Cloud };
 
   async read(): Promise<Cloud> {
-    const response = await fetch(`${AWS_ENDPOINT}/sandbox/changes`, { signal: AbortSignal.timeout(30_000) });
+    const response = await fetch(`${AWS_ENDPOINT}/sandbox/changes`, {
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
     const { count, regions } = (await response.json()) as { count: number; regions: string[] };
     if (this.last?.count === count) return this.last.cloud;
     for (const region of regions) {
@@ -25,5 +29,14 @@ export class CloudReader {
     };
     this.last = { count, cloud };
     return cloud;
+  }
+
+  /** Tells the API that the name server answers by the last reading, so that its changes of records are INSYNC. */
+  async reportServed(): Promise<void> {
+    await fetch(`${AWS_ENDPOINT}/sandbox/served`, {
+      method: 'PUT',
+      body: String(this.last?.count ?? 0),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
   }
 }

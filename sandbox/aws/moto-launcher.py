@@ -19,6 +19,7 @@ from iam.callers import denial_of
 from iam.needs import needs_of
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
 from rules.account import ACCOUNT
+from rules.propagation import Propagation
 from rules.stale_reads import StaleReads
 from rules.throttle import Throttle
 from werkzeug.serving import run_simple
@@ -34,6 +35,7 @@ class Server:
         self.lock = threading.Lock()
         self.throttle = Throttle()
         self.stale_reads = StaleReads()
+        self.propagation = Propagation()
         self.changes = 0
         self.regions = set()
         self.answers = {}
@@ -44,6 +46,9 @@ class Server:
     def respond(self, request):
         if request.path == "/sandbox/changes":
             return Response(json.dumps({"count": self.changes, "regions": sorted(self.regions)}))
+        if request.path == "/sandbox/served":
+            self.propagation.served = int(request.get_data())
+            return Response(status=204)
         if request.path == "/sandbox/account":
             ACCOUNT.update(json.loads(request.get_data() or "{}"))
             return Response(json.dumps(ACCOUNT))
@@ -57,6 +62,7 @@ class Server:
             if invocation in self.answers:
                 return self.answers[invocation]
             response = self.answer(call)
+            self.propagation.mark(call, response, self.changes)
             if call.writes:
                 if call.service == "ec2":
                     self.regions.add(call.region)

@@ -121,6 +121,7 @@ export class Reconciler {
       const own = hosts.filter((host) => host.vpcId === vpc.id);
       await routerOf(vpc.id).update(vpc, own, (peer) => routerOf(peer).uplinkAddress);
     }
+    await this.reader.reportServed();
     await this.relays.follow(cloud.relays, routerOf);
     await settle(cloud.instances.map((each) => this.guestFor(each.id, routerOf(each.vpcId)).follow(each)));
     this.cloud = cloud;
