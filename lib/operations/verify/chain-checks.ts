@@ -11,6 +11,8 @@ import type { ExistingHost, Host, Plan } from '../../model/plan/types';
 import type { DeployedLab } from '../../model/stored/manifest';
 
 const COMMAND_TIMEOUT_MS = 30_000;
+/** One step revokes the runner's rule just before the next adds it, and the network follows each a little later. */
+const TENANT_WAIT_MS = 15_000;
 
 export class ChainChecks {
   private readonly plan: Plan;
@@ -20,9 +22,12 @@ export class ChainChecks {
   constructor(
     private readonly lab: DeployedLab,
     private readonly asOperator: Chain,
+    waitMs: number,
   ) {
     this.plan = lab.manifest.plan;
-    this.asTenant = new Chain((id) => routeTo(lab, id, 'tenant'));
+    this.asTenant = new Chain((id) => routeTo(lab, id, 'tenant'), {
+      waitMs: Math.min(waitMs, TENANT_WAIT_MS),
+    });
   }
 
   of(host: AnyHost): Checks {

@@ -66,7 +66,7 @@ export class HostChecks {
     };
     this.asOperator = new Chain(route, { waitMs });
     this.servers = new EnrolmentChecks(lab, this.asOperator, this.faultOf(PROXY, SQUID_CHECK), unenrolled);
-    this.chain = new ChainChecks(lab, this.asOperator);
+    this.chain = new ChainChecks(lab, this.asOperator, waitMs);
   }
 
   readonly run = memoize((host: AnyHost) => this.check(host), { getCacheKey: ({ id }) => id });
