@@ -3,7 +3,7 @@ import { EC2 } from '@aws-sdk/client-ec2';
 import { Route53 } from '@aws-sdk/client-route-53';
 import { S3 } from '@aws-sdk/client-s3';
 import { ServiceQuotas } from '@aws-sdk/client-service-quotas';
-import { clientOf, outcome, setAccount, useAwsApi } from '../support/aws-api';
+import { clientOf, outcome, reportServed, setAccount, useAwsApi } from '../support/aws-api';
 
 useAwsApi();
 const [DEBIAN, RHEL] = ['ami-0deb1300000000001', 'ami-0e190000000000001'];
@@ -92,25 +92,25 @@ test("a disk must hold its image's root, and a zone must offer the type", async 
 });
 
 test('a change of records is PENDING until the daemon reports that its name server has it', async () => {
-  const [dns, api] = [clientOf(Route53), `${process.env.AWS_ENDPOINT_URL}/sandbox`];
-  const writes = async () => (await (await fetch(`${api}/changes`)).json()).count;
-  const report = (count) => fetch(`${api}/served`, { method: 'PUT', body: String(count) });
+  const dns = clientOf(Route53);
+  const writes = async () =>
+    (await (await fetch(`${process.env.AWS_ENDPOINT_URL}/sandbox/changes`)).json()).count;
   const zone = await dns.createHostedZone({ Name: 'lab.internal', CallerReference: 'pending' });
   const add = async (Name) => {
     const ResourceRecordSet = { Name, Type: 'A', TTL: 60, ResourceRecords: [{ Value: '10.0.0.1' }] };
     const ChangeBatch = { Changes: [{ Action: 'CREATE', ResourceRecordSet }] };
     return (await dns.changeResourceRecordSets({ HostedZoneId: zone.HostedZone.Id, ChangeBatch })).ChangeInfo;
   };
-  await report(await writes());
+  await reportServed(await writes());
   const changes = [await add('first.lab.internal'), await add('second.lab.internal')];
   const statuses = () =>
     Promise.all(changes.map(async ({ Id }) => (await dns.getChange({ Id })).ChangeInfo.Status));
 
   expect(changes.map(({ Status }) => Status)).toEqual(['PENDING', 'PENDING']);
   expect(await statuses()).toEqual(['PENDING', 'PENDING']);
-  await report((await writes()) - 1);
+  await reportServed((await writes()) - 1);
   expect(await statuses()).toEqual(['INSYNC', 'PENDING']);
-  await report(await writes());
+  await reportServed(await writes());
   expect(await statuses()).toEqual(['INSYNC', 'INSYNC']);
 });
 

@@ -33,6 +33,10 @@ export function useAwsApi(callsFile = '/dev/null') {
 export const setAccount = (changes) =>
   fetch(`${process.env.AWS_ENDPOINT_URL}/sandbox/account`, { method: 'POST', body: JSON.stringify(changes) });
 
+/** As the daemon does: the changes of records among the first `writes` are in force, and later ones are pending. */
+export const reportServed = (writes) =>
+  fetch(`${process.env.AWS_ENDPOINT_URL}/sandbox/served`, { method: 'PUT', body: String(writes) });
+
 export const clientOf = (Client, { AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY } = ADMINISTRATOR) =>
   new Client({
     ...clientSettings({ region: 'us-east-1' }),

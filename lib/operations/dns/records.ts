@@ -29,13 +29,19 @@ export function setRecords(input: RecordsInput): Promise<void> {
   return inZone(input, 'write', async (dns, found) => {
     const hasLeft = (name: string): boolean => earlierNames.includes(name) && !Object.hasOwn(addresses, name);
     const leaving = found.filter((set) => hasLeft(recordName(set)) && set.TTL === HOST_TTL);
-    await changeRecords(dns, zoneId, 'DELETE', leaving);
-    for (const Id of await changeRecords(dns, zoneId, 'UPSERT', lacking(input, found))) {
-      await poll(IN_FORCE_MS, async () => {
-        if ((await dns.getChange({ Id })).ChangeInfo?.Status !== 'INSYNC')
-          throw new NotYet(`Route 53 has not put the change in force in ${IN_FORCE_MS / 60_000} minutes.`);
-      });
-    }
+    const removals = await changeRecords(dns, zoneId, 'DELETE', leaving);
+    const writes = await changeRecords(dns, zoneId, 'UPSERT', lacking(input, found));
+    for (const id of [...removals, ...writes]) await untilInForce(dns, id);
+  });
+}
+
+function untilInForce(dns: Route53, Id: string): Promise<void> {
+  return poll(IN_FORCE_MS, async () => {
+    if ((await dns.getChange({ Id })).ChangeInfo?.Status === 'INSYNC') return;
+    throw new NotYet(
+      `Route 53 accepted the hosts' records (${Id}), but has not put them in force in ${IN_FORCE_MS / 60_000} minutes.\n` +
+        '  Remedy: run this again later',
+    );
   });
 }
 
@@ -85,6 +91,7 @@ async function inZone(
   )
     .catch(verb === 'remove' ? except('NoSuchHostedZone') : except())
     .catch((error: unknown) => {
+      if (error instanceof NotYet) throw error;
       throw new HoplabError(
         `Cannot ${verb} the hosts' records in the zone ${zoneId}: ${messageOf(error)}\n` +
           "  Remedy: check with hoplab doctor that your AWS credentials may change the zone's records, then run this again",

@@ -5,7 +5,8 @@ import { addressRecords, changeRecords } from '../../../../lib/clients/aws/dns-r
 import { hostRecordsIn } from '../../../../lib/lab/state/host-records';
 import { removeRecords, setRecords, surveyRecords } from '../../../../lib/operations/dns/records';
 import { recordedIds } from '../../../../lib/operations/sweep/recorded';
-import { clientOf, setAccount, useAwsApi } from '../../../support/aws-api';
+import { waitFor } from '../../../../sandbox/run';
+import { clientOf, reportServed, setAccount, useAwsApi } from '../../../support/aws-api';
 import { scratchFolder } from '../../../support/folders';
 
 const calls = join(scratchFolder(), 'calls');
@@ -15,10 +16,12 @@ const access = { region: 'us-east-1' };
 const destroy = { ...access, zone: 'dev.test', hosts: ['proxy'] };
 const record = (Name, Value, TTL = 10) => ({ Name, Type: 'A', TTL, ResourceRecords: [{ Value }] });
 const callCount = () => readFileSync(calls, 'utf8').match(/^route53:/gm).length;
+const EVERY_WRITE = Number.MAX_SAFE_INTEGER;
 let zoneId;
 
 beforeEach(async () => {
   await setAccount({ throttle: false });
+  await reportServed(EVERY_WRITE);
   const { HostedZone } = await clientOf(Route53).createHostedZone({
     Name: 'dev.test',
     CallerReference: `${Math.random()}`,
@@ -81,6 +84,21 @@ test("a deploy follows the hosts, and leaves a user's record even if it looks li
     'proxy.dev.test. 10.0.0.4',
     'web.a.dev.test. 10.0.1.7',
   ]);
+});
+
+test.each([
+  ['comes', { proxy: '10.0.0.4', 'a/old': '10.0.1.6', 'a/new': '10.0.1.7' }],
+  ['leaves', { proxy: '10.0.0.4' }],
+])('when a host %s, the step ends only once the change is in force', async (_, hosts) => {
+  const state = await deploy({}, { proxy: '10.0.0.4', 'a/old': '10.0.1.6' });
+  const questions = () => readFileSync(calls, 'utf8').match(/^route53:GetChange$/gm).length;
+  const before = questions();
+  await reportServed(0);
+  const deployed = deploy(state, hosts).then(() => 'ended');
+  const askedAgain = waitFor('a second question', 10_000, () => questions() > before + 1 && 'waiting');
+  expect(await Promise.race([deployed, askedAgain])).toBe('waiting');
+  await reportServed(EVERY_WRITE);
+  await deployed;
 });
 
 test('the record of a host that left in a deploy which failed is removed by the next', async () => {
