@@ -206,7 +206,7 @@ test('a private zone answers in its own VPC only, as soon as its change is INSYN
   };
   const { Id } = (await aws('dns', 'createHostedZone', zone)).HostedZone;
   const record = { Name: 'back.lab.internal', Type: 'A', TTL: 60, ResourceRecords: [{ Value: '10.0.0.11' }] };
-  // Unlike `console`, a command that is already running makes the daemon catch up with nothing.
+  // `console` syncs the daemon when it starts, so it starts before the change.
   const asker = spawn(process.execPath, [...CLI, 'console', 'front', '--', 'sh', '-c', ASK_ON_CUE], {
     env: process.env,
   });

@@ -31,7 +31,7 @@ export class CloudReader {
     return cloud;
   }
 
-  /** Tells the API that the name server answers by the last reading, so that its changes of records are INSYNC. */
+  /** Tells the API that the name server now serves the last reading, which makes the changes of records in it INSYNC. */
   async reportServed(): Promise<void> {
     await fetch(`${AWS_ENDPOINT}/sandbox/served`, {
       method: 'PUT',

@@ -13,7 +13,7 @@ import { openSession } from './ssm/session';
 import type { SshTarget } from './target';
 
 const CONNECT_TIMEOUT_MS = 10_000;
-/** Half of sshd's MaxSessions, since it still counts the sessions whose end arrives together with the next starts. */
+/** sshd allows 10 sessions, and still counts those that close in the same read as the next ones open. So this is half. */
 const SESSIONS_AT_ONCE = 5;
 /** SSH_OPEN_ADMINISTRATIVELY_PROHIBITED, RFC 4254 section 5.1. */
 const PROHIBITED = 1;
