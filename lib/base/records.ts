@@ -15,3 +15,6 @@ export const when = <T>(condition: unknown, ...items: T[]): T[] => (condition ? 
 
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** What JSON can hold. */
+export type Value = string | number | boolean | null | readonly Value[] | { readonly [key: string]: Value };

@@ -5,13 +5,26 @@ export type KeyPath = readonly (string | number)[];
 /** Stands for a value that no file could hold, and so fits no schema. */
 export const UNFIT = Symbol('unfit');
 
-/** Every scalar is kept as text, so that `010` or `1.10` loses nothing before the schema says what it should be. */
+/**
+ * A scalar is kept as text, so that `010` or `1.10` loses nothing before the schema says what it should be.
+ * Only variables, for which the schema cannot say, keep their types.
+ */
 export interface SourceNode {
   /** The path as typed. It stays true when the tree is mended around the node. */
   readonly path: KeyPath;
   /** Why the value is `UNFIT`. */
   readonly fault?: Fault;
-  value: string | null | typeof UNFIT | SourceNode[] | Map<string, SourceNode>;
+  value: string | number | boolean | null | typeof UNFIT | SourceNode[] | Map<string, SourceNode>;
+}
+
+/** Whether a path leads into the `vars` of a node or of a provision step. */
+export function isVariable([section, , list, , key, name]: KeyPath): boolean {
+  return (
+    section === 'tenants' &&
+    (list === 'nodes' || list === 'provision') &&
+    key === 'vars' &&
+    name !== undefined
+  );
 }
 
 type FaultOf = (value: unknown, ancestors: readonly unknown[]) => Fault | undefined;
@@ -25,8 +38,10 @@ export function treeOf(
 ): SourceNode {
   const fault = faultOf?.(data, ancestors);
   if (fault) return { path, fault, value: UNFIT };
-  if (typeof data !== 'object' || data === null)
-    return { path, value: (data as string | number | boolean | null | undefined)?.toString() ?? null };
+  if (typeof data !== 'object' || data === null) {
+    const value = data as string | number | boolean | null | undefined;
+    return { path, value: (isVariable(path) ? value : value?.toString()) ?? null };
+  }
   const isList = Array.isArray(data);
   const children = Object.entries(data)
     .filter(([, child]) => child !== undefined)

@@ -1,5 +1,6 @@
 /** Checks across the lab's own keys and its tenants'. */
 import { isEverywhere, overlap } from '../../base/ip-ranges';
+import { when } from '../../base/records';
 import { HTTPS_PORT, SSH_PORT } from '../../model/plan/ports';
 import { freeSlots, slotMend } from '../../model/settings/schema/tenant';
 import type { Problem } from '../problems';
@@ -50,14 +51,22 @@ function* checkAllowFrom({ file: { allowFrom, cidr }, isIntact }: UnderCheck): I
   }
 }
 
-function* checkTagCount({ file: { tags } }: UnderCheck): Iterable<Problem> {
-  const count = Object.keys(tags).length;
-  if (count <= MAX_TAGS) return;
-  yield {
-    path: ['tags'],
-    message: `There are ${count} tags, and room for ${MAX_TAGS} beside hoplab's own.`,
-    mend: `Remove ${count - MAX_TAGS}.`,
+function checkTagCount({ file: { tags, tenants } }: UnderCheck): Problem[] {
+  const tooMany = (path: string[], all: object, whose = ''): Problem[] => {
+    const count = Object.keys(all).length;
+    return when(count > MAX_TAGS, {
+      path,
+      message: `There are ${count} tags${whose}, and room for ${MAX_TAGS} beside hoplab's own.`,
+      mend: `Remove ${count - MAX_TAGS}.`,
+    });
   };
+  const ofLab = tooMany(['tags'], tags);
+  if (ofLab.length > 0) return ofLab;
+  return Object.entries(tenants).flatMap(([tenant, { nodes }]) =>
+    Object.entries(nodes).flatMap(([name, node]) =>
+      tooMany(['tenants', tenant, 'nodes', name, 'tags'], { ...tags, ...node.tags }, " with the lab's"),
+    ),
+  );
 }
 
 function* checkConnectPorts({ file: { proxy }, isIntact }: UnderCheck): Iterable<Problem> {

@@ -28,7 +28,7 @@ import type { UnderCheck } from './types';
 type Entry = Partial<HopSection & NodeSection>;
 
 const ONLY_EXISTING = Object.keys({ ...existingHopKeys, ...existingNodeKeys }) as (keyof Entry)[];
-const ONLY_BUILT = [...Object.keys(machineKeys), ...BUILT_KEYS] as (keyof Entry)[];
+const ONLY_BUILT = [...Object.keys(machineKeys), ...BUILT_KEYS, 'count'] as (keyof Entry)[];
 const DEFAULTS: Entry = nodeSection.parse({}, { jitless: true });
 const ONLY_SSH = ['hostKey', 'key', 'passphrase'] as const;
 const ONLY_WINDOWS = ['winrmPort', 'ca', 'kerberosName'] as const;

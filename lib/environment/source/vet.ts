@@ -15,7 +15,8 @@ import {
 } from 'yaml';
 import type { Fault } from '../../model/settings/schema/faults';
 import { invitesSecret } from '../problems';
-import type { KeyPath } from '../source-tree';
+import { isVariable, type KeyPath } from '../source-tree';
+import { bareValue, doubtAbout } from './bare-values';
 import { sizeMeter, TOO_LARGE } from './limits';
 
 /** What YAML 1.1 or 1.2 makes of a name with no quotes. A plain `42` is left out: it prints as it was typed. */
@@ -82,7 +83,13 @@ export function vet(
         mend: 'Put the value in quotes.',
       });
     }
-    scalar.value = type === 'PLAIN' && /^(|~|null|Null|NULL)$/.test(source ?? '') ? null : source;
+    const isBare = type === 'PLAIN' && source !== null;
+    const doubt = isBare && !tag && isVariable(path) ? doubtAbout(source) : undefined;
+    if (doubt) report(scalar, path, doubt);
+    const value = isBare ? bareValue(source) : source;
+    // An alias may lead to one scalar from a variable and from elsewhere. `treeOf` turns these back into text.
+    const keepsType = !tag && (isVariable(path) || String(value) === source);
+    scalar.value = value === null || keepsType ? value : source;
     return scalar;
   }
 

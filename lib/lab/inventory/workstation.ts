@@ -6,9 +6,9 @@ import { readSecret } from '../../base/sources';
 import { quote } from '../../clients/ssh/shell';
 import { caFileOf } from '../../hosts/job-pod/files';
 import { type AnyHost, hostIn, isExisting, nodesOf } from '../../model/plan/hosts';
-import { MIRROR, OPERATOR_USER } from '../../model/plan/names';
+import { MIRROR, OPERATOR_USER, tenantGroup } from '../../model/plan/names';
 import type { Plan, Tenant } from '../../model/plan/types';
-import { OS_NAMES, usesWinRm } from '../../model/settings/systems';
+import { usesWinRm } from '../../model/settings/systems';
 import type { Inventory, Variables } from '../../model/stored/inventory';
 import type { DeployedLab } from '../../model/stored/manifest';
 import { kerberosForward } from '../access/kerberos';
@@ -24,14 +24,6 @@ export interface WrittenInventory {
   readonly content: string;
   /** Warnings, and the tunnels to run. */
   readonly notes: readonly string[];
-}
-
-const TAKEN_NAMES = ['all', 'ungrouped', 'localhost', ...OS_NAMES, MIRROR];
-
-/** No tenant's name has an underscore, so no two get the same group. */
-export function groupName(tenant: string): string {
-  const needsPrefix = TAKEN_NAMES.includes(tenant) || /^\d/.test(tenant);
-  return `${needsPrefix ? '_' : ''}${tenant.replaceAll('-', '_')}`;
 }
 
 export function writeInventory(lab: DeployedLab, only?: string): WrittenInventory {
@@ -58,7 +50,7 @@ export function writeInventory(lab: DeployedLab, only?: string): WrittenInventor
     }
     const needsTunnel = nodes.some(usesWinRm);
     if (needsTunnel) notes.add(tunnelAdvice(lab, tenant));
-    groups[groupName(tenant.name)] = {
+    groups[tenantGroup(tenant.name)] = {
       hosts: nodes.map(inventoryName),
       vars: needsTunnel ? proxyVariables(tenantPorts(plan, tenant).socks) : {},
     };

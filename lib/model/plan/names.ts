@@ -1,4 +1,5 @@
 /* Names hold no dot, slash or double hyphen, so each of these forms can be split in one way only. */
+import { OS_NAMES } from '../settings/systems';
 
 export const PROXY = 'proxy';
 export const MIRROR = 'mirror';
@@ -57,6 +58,15 @@ export const qualifiedName = (id: string, dnsZone: string): string =>
 export function hostNames({ id, fqdn }: { id: string; fqdn: string }): [string, string, string] {
   const labels = id.split('/').reverse();
   return [fqdn, labels.join('.'), labels[0] ?? id];
+}
+
+/** The groups and hosts that an inventory has whatever the file says. */
+export const INVENTORY_NAMES: readonly string[] = ['all', 'ungrouped', 'localhost', ...OS_NAMES, MIRROR];
+
+/** A tenant's group in an inventory. No tenant's name has an underscore, so no two get the same group. */
+export function tenantGroup(tenant: string): string {
+  const needsPrefix = INVENTORY_NAMES.includes(tenant) || /^\d/.test(tenant);
+  return `${needsPrefix ? '_' : ''}${tenant.replaceAll('-', '_')}`;
 }
 
 export const dnsZoneOf = ({ name, domain }: { name: string; domain: string }): string => `${name}.${domain}`;

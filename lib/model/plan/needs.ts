@@ -58,7 +58,7 @@ export const CHECK_SERVERS = { ...DIAL, plan: [...DIAL.plan, 'dnsZone', ...SERVE
 export const ENROL = {
   ...DIAL,
   plan: [...CHECK_SERVERS.plan, 'company'],
-  host: [...DIAL.host, ...SERVER_NAMES],
+  host: [...DIAL.host, ...SERVER_NAMES, 'groups', 'varsJson'],
   proxy: [...DIAL.proxy, 'servicePorts'],
 } as const;
 

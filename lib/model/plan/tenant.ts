@@ -11,6 +11,7 @@ import { downloadDomains } from './services';
 import { withAnsiblePackages } from './shared-hosts';
 import { tenantPaths } from './tenant-paths';
 import type { ExistingHost, Host, Subnet, Tenant } from './types';
+import { userCodeOf } from './user-code';
 
 export function tenantPart(
   environment: Environment,
@@ -74,6 +75,7 @@ export function tenantPart(
       authorizedKeys: settings.authorizedKeys,
       allow: uniq([...settings.allow, ...downloadDomains(environment, settings)]),
       domainJoin: settings.domainJoin,
+      ...userCodeOf(name, settings),
     },
     subnets: [hopSubnet, nodeSubnet],
     groups: [

@@ -5,13 +5,16 @@ import type {
   Endpoint,
   Environment,
   ExistingSettings,
+  NodeFacts,
   NodeSettings,
   OpenShiftSettings,
   OutsideRegistry,
   OwnRegistry,
+  ProvisionStep,
   ProxySettings,
   ServerName,
   TenantSettings,
+  UserCheck,
 } from '../settings/types';
 
 /** The settings that the Plan holds as they are. */
@@ -141,7 +144,7 @@ export interface Host extends Partial<Omit<NodeSettings, 'machine'>> {
   readonly kerberosName?: string;
 }
 
-export interface ExistingHost extends ExistingSettings, Pick<Host, 'id' | 'os' | 'kerberosName'> {
+export interface ExistingHost extends ExistingSettings, NodeFacts, Pick<Host, 'id' | 'os' | 'kerberosName'> {
   readonly role: 'hop' | 'node';
   readonly tenant: string;
   /** What generated files call it. It is in no DNS. */
@@ -163,6 +166,9 @@ export interface Tenant extends Pick<TenantSettings, 'slot' | 'user' | 'authoriz
   readonly existingNodes: readonly string[];
   /** The tenant's own domains, and those that its nodes' agents come from. `domainsOf` adds the lab's. */
   readonly allow: readonly string[];
+  /** In these two, `hosts` are ids. Each is left out if it is empty. */
+  readonly provision?: readonly ProvisionStep[];
+  readonly checks?: Readonly<Record<string, UserCheck>>;
 }
 
 export type Party =

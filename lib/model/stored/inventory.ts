@@ -1,4 +1,6 @@
-export type Variables = Readonly<Record<string, string | number | boolean | readonly string[]>>;
+import type { Value } from '../../base/records';
+
+export type Variables = Readonly<Record<string, Value>>;
 
 /** An Ansible inventory with one level of groups. */
 export interface Inventory {

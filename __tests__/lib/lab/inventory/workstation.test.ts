@@ -2,7 +2,8 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { writeSshConfig } from '../../../../lib/lab/access/ssh-config';
-import { groupName, writeInventory } from '../../../../lib/lab/inventory/workstation';
+import { writeInventory } from '../../../../lib/lab/inventory/workstation';
+import { tenantGroup } from '../../../../lib/model/plan/names';
 import { scratchFolder } from '../../../support/folders';
 import { localCertificate } from '../../../support/https';
 import { labOf } from '../../../support/plans';
@@ -39,7 +40,7 @@ test("an existing Windows node's CA is written for Ansible, and one that is miss
 });
 
 test('group names are valid and clash with nothing', () => {
-  expect(['all', 'linux', 'mirror', '1st', 'x-y'].map(groupName)).toEqual([
+  expect(['all', 'linux', 'mirror', '1st', 'x-y'].map(tenantGroup)).toEqual([
     '_all',
     '_linux',
     '_mirror',

@@ -106,7 +106,8 @@ interface Resolved extends ServerSettings {
 /** A lab's settings after checking: defaults filled in, and short forms expanded. */
 export interface Environment extends Omit<EnvironmentFile, keyof Resolved | 'defaults'>, Resolved {}
 
-export function toEnvironment(name: string, file: EnvironmentFile): Environment {
+/** `folder` holds the file, and is relative to the project. */
+export function toEnvironment(name: string, file: EnvironmentFile, folder = '.'): Environment {
   const { state, dns, mirror, registry, company, openshift, ...rest } = file;
   const proxy = toProxy(file.proxy, file);
   return {
@@ -121,7 +122,7 @@ export function toEnvironment(name: string, file: EnvironmentFile): Environment 
     ...(openshift && { openshift: toOpenShift(openshift, { ...file, name }) }),
     ...toServers(file),
     tenants: mapValues(file.tenants, (tenant, key) =>
-      toTenant(tenant, `${key}.${name}.${file.domain}`, file),
+      toTenant(tenant, `${key}.${name}.${file.domain}`, file, folder),
     ),
   };
 }

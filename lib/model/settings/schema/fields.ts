@@ -22,7 +22,7 @@ export function written<Output, Input>(schema: z.ZodType<Output>): z.ZodType<Out
   return schema as z.ZodType<Output, Input>;
 }
 
-export function report(context: z.RefinementCtx, fault: Fault, path: string[] = []): never {
+export function report(context: z.RefinementCtx, fault: Fault, path: (string | number)[] = []): never {
   context.addIssue({ code: 'custom', path, message: fault.message, params: fault });
   return z.NEVER;
 }

@@ -12,11 +12,15 @@ import {
   type Inherited,
   nodeSection,
   type NodeSettings,
+  nodesOfEntry,
   toExistingNode,
   toNode,
 } from './node';
+import { provision, type ProvisionStep, toStep } from './provision';
 import { allowlist } from './proxy';
 import { publicKey } from './public-key';
+import { rules } from './rules';
+import { userChecks } from './user-checks';
 
 export const MAX_SLOT = 50;
 const MAX_HOPS = 16;
@@ -40,30 +44,40 @@ export const tenantSection = section({
     .optional()
     .describe("An Active Directory domain for the tenant's Windows nodes."),
   nodes: byName(nodeName, nodeSection).prefault({}).describe('The hosts behind the chain, by name.'),
+  rules,
+  provision,
+  checks: userChecks,
 });
 
 export type TenantSection = z.output<typeof tenantSection>;
 export type JumphostSettings = { readonly machine: Machine };
 
-export interface TenantSettings extends Omit<TenantSection, 'jumphosts' | 'nodes'> {
+export interface TenantSettings extends Omit<TenantSection, 'jumphosts' | 'nodes' | 'provision'> {
   /** The chain from the outside in: existing hops, the lab's own from the public one on, and existing ones again. */
   readonly hopsBefore: readonly ExistingHop[];
   readonly jumphosts: readonly JumphostSettings[];
   readonly hopsAfter: readonly ExistingHop[];
   readonly nodes: Readonly<Record<string, NodeSettings>>;
   readonly existingNodes: Readonly<Record<string, ExistingNode>>;
+  readonly provision: readonly ProvisionStep[];
 }
 
 export function hopsOf({ jumphosts }: TenantSection): readonly HopSection[] {
   return typeof jumphosts === 'number' ? Array.from({ length: jumphosts }, () => ({})) : jumphosts;
 }
 
-/** `zone` is what follows a node's name in its DNS name. */
-export function toTenant(tenant: TenantSection, zone: string, lab: Inherited): TenantSettings {
+/** `zone` is what follows a node's name in its DNS name. `folder` is as for `toStep`. */
+export function toTenant(
+  tenant: TenantSection,
+  zone: string,
+  lab: Inherited,
+  folder: string,
+): TenantSettings {
   const hops = hopsOf(tenant);
   const own = hops.filter(({ address }) => !address);
   const firstOwn = own[0] ? hops.indexOf(own[0]) : hops.length;
-  const [existing, built] = partition(Object.entries(tenant.nodes), ([, node]) => Boolean(node.address));
+  const nodes = Object.entries(tenant.nodes).flatMap(([name, entry]) => nodesOfEntry(name, entry));
+  const [existing, built] = partition(nodes, ([, node]) => Boolean(node.address));
   return {
     ...tenant,
     hopsBefore: hops.slice(0, firstOwn).map(toExistingHop),
@@ -76,6 +90,7 @@ export function toTenant(tenant: TenantSection, zone: string, lab: Inherited): T
       .map(toExistingHop),
     allow: uniq(tenant.allow),
     internalPorts: uniq(tenant.internalPorts),
+    provision: tenant.provision.map((step) => toStep(step, folder)),
     nodes: Object.fromEntries(built.map(([name, node]) => [name, toNode(node, `${name}.${zone}`, lab)])),
     existingNodes: Object.fromEntries(
       existing.map(([name, node]) => [name, toExistingNode(node, tenant.user)]),

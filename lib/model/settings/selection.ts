@@ -1,0 +1,31 @@
+/** What the names under `from`, `to` and `hosts` stand for inside one tenant. */
+import { uniq } from 'es-toolkit';
+import { type Os, OS_NAMES } from './systems';
+
+/** A tenant's nodes, by their short names. */
+export type Nodes = Readonly<Record<string, { readonly os: Os; readonly groups?: readonly string[] }>>;
+
+export const ALL = 'all';
+
+/** A name is a node, a group, a system's group such as `linux`, or `all`. A node's own name comes first. */
+export function selectNodes(nodes: Nodes, names: readonly string[]): string[] {
+  const groupNames = names.filter((name) => !Object.hasOwn(nodes, name));
+  return Object.entries(nodes)
+    .filter(
+      ([name, { os, groups = [] }]) =>
+        names.includes(name) || [ALL, os, ...groups].some((group) => groupNames.includes(group)),
+    )
+    .map(([name]) => name)
+    .sort();
+}
+
+/** Every name that stands for some node. */
+export function namesIn(nodes: Nodes): string[] {
+  const all = Object.values(nodes);
+  return uniq([
+    ...all.flatMap(({ groups = [] }) => groups),
+    ...Object.keys(nodes),
+    ...OS_NAMES.filter((os) => all.some((node) => node.os === os)),
+    ALL,
+  ]);
+}
