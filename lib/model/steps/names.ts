@@ -19,6 +19,7 @@ export type StepName =
   | 'remove-from-awx'
   | 'deregister'
   | 'remove-records'
+  | 'leave-group'
   | 'name-blockers'
   | 'note-destroy'
   | 'forget-tenants'
