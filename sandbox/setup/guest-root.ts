@@ -8,6 +8,7 @@ const PACKAGES = [
   'ca-certificates',
   'cloud-init',
   'curl',
+  'e2fsprogs',
   'iproute2',
   'iputils-ping',
   'libnss-resolve',
