@@ -10,7 +10,11 @@ export interface Size {
   readonly nodes: number;
 }
 
-export const example = (): object => parse(packageText('environments/lab.yaml')) as object;
+/** Without its playbook and its check, which the release could not read. */
+export const example = (): object =>
+  parse(packageText('environments/lab.yaml'), (key, value) =>
+    key === 'provision' || key === 'checks' ? undefined : value,
+  ) as object;
 
 /** The example lab, with its cluster and servers, and other tenants. */
 export function exampleOfSize({ tenants, hops, nodes }: Size): object {

@@ -51,6 +51,8 @@ export class Enrolment extends Construct {
       watched: mapValues(nodes, (host) => ({
         hooks: hooks.hookIdsOf(host),
         settings: this.settingsOf(plan, host),
+        facts:
+          host.puppet && (host.groups ?? host.varsJson) && literal([host.groups ?? [], host.varsJson ?? '']),
         // A server that is rebuilt inside the lab knows no node.
         servers: enrolmentsOf(plan, host)
           .flatMap(({ part }) => labNodeOf(part.access.server) ?? [])

@@ -22,6 +22,7 @@ import { PrivateLink } from './private-link';
 import { PrivateVpc } from './private-vpc';
 import type { WithPlan } from './props';
 import { addMissingProviders } from './providers';
+import { Provisioning } from './provisioning';
 import { Routing } from './routing';
 import { S3Endpoints } from './s3-endpoints';
 import { SecretCleanup } from './secret-cleanup';
@@ -80,10 +81,17 @@ export class LabInfrastructure extends Construct {
     const setup = new HostSetup(this, 'setup', { plan, manifest, secrets, dependsOn: ways });
     const dependsOn = [dns.records, ...setup.steps.map((step) => step.resource)];
     const enrolment = new Enrolment(this, 'enrolment', { plan, manifest, secrets, dependsOn });
+    const provisioning = new Provisioning(this, 'provisioning', {
+      plan,
+      manifest,
+      stateCheck: this.stateCheck,
+      before: [network.vpc, hosts.instances],
+      dependsOn: [...dependsOn, enrolment.step.resource],
+    });
     new Verification(this, 'verification', {
       plan,
       manifest,
-      after: [dns.step, ...setup.steps, enrolment.step],
+      after: [dns.step, ...setup.steps, enrolment.step, provisioning.step],
       dependsOn: [...dependsOn, ...tags],
     });
     new BlockerCheck(this, 'blockers', { plan, network });

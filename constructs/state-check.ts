@@ -2,6 +2,7 @@ import { DataExternal } from '@cdktf/provider-external/lib/data-external';
 import type { Precondition } from 'cdktf';
 import { Construct } from 'constructs';
 import { demandsOf } from '../lib/model/plan/demands';
+import { stepsByTenant } from '../lib/model/plan/user-code';
 import type { CheckResult, StateQuery } from '../lib/model/stored/queries';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { addBlock, dataAddressOf, expr, type Hcl, literal } from './hcl';
@@ -29,7 +30,8 @@ export class StateCheck extends Construct {
     const { lab, region, account, role } = plan;
     this.tenants = part === 'lab' || plan.cluster ? Object.keys(plan.tenants) : [];
     const demands = part === 'lab' ? demandsOf(plan) : undefined;
-    const query: StateQuery = { lab, part, region, account, role, tenants: this.tenants, demands };
+    const provision = part === 'lab' ? stepsByTenant(plan) : undefined;
+    const query: StateQuery = { lab, part, region, account, role, tenants: this.tenants, demands, provision };
     const program = addBlock(DataExternal, this, STATE_NAMES.stateCheck, {
       program: [...hookCommand(this), 'check-state'],
       query: { json: literal(JSON.stringify(query)) },

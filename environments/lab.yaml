@@ -23,6 +23,10 @@ tenants:
     jumphosts: 5
     nodes:
       web1: { sshPort: 2222 }
+    provision: # your own playbooks and scripts, relative to this file
+      - playbook: lab/motd.yml
+    checks: # and your own checks, which verify makes
+      motd: { run: grep Welcome /etc/motd }
   org2:
     slot: 2
     jumphosts: 1

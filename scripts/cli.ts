@@ -13,6 +13,7 @@ const COMMANDS: Record<string, Record<string, readonly [summary: string, load: L
     doctor: ['check tools, credentials, permissions, quotas and servers', () => import('../lib/cli/doctor')],
     deploy: ['show the plan, ask, then build or change a lab', () => import('../lib/cli/deploy')],
     destroy: ["deregister a lab's nodes, and remove it", () => import('../lib/cli/destroy')],
+    provision: ["run the file's playbooks and scripts again", () => import('../lib/cli/provision')],
     verify: ["prove a deployed lab's permitted and forbidden paths", () => import('../lib/cli/verify')],
     configure: ['push keys, accounts and squid settings again', () => import('../lib/cli/configure')],
   },

@@ -79,7 +79,7 @@ export function labOf(settings = {}) {
 /** The examples of the layouts, as settings that replace all of `EXAMPLE`'s. */
 export const LAYOUTS = Object.fromEntries(
   readdirSync(EXAMPLES)
-    .filter((file) => file !== 'lab.yaml')
+    .filter((file) => file.endsWith('.yaml') && !['lab.yaml', 'shop.yaml'].includes(file))
     .map((file) => [
       basename(file, '.yaml'),
       { ...mapValues(EXAMPLE, () => undefined), ...parse(readFileSync(join(EXAMPLES, file), 'utf8')) },

@@ -90,7 +90,13 @@ export function awxObjects(project) {
 export const onConsole = (name, script) =>
   succeeds(sandbox(['console', name, '--', 'sh', '-ec', script])).stdout;
 
-export const example = () => parse(readFileSync(join(ROOT, 'environments', 'lab.yaml'), 'utf8'));
+/** The example lab, less its playbook and its check. */
+export function example() {
+  const settings = parse(readFileSync(join(ROOT, 'environments', 'lab.yaml'), 'utf8'));
+  delete settings.tenants.org1.provision;
+  delete settings.tenants.org1.checks;
+  return settings;
+}
 
 /** The example lab, less Puppet, Octopus and AWX. */
 export const exampleWithoutServers = () => ({

@@ -1,13 +1,12 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { type Command, Option } from 'commander';
-import { HoplabError, InputError, messageOf } from '../base/errors';
+import { HoplabError, InputError } from '../base/errors';
 import { suggest } from '../base/suggest';
+import { writeJunit } from '../lab/findings/junit';
 import { findSettings } from '../lab/state/settings';
 import { buildPlan } from '../model/plan';
 import type { Plan } from '../model/plan/types';
 import { recreate } from '../operations/recreate/recreate';
-import { junitXml, summaryLines } from '../operations/recreate/report';
+import { recreateXml, summaryLines } from '../operations/recreate/report';
 
 interface Options {
   readonly tenant?: string;
@@ -29,9 +28,9 @@ export function addCommand(program: Command): void {
       const environment = findSettings(name);
       const hosts = chosenHosts(buildPlan(environment), options);
       // Now, so that a bad path costs no run, and an earlier run's report is never taken for this one's.
-      if (options.junit !== undefined) write(options.junit, '');
+      if (options.junit !== undefined) writeJunit(options.junit, '');
       const report = await recreate(environment, hosts);
-      if (options.junit !== undefined) write(options.junit, junitXml(report));
+      if (options.junit !== undefined) writeJunit(options.junit, recreateXml(report));
       console.log(options.json ? JSON.stringify(report, null, 2) : summaryLines(report).join('\n'));
       const failed = report.phases.find(({ status }) => status === 'failed');
       if (failed) throw new HoplabError(failed.detail);
@@ -54,13 +53,4 @@ function chosenHosts({ lab, tenants }: Plan, { tenant, node }: Options): readonl
   throw new InputError(
     `"${node}" names ${matches.length > 0 ? 'several nodes' : 'no node'} that ${lab} builds. ${suggest(node, matches.length > 0 ? matches : nodes)}`,
   );
-}
-
-function write(file: string, text: string): void {
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, text);
-  } catch (error) {
-    throw new InputError(`--junit: cannot write ${file}: ${messageOf(error)}`);
-  }
 }

@@ -1,6 +1,6 @@
 import { json } from 'node:stream/consumers';
 import type { Log } from '../base/log';
-import type { EnrolInput, SharedSetupInput, TenantSetupInput } from '../model/steps/inputs';
+import type { EnrolInput, ProvisionInput, SharedSetupInput, TenantSetupInput } from '../model/steps/inputs';
 import type { DialLab } from '../model/steps/lab';
 import type { StepName } from '../model/steps/names';
 import type { DeployedLab } from '../model/stored/manifest';
@@ -23,6 +23,8 @@ const load = {
   groups: () => import('../operations/groups/leave'),
   keys: () => import('../operations/container-groups/unlocked-keys'),
   preflight: () => import('../operations/preflight/destroy'),
+  provision: () => import('../operations/provision'),
+  provisionNeeds: () => import('../operations/provision/needs'),
   proxy: () => import('../operations/openshift/terraform-proxy'),
   records: () => import('../operations/dns/records'),
   servers: () => import('../operations/enrol/check-servers'),
@@ -58,6 +60,8 @@ export const STEPS: Record<StepName, () => Promise<void>> = {
   'check-outside-servers': async () => (await load.servers()).checkOutsideServers(takeStepInput()),
   'check-servers': async () => onLab((await load.servers()).checkServers)(),
   enrol: onLab(async (input: EnrolInput) => (await load.enrol()).enrol(input, log)),
+  'check-provision': async () => (await load.provisionNeeds()).checkProvision(takeStepInput()),
+  provision: onLab(async (input: ProvisionInput) => (await load.provision()).provisionInDeploy(input, log)),
   verify: onLab(async (lab: DeployedLab) =>
     (await load.verify()).runVerify(lab, { format: 'plain', waitMs: VERIFY_WAIT_MS }),
   ),

@@ -71,6 +71,18 @@ export class Chain {
     return connection;
   }
 
+  /** As `connect`, but it logs in again wherever a login has failed or been lost, as at a reboot. */
+  async reconnect(host: string): Promise<SshConnection> {
+    const known = this.connections.get(host);
+    const connection = await known?.catch(() => undefined);
+    if (connection && !connection.isLost) return connection;
+    this.closing.signal.throwIfAborted();
+    const { via } = this.routeTo(host);
+    if (known && this.connections.get(host) === known) this.connections.delete(host);
+    if (via !== undefined) await this.reconnect(via);
+    return this.connect(host);
+  }
+
   /** As `connect`, so that a mistake shows at once. From then on, the way to the host mends itself until `close`. */
   async keepOpen(host: string): Promise<void> {
     this.cutOff = this.closing.signal;

@@ -1,5 +1,5 @@
 /** Kerberos knows no SOCKS, so the KDC is reached by a forwarded loopback port. */
-import { privatePath, writePrivateFile } from '../../base/private-files';
+import { writePrivateFile } from '../../base/private-files';
 import { get } from '../../base/records';
 import { loopback } from '../../clients/tunnel/addresses';
 import type { TunnelSpec } from '../../clients/tunnel/types';
@@ -7,7 +7,7 @@ import { krb5Conf } from '../../hosts/job-pod/krb5';
 import { nodesOf } from '../../model/plan/hosts';
 import type { Plan } from '../../model/plan/types';
 import type { KerberosSettings } from '../../model/settings/types';
-import type { DeployedLab } from '../../model/stored/manifest';
+import { accessPath, type ExportedLab } from './key-files';
 import { tenantPorts } from './ports';
 
 /** The lab's settings, if any of the tenant's nodes uses them. */
@@ -17,14 +17,12 @@ export function kerberosOf(plan: Plan, tenant: string): KerberosSettings | undef
 }
 
 /** What a workstation's tunnel adds for a tenant with Kerberos hosts. Writes the krb5.conf that `env` names. */
-export function kerberosForward(
-  { manifest: { plan } }: DeployedLab,
-  tenant: string,
-): Pick<TunnelSpec, 'forwards' | 'env'> {
+export function kerberosForward(lab: ExportedLab, tenant: string): Pick<TunnelSpec, 'forwards' | 'env'> {
+  const { plan } = lab.manifest;
   const kerberos = kerberosOf(plan, tenant);
   if (!kerberos) return { forwards: [], env: {} };
   const port = tenantPorts(plan, get(plan.tenants, tenant)).kdc;
-  const file = privatePath('access', plan.lab, 'kerberos', `${tenant}.conf`);
+  const file = accessPath(lab, 'kerberos', `${tenant}.conf`);
   writePrivateFile(file, krb5Conf(kerberos.realm, port));
   return { forwards: [{ from: loopback(undefined, port), to: kerberos.kdc }], env: { KRB5_CONFIG: file } };
 }

@@ -56,7 +56,7 @@ function startAgent(socket: string, publicFile: string, publicKey: string): void
 }
 
 /** The folder that jump.sh uses too. A socket's path may have only 90 bytes. */
-function socketsFolder(): string {
+export function socketsFolder(): string {
   const uid = process.getuid?.();
   const folder = `/tmp/hoplab-${uid}`;
   mkdirSync(folder, { recursive: true, mode: 0o700 });

@@ -7,23 +7,29 @@ import { readKeyText } from '../../base/sources';
 import { publicKeyOf, tidyKey } from '../../clients/ssh/private-key';
 import { accountOn, type AnyHost, hasLockedKey, isExisting, type Persona } from '../../model/plan/hosts';
 import { keyIds } from '../../model/plan/names';
-import type { Host } from '../../model/plan/types';
-import type { DeployedLab } from '../../model/stored/manifest';
+import type { Host, Plan } from '../../model/plan/types';
+import type { StepLab } from '../../model/steps/lab';
 import { holdInAgent } from './key-agent';
 import { routeTo } from './routes';
 
-export const personaFolder = (lab: string, persona: Persona): string => privatePath('access', lab, persona);
-export const tenantFolder = (lab: string, tenant: string): string =>
-  join(personaFolder(lab, 'tenant'), tenant);
+/** A deployed lab, or one tenant's part of it. */
+export interface ExportedLab extends StepLab<Plan> {
+  /** Where its files are written. @default the lab's lasting folder */
+  readonly folder?: string;
+}
+
+export function accessPath({ manifest, folder }: ExportedLab, ...parts: readonly string[]): string {
+  return join(folder ?? privatePath('access', manifest.plan.lab), ...parts);
+}
 
 /** The files of the keys with which a persona logs in to a host. None means the user's own agent. */
-export function keyFilesOf(lab: DeployedLab, host: AnyHost, persona: Persona): string[] {
+export function keyFilesOf(lab: ExportedLab, host: AnyHost, persona: Persona): string[] {
   if (isExisting(host)) return host.key ? [fileOf(lab, host, `existing/${host.id}`)] : [];
   return keyIdsOf(lab, host, persona).map((keyId) => fileOf(lab, host, keyId));
 }
 
 /** Writes those files. For a key that is locked, it returns the socket of the agent that holds it unlocked. */
-export function exportKeys(lab: DeployedLab, host: AnyHost, persona: Persona): string | undefined {
+export function exportKeys(lab: ExportedLab, host: AnyHost, persona: Persona): string | undefined {
   if (!isExisting(host)) {
     for (const keyId of keyIdsOf(lab, host, persona))
       writePrivateFile(fileOf(lab, host, keyId), get(lab.secrets.privateKeys, keyId));
@@ -39,14 +45,14 @@ export function exportKeys(lab: DeployedLab, host: AnyHost, persona: Persona): s
   return hasLockedKey(host) ? holdInAgent(`${file}.pub`, publicKey, key) : undefined;
 }
 
-function keyIdsOf({ manifest: { plan } }: DeployedLab, host: Host, persona: Persona): string[] {
+function keyIdsOf({ manifest: { plan } }: ExportedLab, host: Host, persona: Persona): string[] {
   // `synchronize` logs in to a node as the inventory's user, whichever config is included.
   const personas: Persona[] = host.role === 'node' ? [persona, 'tenant'] : [persona];
   return uniq(personas.map((each) => accountOn(plan, host, each).keyId));
 }
 
-function fileOf({ manifest: { plan } }: DeployedLab, { tenant }: AnyHost, keyId: string): string {
+function fileOf(lab: ExportedLab, { tenant }: AnyHost, keyId: string): string {
   const isOperators = keyId === keyIds.operator || tenant === undefined;
-  const folder = isOperators ? personaFolder(plan.lab, 'operator') : tenantFolder(plan.lab, tenant);
+  const folder = isOperators ? accessPath(lab, 'operator') : accessPath(lab, 'tenant', tenant);
   return join(folder, keyId.replaceAll('/', '.'));
 }

@@ -8,8 +8,7 @@ import { hostBlock, knownHostLines } from '../../clients/ssh/openssh-files';
 import { quote } from '../../clients/ssh/shell';
 import type { ManagedInstance } from '../../clients/ssh/target';
 import { allHosts, type AnyHost, hasSsh, type Persona } from '../../model/plan/hosts';
-import type { DeployedLab } from '../../model/stored/manifest';
-import { exportKeys, keyFilesOf, personaFolder, tenantFolder } from './key-files';
+import { accessPath, type ExportedLab, exportKeys, keyFilesOf } from './key-files';
 import { type Place, placeOf } from './routes';
 
 export interface SshHost {
@@ -36,15 +35,15 @@ const OLD_KEY_FILES: Readonly<Record<Persona, RegExp>> = {
 };
 
 /** Writes what stock OpenSSH needs to reach every host. One that lacks a key or an address stops no other. */
-export function writeSshConfig(lab: DeployedLab, persona: Persona): SshConfig {
+export function writeSshConfig(lab: ExportedLab, persona: Persona): SshConfig {
   upgradeExports(lab);
   return writeConfig(lab, persona);
 }
 
 /** Removes the key files of release 0.1.0, and writes the configs that named them again. */
-export function upgradeExports(lab: DeployedLab): void {
+export function upgradeExports(lab: ExportedLab): void {
   for (const persona of ['operator', 'tenant'] as const) {
-    const folder = personaFolder(lab.manifest.plan.lab, persona);
+    const folder = accessPath(lab, persona);
     const names = existsSync(folder) ? readdirSync(folder) : [];
     const old = names.filter(
       (name) => OLD_KEY_FILES[persona].test(name) && statSync(join(folder, name)).isFile(),
@@ -54,9 +53,9 @@ export function upgradeExports(lab: DeployedLab): void {
   }
 }
 
-function writeConfig(lab: DeployedLab, persona: Persona): SshConfig {
+function writeConfig(lab: ExportedLab, persona: Persona): SshConfig {
   const { plan } = lab.manifest;
-  const folder = personaFolder(plan.lab, persona);
+  const folder = accessPath(lab, persona);
   checkPath(folder);
   const hosts = new Map<string, SshHost>();
   const problems = new Map<string, string>();
@@ -79,7 +78,7 @@ function writeConfig(lab: DeployedLab, persona: Persona): SshConfig {
   for (const tenant of persona === 'tenant' ? Object.keys(plan.tenants) : []) {
     // With relative paths and no agent of the operator's, so that the folder can be handed on.
     writeFolder(
-      tenantFolder(plan.lab, tenant),
+      join(folder, tenant),
       all.filter(({ host }) => host.tenant === tenant),
       (entry) =>
         blockOf(

@@ -2,14 +2,14 @@ import { InputError } from '../../base/errors';
 import { get } from '../../base/records';
 import { loopback } from '../../clients/tunnel/addresses';
 import type { TunnelSpec } from '../../clients/tunnel/types';
-import type { DeployedLab } from '../../model/stored/manifest';
 import { kerberosForward } from './kerberos';
+import type { ExportedLab } from './key-files';
 import { tenantPorts } from './ports';
 import { explainFailure } from './remedies';
 import { chainTo } from './routes';
 
 /** The tunnel to a tenant's nodes. */
-export function labSpec(lab: DeployedLab, name: string, asOperator: boolean): TunnelSpec {
+export function labSpec(lab: ExportedLab, name: string, asOperator: boolean): TunnelSpec {
   const { plan } = lab.manifest;
   if (!Object.hasOwn(plan.tenants, name))
     throw new InputError(

@@ -1,6 +1,8 @@
 import { mapValues } from 'es-toolkit';
-import { stringify } from 'yaml';
+import { Scalar, stringify } from 'yaml';
+import { isObject } from '../../base/records';
 import type { Inventory } from '../../model/stored/inventory';
+import { UNSAFE_KEY } from './jinja';
 
 /** As a file for `ansible -i`. */
 export function inventoryYaml({ hosts, groups }: Inventory): string {
@@ -9,8 +11,14 @@ export function inventoryYaml({ hosts, groups }: Inventory): string {
     vars: group.vars,
   }));
   // Ansible reads YAML 1.1, in which more words need quotes.
-  return stringify(
-    { all: { hosts, children } },
-    { version: '1.1', lineWidth: 0, aliasDuplicateObjects: false },
-  );
+  return stringify({ all: { hosts, children } }, withUnsafeTag, {
+    version: '1.1',
+    lineWidth: 0,
+    aliasDuplicateObjects: false,
+  });
+}
+
+function withUnsafeTag(_key: unknown, value: unknown): unknown {
+  if (!isObject(value) || !(UNSAFE_KEY in value)) return value;
+  return Object.assign(new Scalar(value[UNSAFE_KEY]), { tag: '!unsafe', type: Scalar.QUOTE_DOUBLE });
 }

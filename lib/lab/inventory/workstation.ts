@@ -1,6 +1,6 @@
 /** The inventory for Ansible on the operator's own machine, and the files that it names. */
 import { InputError } from '../../base/errors';
-import { privatePath, writePrivateFile } from '../../base/private-files';
+import { writePrivateFile } from '../../base/private-files';
 import { get } from '../../base/records';
 import { readSecret } from '../../base/sources';
 import { quote } from '../../clients/ssh/shell';
@@ -10,13 +10,13 @@ import { MIRROR, OPERATOR_USER, tenantGroup } from '../../model/plan/names';
 import type { Plan, Tenant } from '../../model/plan/types';
 import { usesWinRm } from '../../model/settings/systems';
 import type { Inventory, Variables } from '../../model/stored/inventory';
-import type { DeployedLab } from '../../model/stored/manifest';
 import { kerberosForward } from '../access/kerberos';
+import { accessPath, type ExportedLab } from '../access/key-files';
 import { tenantPorts } from '../access/ports';
 import { type SshConfig, writeSshConfig } from '../access/ssh-config';
 import { inventoryYaml } from './format';
 import { asText, fileContent } from './jinja';
-import { inventoryName, nodeVariables, systemGroups } from './tenant';
+import { inventoryName, nodeGroups, nodeVariables } from './tenant';
 import { caVariables, proxyVariables, readNodeCa } from './winrm';
 
 export interface WrittenInventory {
@@ -26,10 +26,17 @@ export interface WrittenInventory {
   readonly notes: readonly string[];
 }
 
-export function writeInventory(lab: DeployedLab, only?: string): WrittenInventory {
+/** How Ansible gets to the nodes. */
+export interface Way {
+  readonly ssh: SshConfig;
+  /** Of a tunnel that is open already. @default the tenant's own */
+  readonly socksPort?: number;
+}
+
+export function writeInventory(lab: ExportedLab, only?: string, way?: Way): WrittenInventory {
   const { plan } = lab.manifest;
   const tenants = chooseTenants(plan, only);
-  const ssh = writeSshConfig(lab, 'tenant');
+  const ssh = way?.ssh ?? writeSshConfig(lab, 'tenant');
   const notes = new Set<string>();
   for (const [id, problem] of ssh.problems)
     if (only === undefined || (hostIn(plan, id).tenant ?? only) === only)
@@ -37,7 +44,7 @@ export function writeInventory(lab: DeployedLab, only?: string): WrittenInventor
 
   const hosts: Record<string, Variables> = {};
   const allNodes = tenants.flatMap((tenant) => nodesOf(plan, tenant));
-  const groups = { ...systemGroups(plan, allNodes, { ssh: sshVariables(ssh), winrm: {} }) };
+  const groups = { ...nodeGroups(plan, allNodes, { ssh: sshVariables(ssh), winrm: {} }) };
   for (const tenant of tenants) {
     const nodes = nodesOf(plan, tenant);
     for (const node of nodes) {
@@ -45,18 +52,18 @@ export function writeInventory(lab: DeployedLab, only?: string): WrittenInventor
         ansible_user: tenant.user,
         ...nodeVariables(plan, tenant, node),
         ...(usesWinRm(node) ? writePassword(lab, tenant, node, notes) : controlPath(ssh, node.id)),
-        ...writeCa(plan, node, notes),
+        ...writeCa(lab, node, notes),
       };
     }
     const needsTunnel = nodes.some(usesWinRm);
     if (needsTunnel) notes.add(tunnelAdvice(lab, tenant));
     groups[tenantGroup(tenant.name)] = {
       hosts: nodes.map(inventoryName),
-      vars: needsTunnel ? proxyVariables(tenantPorts(plan, tenant).socks) : {},
+      vars: needsTunnel ? proxyVariables(way?.socksPort ?? tenantPorts(plan, tenant).socks) : {},
     };
   }
 
-  const file = privatePath('access', plan.lab, 'inventories', `${only ?? 'all.tenants'}.yml`);
+  const file = accessPath(lab, 'inventories', `${only ?? 'all.tenants'}.yml`);
   const content = inventoryYaml({ hosts: { ...hosts, ...mirrorHost(plan, ssh) }, groups });
   writePrivateFile(file, content);
   return { file, content, notes: [...notes] };
@@ -92,27 +99,24 @@ function controlPath({ hosts }: SshConfig, id: string): Variables {
 }
 
 /** Nothing for a password that hoplab does not know, which leaves room for --ask-pass or a ticket. */
-function writePassword(
-  { manifest, secrets }: DeployedLab,
-  tenant: Tenant,
-  node: AnyHost,
-  notes: Set<string>,
-): Variables {
-  const { lab, kerberos } = manifest.plan;
+function writePassword(lab: ExportedLab, tenant: Tenant, node: AnyHost, notes: Set<string>): Variables {
+  const { kerberos } = lab.manifest.plan;
   const write = (name: string, password: string): Variables => {
-    const file = privatePath('access', lab, 'passwords', name);
+    const file = accessPath(lab, 'passwords', name);
     writePrivateFile(file, password);
     return { ansible_password: fileContent(file) };
   };
   if (node.kerberosName === undefined)
-    return isExisting(node) ? {} : write(`admin.${tenant.name}`, get(secrets.adminPasswords, tenant.name));
+    return isExisting(node)
+      ? {}
+      : write(`admin.${tenant.name}`, get(lab.secrets.adminPasswords, tenant.name));
   const source = kerberos?.password;
   return source ? orWarn(notes, () => write('kerberos', readSecret(source, 'The Kerberos password'))) : {};
 }
 
-function writeCa({ lab }: Plan, node: AnyHost, notes: Set<string>): Variables {
+function writeCa(lab: ExportedLab, node: AnyHost, notes: Set<string>): Variables {
   if (!isExisting(node) || !node.ca) return {};
-  const file = privatePath('access', lab, 'inventories', caFileOf(node.fqdn));
+  const file = accessPath(lab, 'inventories', caFileOf(node.fqdn));
   const { id, ca } = node;
   return orWarn(notes, () => {
     writePrivateFile(file, readNodeCa(id, ca));
@@ -131,7 +135,7 @@ function orWarn(notes: Set<string>, variables: () => Variables): Variables {
   }
 }
 
-function tunnelAdvice(lab: DeployedLab, { name }: Tenant): string {
+function tunnelAdvice(lab: ExportedLab, { name }: Tenant): string {
   const tunnel = `npx hoplab tunnel ${lab.manifest.plan.lab} ${name}`;
   const config = kerberosForward(lab, name).env.KRB5_CONFIG;
   const advice = `The Windows nodes of ${name} need its tunnel: ${tunnel} -- ansible-playbook ...`;

@@ -1,8 +1,9 @@
-import { mapValues } from 'es-toolkit';
+import { mapValues, pick, pickBy } from 'es-toolkit';
+import type { Value } from '../../base/records';
 import { selectNodes } from '../settings/selection';
-import type { TenantSettings } from '../settings/types';
+import type { ProvisionStep, TenantSettings } from '../settings/types';
 import { nodeId } from './names';
-import type { Tenant } from './types';
+import type { Plan, Tenant } from './types';
 
 /** A tenant's steps and checks, with the ids of the nodes that their names stand for. They never meet an existing node. */
 export function userCodeOf(
@@ -17,4 +18,24 @@ export function userCodeOf(
     ...(provision.length > 0 && { provision: provision.map(withIds) }),
     ...(Object.keys(checks).length > 0 && { checks: mapValues(checks, withIds) }),
   };
+}
+
+/** Of the tenants that have any. */
+export function stepsByTenant({ tenants }: Plan): Record<string, readonly ProvisionStep[]> {
+  return Object.fromEntries(
+    Object.values(tenants).flatMap(({ name, provision }) => (provision ? [[name, provision]] : [])),
+  );
+}
+
+/** Those of a node or of a step. */
+export function variablesIn({ varsJson = '{}' }: { readonly varsJson?: string }): Record<string, Value> {
+  return JSON.parse(varsJson) as Record<string, Value>;
+}
+
+/** The lab as if it had this tenant's hosts and no others. It is enough to write the tenant's inventory. */
+export function tenantAlone(plan: Plan, name: string): Plan {
+  const own = <T extends { tenant?: string }>(hosts: Readonly<Record<string, T>>): Record<string, T> =>
+    pickBy(hosts, ({ tenant }) => tenant === name) as Record<string, T>;
+  const [hosts, existing, tenants] = [own(plan.hosts), own(plan.existing), pick(plan.tenants, [name])];
+  return { ...plan, hosts, existing, tenants, subnets: {}, groups: {}, paths: [] };
 }

@@ -16,7 +16,7 @@ export function selectNodes(nodes: Nodes, names: readonly string[]): string[] {
         names.includes(name) || [ALL, os, ...groups].some((group) => groupNames.includes(group)),
     )
     .map(([name]) => name)
-    .sort();
+    .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
 }
 
 /** Every name that stands for some node. */

@@ -1,9 +1,10 @@
 /** What Terraform hands to each step of a deploy. */
 import type { AnyAccess } from '../enrolment';
-import type { ServerName } from '../settings/types';
+import type { Plan } from '../plan/types';
+import type { ProvisionStep, ServerName } from '../settings/types';
 import type { AwsAccess } from '../stored/aws-access';
 import type { AwxAccess, StackName } from '../stored/hook-inputs';
-import type { EnrolLab, SetupLab, SharedSetupLab } from './lab';
+import type { EnrolLab, SetupLab, SharedSetupLab, StepLab } from './lab';
 
 export interface TenantSetupInput extends SetupLab {
   readonly tenant: string;
@@ -17,6 +18,14 @@ export interface EnrolInput extends EnrolLab {
   readonly node: string;
   readonly tenant: string;
   readonly certificate?: SealedCertificate;
+}
+
+export interface ProvisionInput extends StepLab<Plan> {
+  readonly tenant: string;
+}
+
+export interface ProvisionNeeds {
+  readonly steps: readonly Pick<ProvisionStep, 'kind' | 'file' | 'secrets'>[];
 }
 
 export interface HostRecords {

@@ -8,6 +8,8 @@ export type StepName =
   | 'configure-tenant'
   | 'check-servers'
   | 'enrol'
+  | 'check-provision'
+  | 'provision'
   | 'verify'
   | 'read-lab'
   | 'proxy-api'

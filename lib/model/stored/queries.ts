@@ -4,6 +4,7 @@ import type { Source } from '../../base/sources';
 import type { Demands } from '../plan/demands';
 import type { StackPart } from '../plan/names';
 import type { Plan } from '../plan/types';
+import type { ProvisionStep } from '../settings/types';
 import type { AwsAccess } from './aws-access';
 
 export interface StateQuery extends Pick<Plan, 'lab' | 'region' | 'account' | 'role'> {
@@ -12,6 +13,8 @@ export interface StateQuery extends Pick<Plan, 'lab' | 'region' | 'account' | 'r
   readonly tenants: readonly string[];
   /** Left out in the cluster stack. */
   readonly demands?: Demands;
+  /** By tenant. Left out in the cluster stack. */
+  readonly provision?: Readonly<Record<string, readonly ProvisionStep[]>>;
 }
 
 /** What `check-state` tells Terraform, which keeps it in state. Later releases must go on reading it. */
@@ -37,6 +40,8 @@ export interface CheckResult {
   readonly stepRuns: string;
   /** JSON: for each step that a killed deploy left in doubt, or whose work was undone, the id that it had then. */
   readonly reruns: string;
+  /** JSON: for each tenant, digests of the files and the secrets that its provision steps take. */
+  readonly provision: string;
 }
 
 export interface FactsQuery {

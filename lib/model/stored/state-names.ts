@@ -8,6 +8,7 @@ export const STATE_NAMES = {
   registryKeys: 'registry_keys',
   records: 'records',
   enrol: 'enrol',
+  provision: 'provision',
   verify: 'verify',
   guard: 'guard',
   nodeHooks: 'deregister',
@@ -28,4 +29,5 @@ export const VERIFIED_STEPS = [
   'configure_tenant',
   'configure_shared',
   STATE_NAMES.enrol,
+  STATE_NAMES.provision,
 ] as const;

@@ -9,6 +9,7 @@ import { explainByInstance } from '../../lab/access/instance-faults';
 import { withOperatorChain } from '../../lab/access/routes';
 import { enrolmentsOf } from '../../model/enrolment';
 import { labMark } from '../../model/plan/names';
+import { variablesIn } from '../../model/plan/user-code';
 import type { EnrolInput } from '../../model/steps/inputs';
 import { explainingDenials } from '../configure/denials';
 import { loginAfterRestart } from './restart';
@@ -20,7 +21,13 @@ export async function enrol(input: EnrolInput, log: Log): Promise<void> {
   const { plan } = input.manifest;
   await withOperatorChain(input, async (chain) => {
     const node = await contextOf(input, chain, log);
-    const facts: Record<string, unknown> = { lab: plan.lab, tenant: input.tenant, node: input.node };
+    const facts: Record<string, unknown> = {
+      lab: plan.lab,
+      tenant: input.tenant,
+      node: input.node,
+      groups: node.host.groups ?? [],
+      vars: variablesIn(node.host),
+    };
     const begun: Enrolling[] = [];
     for (const { name, part, node: own } of enrolmentsOf(plan, node.host)) {
       const enrolling = await SERVERS[name].beginEnrolment(node, part, own);

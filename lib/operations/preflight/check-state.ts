@@ -16,6 +16,7 @@ import { STATE_NAMES } from '../../model/stored/state-names';
 import { refusalOf } from '../account/refusal';
 import { avoidedZone } from '../account/zones';
 import { surveyRecords } from '../dns/records';
+import { surveyInputs } from '../provision/digests';
 
 const CLUSTER_SECRETS = [STATE_NAMES.tokens, 'chains', 'node_keys'];
 
@@ -55,6 +56,7 @@ export async function checkState(query: StateQuery): Promise<CheckResult> {
     ),
     avoidedZone: zone,
     hostNames: JSON.stringify(records.names),
+    provision: surveyInputs(query.provision ?? {}, id, lastCheck(own).provision),
     ...checkSteps(own, when(records.hasDrifted, STATE_NAMES.records)),
   };
 }

@@ -1,8 +1,10 @@
 import pLimit from 'p-limit';
 import { HoplabError } from '../../base/errors';
 import { askEc2 } from '../../lab/access/instance-faults';
+import { operatorChain } from '../../lab/access/routes';
+import { type Finding, relyingOn, runChecks } from '../../lab/findings';
 import { serversOf } from '../../model/enrolment';
-import { allHosts } from '../../model/plan/hosts';
+import { allHosts, type AnyHost, isExisting } from '../../model/plan/hosts';
 import type { DeployedLab } from '../../model/stored/manifest';
 import { toMermaid } from '../drawing/mermaid';
 import { drawingOf } from '../drawing/model';
@@ -12,6 +14,7 @@ import { HostChecks } from './host-checks';
 import { verifyNetwork } from './network-checks';
 import { type PendingPlace, showProgress } from './progress';
 import { buildReport, placeLines, type Report, summaryLine } from './report';
+import { userChecks } from './user-checks';
 
 export interface VerifyOptions {
   readonly format: 'plain' | 'live' | 'json';
@@ -21,6 +24,7 @@ export interface VerifyOptions {
   readonly unenrolled?: readonly string[];
   /** How to draw the lab with the results, if at all. A Mermaid chart has stdout to itself. */
   readonly picture?: 'terminal' | 'mermaid';
+  readonly onReport?: (report: Report) => void;
 }
 
 const HOSTS_AT_ONCE = 64;
@@ -29,6 +33,7 @@ const HOSTS_AT_ONCE = 64;
 export async function runVerify(lab: DeployedLab, options: VerifyOptions): Promise<void> {
   const print = options.picture === 'mermaid' ? console.error : console.log;
   const report = await verify(lab, options, print);
+  options.onReport?.(report);
   if (options.picture) {
     const drawing = drawingOf(lab.manifest.plan, report.findings);
     console.log(
@@ -48,6 +53,17 @@ export async function verify(
   const started = Date.now();
   const { plan } = lab.manifest;
   const hosts = new HostChecks(lab, { waitMs, unenrolled, faults: await askEc2(lab.manifest) });
+  const chain = operatorChain(lab);
+  const check = async (host: AnyHost): Promise<Finding[]> => {
+    const found = await hosts.run(host);
+    if (isExisting(host)) return found;
+    const isOut = found.some((each) => each.check === 'login' && each.status !== 'passed');
+    const own = relyingOn(
+      () => Promise.resolve(isOut ? 'its login failed' : undefined),
+      userChecks(plan, host, chain),
+    );
+    return [...found, ...(await runChecks(plan, host.id, own))];
+  };
   const limit = pLimit(HOSTS_AT_ONCE);
   const places: PendingPlace[] = [
     { section: 'security groups', findings: checkGroups(lab.manifest) },
@@ -55,7 +71,7 @@ export async function verify(
     ...(serversOf(plan).length > 0 ? [{ section: 'servers', findings: hosts.runOnServers() }] : []),
     ...allHosts(plan).map((host) => ({
       section: host.tenant ?? host.id,
-      findings: limit(() => hosts.run(host)),
+      findings: limit(() => check(host)),
     })),
   ];
 
@@ -64,7 +80,7 @@ export async function verify(
     for (const place of places) for (const line of placeLines(await place.findings)) print(line);
   }
   const findings = (await Promise.all(places.map((place) => place.findings))).flat();
-  await hosts.close();
+  await Promise.all([hosts.close(), chain.close()]);
 
   return buildReport(plan.lab, findings, Date.now() - started);
 }

@@ -1,4 +1,4 @@
-import { junitXml, summaryLines } from '../../../../lib/operations/recreate/report';
+import { recreateXml, summaryLines } from '../../../../lib/operations/recreate/report';
 
 const report = {
   lab: 'dev',
@@ -29,7 +29,7 @@ test('the summary has the time of each phase', () => {
 });
 
 test("JUnit counts the failures, and a host's log stays text", () => {
-  const xml = junitXml(report);
+  const xml = recreateXml(report);
   expect(xml).toContain(
     '<testsuite name="dev: recreate" time="61.5" tests="2" failures="1" errors="0" skipped="0">',
   );

@@ -5,7 +5,7 @@ import type { ExecResult } from '../../../clients/ssh/output';
 
 const TIMEOUT_MS = 20 * 60_000;
 const LINES_SHOWN = 15;
-const RESULT_PREFIX = 'hoplab-result:';
+export const RESULT_PREFIX = 'hoplab-result:';
 /** What a script that throws ends with. */
 const SCRIPT_FAILED = 70;
 

@@ -1,0 +1,82 @@
+import { setMaxListeners } from 'node:events';
+import { mapValues, pick } from 'es-toolkit';
+import { HoplabError, InputError, messageOf } from '../../base/errors';
+import type { Log } from '../../base/log';
+import { get } from '../../base/records';
+import type { Plan } from '../../model/plan/types';
+import { stepsByTenant, tenantAlone } from '../../model/plan/user-code';
+import type { ProvisionInput } from '../../model/steps/inputs';
+import type { DeployedLab } from '../../model/stored/manifest';
+import { checkProvision } from './needs';
+import { provisionTenant } from './run';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** The step of a deploy. */
+export function provisionInDeploy(input: ProvisionInput, log: Log): Promise<void> {
+  return untilInterrupted((signal) => provisionTenant(input, input.tenant, { log, signal }));
+}
+
+/** Runs every step on those of its hosts that are among these. Tenants run side by side. */
+export async function provisionAgain(lab: DeployedLab, ids: readonly string[], log: Log): Promise<void> {
+  const { plan } = lab.manifest;
+  const lists = Object.entries(stepsByTenant(plan))
+    .map(([tenant, steps]) => ({
+      tenant,
+      steps: steps.filter(({ hosts }) => hosts.some((id) => ids.includes(id))),
+    }))
+    .filter(({ steps }) => steps.length > 0);
+  if (lists.length === 0)
+    throw new InputError(
+      `No provision step of ${plan.lab} is for these hosts. Add one under the tenant's provision.`,
+    );
+  await checkProvision({ steps: lists.flatMap(({ steps }) => steps) });
+  const results = await untilInterrupted((signal) =>
+    Promise.allSettled(
+      lists.map(({ tenant }) => {
+        const manifest = { ...lab.manifest, plan: tenantAlone(plan, tenant) };
+        return provisionTenant({ ...lab, manifest }, tenant, { log, signal, again: ids });
+      }),
+    ),
+  );
+  const failures = results.flatMap((result) =>
+    result.status === 'rejected' ? messageOf(result.reason) : [],
+  );
+  if (failures.length > 0) throw new HoplabError(failures.join('\n'));
+}
+
+/** The deployed hosts, with the steps, groups and variables that the file has now. */
+export function withCodeOf(wanted: Plan, deployed: Plan): Plan {
+  const withFacts = <T extends { id: string }>(host: T): T => {
+    const { groups, varsJson } = wanted.hosts[host.id] ?? wanted.existing[host.id] ?? {};
+    return { ...host, groups, varsJson };
+  };
+  const lists = pick(stepsByTenant(wanted), Object.keys(deployed.tenants));
+  return {
+    ...deployed,
+    hosts: mapValues(deployed.hosts, withFacts),
+    existing: mapValues(deployed.existing, withFacts),
+    tenants: mapValues(deployed.tenants, (tenant, name) => ({
+      ...tenant,
+      provision: Object.hasOwn(lists, name)
+        ? get(lists, name).map((step) => ({
+            ...step,
+            hosts: step.hosts.filter((id) => id in deployed.hosts),
+          }))
+        : undefined,
+    })),
+  };
+}
+
+/** A signal would otherwise end the process with Ansible running, and with keys in its folder. */
+async function untilInterrupted<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const interrupt = new AbortController();
+  const abort = (): void => interrupt.abort();
+  setMaxListeners(0, interrupt.signal);
+  for (const name of SIGNALS) process.on(name, abort);
+  try {
+    return await work(interrupt.signal);
+  } finally {
+    for (const name of SIGNALS) process.off(name, abort);
+  }
+}

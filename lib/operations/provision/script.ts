@@ -1,0 +1,45 @@
+import { InputError, messageOf } from '../../base/errors';
+import { get } from '../../base/records';
+import { MEGABYTE, readTextFile } from '../../base/text-file';
+import { asEnvironment, runnerOf } from '../../hosts/user-code';
+import { variablesIn } from '../../model/plan/user-code';
+import { type Failure, stepError } from './failures';
+import type { Provisioner } from './types';
+
+/** Runs on all hosts side by side. One that fails stops no other. */
+export const runScriptStep: Provisioner = async ({ lab, connect, log, finished }, step, ids) => {
+  const script = readScript(step.file);
+  const failures = await Promise.all(
+    ids.map(async (id): Promise<Failure[]> => {
+      const host = get(lab.manifest.plan.hosts, id);
+      const output: string[] = [];
+      try {
+        const code = await runnerOf(host).run(await connect(id), {
+          script,
+          variables: asEnvironment({ ...variablesIn(host), ...variablesIn(step), ...step.secretValues }),
+          timeoutMs: step.timeoutMinutes * 60_000,
+          onLine: (line) => {
+            output.push(line);
+            log(`${id} | ${line}`);
+          },
+        });
+        if (code !== 0) return [{ heading: `${id}: ${step.file} failed with exit code ${code}:`, output }];
+      } catch (error) {
+        return [{ heading: `${id}: ${step.file} did not finish (${messageOf(error)}):`, output }];
+      }
+      await finished(step, [id]);
+      return [];
+    }),
+  );
+  if (failures.flat().length > 0) throw stepError(failures.flat(), `mend ${step.file}, or what it reports`);
+};
+
+function readScript(file: string): string {
+  try {
+    const script = readTextFile(file, { maxBytes: 10 * MEGABYTE });
+    if (script.includes('\uFFFD')) throw new Error('not valid UTF-8; save it as UTF-8');
+    return script;
+  } catch (error) {
+    throw new InputError(`Cannot read the script ${file} (${messageOf(error)}).`);
+  }
+}
