@@ -6,6 +6,7 @@ import { benchDeploy } from './deploy';
 import { benchHosts } from './hosts';
 import { benchJobs } from './jobs';
 import { benchPlan } from './plan';
+import { benchProvision } from './provision';
 import { benchStart } from './start';
 import { benchSynthesis } from './synthesis';
 import { benchTunnel } from './tunnel';
@@ -19,6 +20,7 @@ const BENCHMARKS = new Map<string, () => Promise<Comparison | Comparison[]>>([
   ['certificates', benchCertificates],
   ['plan', benchPlan],
   ['jobs', benchJobs],
+  ['provision', benchProvision],
   ['tunnel', benchTunnel],
 ]);
 
