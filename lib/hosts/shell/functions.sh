@@ -27,6 +27,14 @@ put_block() {
   } | base64 -w0)"
 }
 
+# put_hosts BASE64 TEMPLATE...: sets hoplab's lines in /etc/hosts, and in those of the templates that exist.
+put_hosts() {
+  local file
+  for file in "${@:2}" /etc/hosts; do
+    if [ -f "$file" ]; then put_block "$file" "$1"; fi
+  done
+}
+
 # add_user NAME SHELL: `*` is no password, but unlike a locked one it lets keys in.
 add_user() {
   if id "$1" >/dev/null 2>&1; then usermod --shell "$2" "$1" >/dev/null; else useradd --create-home --password '*' --shell "$2" "$1"; fi

@@ -8,23 +8,31 @@ import { pathsFrom } from '../../../model/plan/paths';
 import type { SetupLab, StepManifest } from '../../../model/steps/lab';
 import { call, encoded, lines, put } from '../../shell/script';
 import { noProxy, proxyUrl } from '../../squid/address';
+import { directNodeNames } from '../node-names';
 
 export const PROXY_PROFILE = '/etc/profile.d/hoplab-proxy.sh';
 const AGENTS_MARK = '/var/lib/hoplab/agents.proxy';
+/** Older versions of pam_env stop at a line of more than 8 KiB. */
+const LONGEST_LIST = 8000;
 
 /** Python and Ruby ignore the ranges in no_proxy, so a Linux host's list also names each address that it calls directly. */
 function neighboursOf({ plan, instances }: StepManifest<SetupPlan>, host: SetupHost): string[] {
   if (host.role === 'installer' && plan.openshift) return [`.${clusterDomain(plan.openshift)}`];
   if (host.role !== 'node') return [];
-  const [shortName = ''] = host.fqdn.split('.');
+  const { tenant = '' } = host;
   return [
-    // An entry also matches the names that end in it, so `app` would take all of the top-level domain .app.
-    ...(/[\d-]/.test(shortName) ? [shortName] : []),
-    ...get(plan.tenants, host.tenant ?? '').nodes.map((id) => get(instances, id).address),
+    ...get(plan.tenants, tenant).nodes.map((id) => get(instances, id).address),
     ...pathsFrom(plan, host.group).flatMap(({ to }) =>
       'cidr' in to && !to.cidr.endsWith('/0') ? [to.cidr.replace(/\/32$/, '')] : [],
     ),
+    ...directNodeNames(plan, tenant),
   ];
+}
+
+/** As many of the entries as fit, from the first. */
+function listOf(entries: readonly string[]): string {
+  const list = `${uniq(entries).join(',')},`;
+  return list.slice(0, list.lastIndexOf(',', LONGEST_LIST));
 }
 
 /** A running service keeps its variables. A restart may cut a deployment short, so a new neighbour is no reason for one. */
@@ -40,7 +48,7 @@ fi`;
 export function proxyClientCommands(lab: SetupLab, host: SetupHost): string[] {
   const url = proxyUrl(lab, clientOf(host));
   if (url === '') return [];
-  const direct = uniq([...noProxy(lab.manifest.plan), ...neighboursOf(lab.manifest, host)]).join(',');
+  const direct = listOf([...noProxy(lab.manifest.plan), ...neighboursOf(lab.manifest, host)]);
   const variables = Object.entries({ http_proxy: url, https_proxy: url, no_proxy: direct }).flatMap(
     ([name, value]) => [name, name.toUpperCase()].map((spelling) => ({ name: spelling, value })),
   );

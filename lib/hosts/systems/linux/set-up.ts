@@ -5,8 +5,10 @@ import type { SetupHost, SetupPlan } from '../../../model/plan/needs';
 import { pathsTo } from '../../../model/plan/paths';
 import { registryClientCommands } from '../../registry/client';
 import { call, runScript } from '../../shell/script';
+import { namedNodes } from '../node-names';
 import type { SetUpJob } from '../types';
 import { accountCommands } from './accounts';
+import { hostsFileCommand } from './hosts-file';
 import { proxyClientCommands } from './proxy-settings';
 
 export async function setUpLinux(
@@ -14,10 +16,11 @@ export async function setUpLinux(
   { lab, host, ownCommands }: SetUpJob,
   bootKeys?: string,
 ): Promise<void> {
-  const { role } = host;
+  const { role, tenant = '' } = host;
   await runScript(node, 'set up its accounts', [
     ...accountCommands(lab, host, bootKeys),
     ...systemCommands(lab.manifest.plan, host),
+    ...(role === 'node' ? [hostsFileCommand(namedNodes(lab.manifest, tenant))] : []),
     ...(role === 'proxy' || role === 'registry' ? [] : proxyClientCommands(lab, host)),
     ...(role === 'node' || role === 'installer' ? registryClientCommands(lab, clientOf(host)) : []),
     ...ownCommands,

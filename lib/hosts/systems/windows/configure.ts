@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { HoplabError } from '../../../base/errors';
 import { get } from '../../../base/records';
 import { readSecret } from '../../../base/sources';
@@ -7,6 +8,7 @@ import type { SetupHost } from '../../../model/plan/needs';
 import type { DomainJoin } from '../../../model/settings/types';
 import type { SetupLab } from '../../../model/steps/lab';
 import { noProxy, proxyUrl } from '../../squid/address';
+import { directNodeNames, hostsLine, namedNodes } from '../node-names';
 import { internetOptions, proxyParts, proxySecrets, winHttpBypass } from './proxy';
 import { ask } from './run';
 
@@ -21,6 +23,8 @@ interface WindowsSpec {
   readonly userKeys: readonly string[];
   /** `url` may hold a password, and is empty in a lab with no proxy. `bypass` is written as for `no_proxy`. */
   readonly proxy: { readonly url: string; readonly bypass: readonly string[] };
+  /** The tenant's nodes: their lines in the hosts file, and their names that bypass the proxy. @default none */
+  readonly neighbours?: { readonly hostsLines: readonly string[]; readonly bypass: readonly string[] };
   readonly domainJoin?: Omit<DomainJoin, 'password'> & { readonly password: string };
 }
 
@@ -29,9 +33,10 @@ export async function configureWindows(
   node: SshConnection,
   spec: WindowsSpec,
 ): Promise<{ restarting: boolean }> {
-  const { proxy, hostKey, password, domainJoin } = spec;
+  const { proxy, hostKey, password, domainJoin, neighbours } = spec;
   const { server } = proxyParts(proxy.url);
-  const bypassList = winHttpBypass(proxy.bypass);
+  const bypass = [...proxy.bypass, ...(neighbours?.bypass ?? [])];
+  const bypassList = winHttpBypass(bypass);
   // Windows ignores case in the names of accounts and of their key files.
   if (spec.user.toLowerCase() === OPERATOR_USER) {
     throw new HoplabError(
@@ -44,15 +49,18 @@ export async function configureWindows(
       'accounts',
       'host-key',
       'winrm',
+      ...(neighbours ? (['hosts-file'] as const) : []),
       ...(proxy.url ? (['service-proxy', 'proxy'] as const) : []),
       'domain-join',
     ],
     data: {
       ...spec,
       operator: OPERATOR_USER,
+      hostsLines: neighbours?.hostsLines,
       proxy: {
         url: proxy.url,
-        noProxy: proxy.bypass.join(','),
+        noProxy: bypass.join(','),
+        digest: createHash('sha256').update(JSON.stringify(proxy)).digest('hex'),
         server,
         bypassList,
         internetOptions: internetOptions(server, bypassList),
@@ -74,6 +82,10 @@ export function windowsSpec(lab: SetupLab, host: SetupHost, tenant: string): Win
     password: get(lab.secrets.adminPasswords, tenant),
     userKeys: [get(publicKeys, keyIds.machine(tenant)), ...authorizedKeys],
     proxy: { url: proxyUrl(lab, tenant), bypass: noProxy(plan) },
+    neighbours: {
+      hostsLines: namedNodes(lab.manifest, tenant).map(hostsLine),
+      bypass: directNodeNames(plan, tenant),
+    },
     domainJoin: domainJoin && {
       ...domainJoin,
       password: readSecret(domainJoin.password, `The password of ${domainJoin.user}`),

@@ -1,6 +1,7 @@
-import { configureWindows } from '../../../../../lib/hosts/systems/windows/configure';
+import { configureWindows, windowsSpec } from '../../../../../lib/hosts/systems/windows/configure';
 import { scratchFolder } from '../../../../support/folders';
-import { AWKWARD, machineIn, PRIVATE } from './support/machine';
+import { labOf } from '../../../../support/plans';
+import { AWKWARD, HOSTS_FILE, machineIn, PRIVATE } from './support/machine';
 
 const folder = scratchFolder();
 const SPEC = {
@@ -144,6 +145,27 @@ test('a running agent is restarted with a new proxy, once, and keeps its other v
     `https_proxy=${SPEC.proxy.url}`,
     'no_proxy=localhost,10.0.2.0/23,.lab.internal',
   ]);
+});
+
+test("a node learns its neighbours' names, forgets those that left, and restarts no agent for them", async () => {
+  const machine = machineIn(folder, { services: { sshd: {}, WinRM: {}, puppet: { running: true } } });
+  const setUpWith = async (nodes) => {
+    const lab = labOf({ tenants: { shop: { slot: 1, nodes: { win: { os: 'windows' }, ...nodes } } } });
+    await configureWindows(machine.node, windowsSpec(lab, lab.manifest.plan.hosts['shop/win'], 'shop'));
+    const { plan, instances } = lab.manifest;
+    return (name) => `${instances[`shop/${name}`].address} ${name}.shop.${plan.dnsZone} ${name}.shop ${name}`;
+  };
+  machine.write(HOSTS_FILE, '# Büro\r\n10.9.9.9 own');
+  await setUpWith({ old: {} });
+  machine.forgetCalls();
+  const line = await setUpWith({ db: {} });
+
+  expect(machine.read(HOSTS_FILE)).toBe(
+    `# Büro\r\n10.9.9.9 own\r\n# BEGIN hoplab\r\n${line('db')}\r\n${line('win')}\r\n# END hoplab\r\n`,
+  );
+  expect(machine.state().registry['Environment/no_proxy']).toMatch(/,db,win,db\.shop,win\.shop$/);
+  expect(machine.calls('netsh')[0].at(-1)).toContain(';db.shop;');
+  expect(machine.calls('Restart-Service')).toEqual([]);
 });
 
 test('a refused join gives the node its DNS back, and shows no password', async () => {

@@ -21,7 +21,13 @@ foreach ($name in $variables.Keys) {
   Set-ItemProperty -Path $machineVariables -Name $name -Value $variables[$name] -Type String
 }
 
+# A restart may cut a deployment short, so a new neighbour is no reason for one. The digest leaves neighbours out.
+$agentsMark = Join-Path $state 'agents.proxy'
+$proxyChanged = (Read-Text $agentsMark) -ne $data.proxy.digest
 foreach ($name in 'puppet', 'OctopusDeploy Tentacle') {
   $agent = Get-Service -Name $name -ErrorAction SilentlyContinue
-  if ($agent -and (Set-ServiceProxy $name) -and $agent.Status -eq 'Running') { Restart-Service -Name $name }
+  if ($agent -and (Set-ServiceProxy $name) -and $proxyChanged -and $agent.Status -eq 'Running') {
+    Restart-Service -Name $name
+  }
 }
+if ($proxyChanged) { Write-PrivateFile $agentsMark $data.proxy.digest }

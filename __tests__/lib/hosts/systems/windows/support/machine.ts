@@ -6,6 +6,7 @@ import { toolPath } from '../../../../../../sandbox/toolchain';
 
 export const AWKWARD = `it's ‘a’ “b” "c" $(exit 9) $env:X \`n %PATH% & | </powershell> \${x} %{y} \\ é 日本 😀`;
 export const PRIVATE = ['/inheritance:r', '/grant:r', '*S-1-5-32-544:F', '*S-1-5-18:F'];
+export const HOSTS_FILE = 'Windows/System32/drivers/etc/hosts';
 const STAND_INS = `. '${join(__dirname, 'windows.ps1')}'`;
 
 /** A folder that plays a Windows node, and an SshConnection whose commands run in it under pwsh. */
@@ -26,6 +27,7 @@ export function machineIn(parent, settings = {}) {
       .filter((call) => name === undefined || call[0] === name);
 
   write('calls', '');
+  write(HOSTS_FILE, '# localhost name resolution is handled within DNS itself.\r\n');
   write('bin/powershell.exe', `#!/bin/sh\nexec '${toolPath('pwsh')}' "$@"\n`);
   fs.chmodSync(path('bin/powershell.exe'), 0o755);
   const winrm = { AllowUnencrypted: 'true', Auth: { Basic: 'true' } };
@@ -37,6 +39,7 @@ export function machineIn(parent, settings = {}) {
     MACHINE: root,
     NODE: process.execPath,
     SystemDrive: root,
+    SystemRoot: path('Windows'),
     ProgramData: path('ProgramData'),
     ProgramFiles: path('Program Files'),
     COMPUTERNAME: 'EC2AMAZ-TEST',

@@ -1,0 +1,35 @@
+/** How a tenant's nodes find each other as `db` and `db.shop`. The lab's DNS zone has only the full names. */
+import { get } from '../../base/records';
+import { STOCK_PACKAGE_SERVERS } from '../../model/plan/dns-names';
+import { takenByNoProxy } from '../../model/plan/domains';
+import { hostNames } from '../../model/plan/names';
+import type { SetupPlan } from '../../model/plan/needs';
+import type { StepManifest } from '../../model/steps/lab';
+
+export interface NamedNode {
+  readonly address: string;
+  readonly inventoryName: string;
+  /** The full name is first, so that Kerberos and reverse lookups get what DNS gives. */
+  readonly names: readonly string[];
+}
+
+export function namedNodes({ plan, instances }: StepManifest<SetupPlan>, tenant: string): NamedNode[] {
+  return get(plan.tenants, tenant).nodes.map((id) => {
+    const names = hostNames(get(plan.hosts, id));
+    return {
+      address: get(instances, id).address,
+      inventoryName: names[1],
+      names: names.filter((name) => name !== 'localhost'),
+    };
+  });
+}
+
+export const hostsLine = ({ address, names }: NamedNode): string => [address, ...names].join(' ');
+
+/** The names for `no_proxy`, short ones first. One that would keep a permitted site from the proxy is left out. */
+export function directNodeNames(plan: SetupPlan, tenant: string): string[] {
+  const all = get(plan.tenants, tenant).nodes.map((id) => hostNames(get(plan.hosts, id)));
+  return [...all.map(([, , short]) => short), ...all.map(([, inventory]) => inventory)].filter(
+    (name) => !takenByNoProxy(name, STOCK_PACKAGE_SERVERS),
+  );
+}
