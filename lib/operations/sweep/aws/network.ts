@@ -1,9 +1,10 @@
-import type { Filter } from '@aws-sdk/client-ec2';
+import type { EC2, Filter, IpPermission, SecurityGroup } from '@aws-sdk/client-ec2';
 import { except } from '../../../clients/aws/client';
 import { itemsOf } from '../../../clients/aws/listing';
+import { LAB_TAG } from '../../../model/plan/names';
 import type { Clients } from './calls';
 import { ruleAssociations } from './resolver';
-import type { Listings } from './resource';
+import { type Listings, tagsFromList } from './resource';
 
 export const network = ({ ec2, resolver }: Clients, Filters: Filter[]): Listings => ({
   VPC: itemsOf(ec2.paginateDescribeVpcs({ Filters }), (page) =>
@@ -22,11 +23,11 @@ export const network = ({ ec2, resolver }: Clients, Filters: Filter[]): Listings
     })),
   ),
   'security group': itemsOf(ec2.paginateDescribeSecurityGroups({ Filters }), (page) =>
-    page.SecurityGroups?.map(({ GroupId: id = '', GroupName, Tags }) => ({
-      id,
-      Tags,
-      isIncidental: GroupName === 'default',
-      remove: () => ec2.deleteSecurityGroup({ GroupId: id }),
+    page.SecurityGroups?.map((group) => ({
+      id: group.GroupId ?? '',
+      Tags: group.Tags,
+      isIncidental: group.GroupName === 'default',
+      remove: () => removeGroup(ec2, group),
     })),
   ),
   'internet gateway': itemsOf(ec2.paginateDescribeInternetGateways({ Filters }), (page) =>
@@ -50,3 +51,38 @@ export const network = ({ ec2, resolver }: Clients, Filters: Filter[]): Listings
     })),
   ),
 });
+
+/** Groups that name each other hold each other up, so the lab's rules that name this one go with it. */
+async function removeGroup(ec2: EC2, { GroupId, VpcId = '', Tags }: SecurityGroup): Promise<void> {
+  const refusal = await ec2.deleteSecurityGroup({ GroupId }).then(
+    () => undefined,
+    (error: Error) => error,
+  );
+  if (!refusal) return;
+  except('DependencyViolation')(refusal);
+  const Filters = [
+    { Name: 'vpc-id', Values: [VpcId] },
+    { Name: `tag:${LAB_TAG}`, Values: [tagsFromList(Tags)[LAB_TAG] ?? ''] },
+  ];
+  const naming = (permissions: IpPermission[] = []): IpPermission[] =>
+    permissions
+      .filter(({ UserIdGroupPairs = [] }) => UserIdGroupPairs.some((pair) => pair.GroupId === GroupId))
+      .map(({ IpProtocol, FromPort, ToPort }) => ({
+        IpProtocol,
+        FromPort,
+        ToPort,
+        UserIdGroupPairs: [{ GroupId }],
+      }));
+  const gone = except('InvalidGroup.NotFound', 'InvalidPermission.NotFound');
+  for (const other of await itemsOf(
+    ec2.paginateDescribeSecurityGroups({ Filters }),
+    (page) => page.SecurityGroups,
+  )) {
+    const [ingress, egress] = [naming(other.IpPermissions), naming(other.IpPermissionsEgress)];
+    if (ingress.length > 0)
+      await ec2.revokeSecurityGroupIngress({ GroupId: other.GroupId, IpPermissions: ingress }).catch(gone);
+    if (egress.length > 0)
+      await ec2.revokeSecurityGroupEgress({ GroupId: other.GroupId, IpPermissions: egress }).catch(gone);
+  }
+  await ec2.deleteSecurityGroup({ GroupId });
+}
