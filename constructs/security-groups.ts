@@ -1,12 +1,13 @@
 import { SecurityGroup } from '@cdktf/provider-aws/lib/security-group';
-import { Token } from 'cdktf';
+import { type TerraformResource, Token } from 'cdktf';
 import { Construct } from 'constructs';
 import { mapValues } from 'es-toolkit';
 import { isIpv6Range } from '../lib/base/ip-ranges';
 import { get } from '../lib/base/records';
-import { qualifiedName } from '../lib/model/plan/names';
+import { securityGroupName } from '../lib/model/plan/names';
 import { type GroupRule, rulesOf } from '../lib/model/plan/rules';
 import { addBlock, addressOf, entryOf, expr, forEach, local, token } from './hcl';
+import { NodeRules } from './node-rules';
 import type { WithNetwork } from './private-vpc';
 import type { WithPlan } from './props';
 import type { S3Endpoints } from './s3-endpoints';
@@ -22,22 +23,25 @@ export interface SecurityGroupsProps extends WithPlan, WithNetwork {
   readonly s3: S3Endpoints;
 }
 
-/** The Plan's paths as security groups. Rules are inline, so a deploy also removes any added by hand. */
+/** The Plan's paths as security groups. Rules that name a range are inline, so a deploy also removes any added by hand. */
 export class SecurityGroups extends Construct {
   /** One block, keyed by the Plan's group ids. */
   readonly groups: SecurityGroup;
+  /** What must stand, besides the groups, before the Plan's paths are open. */
+  readonly resources: readonly TerraformResource[];
   private readonly ids: readonly string[];
 
   constructor(scope: Construct, id: string, { plan, network, s3 }: SecurityGroupsProps) {
     super(scope, id);
     const inline = (rule: GroupRule): object => inlineRule(rule, s3.prefixListId);
-    const specs = mapValues(rulesOf(plan), ({ ingress, egress }, group) => ({
-      // With a prefix, because AWS refuses a name that starts with `sg-`.
-      name: `hoplab-${qualifiedName(group, plan.lab)}`,
-      ingress: ingress.map(inline),
-      egress: egress.map(inline),
-      inEgressVpc: get(plan.groups, group).inEgressVpc ?? false,
-      tags: tagsOf(plan, get(plan.groups, group)),
+    const rules = rulesOf(plan);
+    const specs = mapValues(plan.groups, (group) => ({
+      name: securityGroupName(group.id, plan.lab),
+      // Groups of one block cannot name each other, so `NodeRules` fills those that have to.
+      ingress: group.members ? expr('null') : get(rules, group.id).ingress.map(inline),
+      egress: group.members ? expr('null') : get(rules, group.id).egress.map(inline),
+      inEgressVpc: group.inEgressVpc ?? false,
+      tags: tagsOf(plan, group),
     }));
 
     this.ids = Object.keys(specs);
@@ -50,6 +54,7 @@ export class SecurityGroups extends Construct {
       egress: Token.asAny(expr('each.value.egress')),
       tags: eachTags(),
     });
+    this.resources = [new NodeRules(this, 'rules', { plan, network, rules, groups: this.groups }).rules];
   }
 
   /** The AWS id of one of the Plan's groups, such as `org1/nodes`. */

@@ -67,7 +67,13 @@ function ruleCounts(plan: Plan): Problem[] {
 }
 
 function causeOfRules(plan: Plan, group: string, direction: 'ingress' | 'egress'): Omit<Problem, 'message'> {
-  const { tenant } = get(plan.groups, group);
+  const { tenant, members } = get(plan.groups, group);
+  if (members && tenant !== undefined) {
+    return {
+      path: ['tenants', tenant, 'rules'],
+      mend: 'Each port or range counts once for each name at the other end. Merge ports into ranges, or put those nodes in one group.',
+    };
+  }
   const isEntry = tenant === undefined || get(plan.tenants, tenant).hops[0] === group;
   if (isEntry && direction === 'ingress') {
     // The ranges of allowFrom have a group of their own by now, except where they are admitted to squid too.

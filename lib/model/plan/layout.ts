@@ -3,6 +3,7 @@ import { get } from '../../base/records';
 import type { Egress, Entry, Environment } from '../settings/types';
 import { GROUPS, PROXY, REGISTRY } from './names';
 import { connect } from './part';
+import { ruleGroupsOf } from './paths';
 import { HTTP_PORT, HTTPS_PORT, PROXY_PORT, REGISTRY_PORT, SSH_PORT } from './ports';
 import type { Host, Party, Path, Plan, ProxyPlan, Subnet } from './types';
 
@@ -62,8 +63,8 @@ export function proxyPortFor(
 }
 
 /** The security groups that a host is in. */
-export function groupsOf({ admitRunner, groups }: Plan, { group, via }: Host): string[] {
-  if (via !== undefined) return [group];
+export function groupsOf({ admitRunner, groups }: Plan, { id, group, via }: Host): string[] {
+  if (via !== undefined) return [group, ...ruleGroupsOf({ groups }, id)];
   return [
     group,
     ...(admitRunner ? [GROUPS.runners] : []),

@@ -4,6 +4,8 @@ export const LIMITS = {
   /** hoplab's own: the hops and nodes that one lab builds. The benchmark goes this far. */
   hosts: 500,
   rulesPerGroup: RULES_PER_GROUP,
+  /** Amazon VPC quotas: the security groups of one interface. */
+  groupsPerHost: 5,
   /** Amazon VPC quotas: 50 routes in a table, less the VPC's own and that to S3. */
   companyRoutes: 48,
   /** The provider sends a DNS firewall's list in one request, which takes this many. */

@@ -28,6 +28,10 @@ export const namespaceName = (lab: string, tenant: string): string => `${lab}--$
 export const hopId = (tenant: string, position: number): string => `${tenant}/hop${position}`;
 export const nodeId = (tenant: string, node: string): string => `${tenant}/${node}`;
 export const nodesGroupId = (tenant: string): string => `${tenant}/nodes`;
+/** With a third part, so that a node or a group named `nodes` or `hop1` takes no other group's id. */
+export const ruleGroupId = (tenant: string, name: string): string => `${nodesGroupId(tenant)}/${name}`;
+/** The name in a rule that such a group stands for. */
+export const ruleNameOf = (group: string): string => group.slice(group.lastIndexOf('/') + 1);
 export const entrySubnetId = (zone: number): string => `entry-${zone + 1}`;
 export const clusterSubnetId = (zone: number): string => `openshift-${zone + 1}`;
 export const linkSubnetId = (zone: number): string => `company-${zone + 1}`;
@@ -53,6 +57,10 @@ export const OPENSHIFT_CLIENT = '_openshift';
 /** `org1/web1` becomes `web1.org1.<dnsZone>`. Also the Name tag of subnets and groups. */
 export const qualifiedName = (id: string, dnsZone: string): string =>
   [...id.split('/').reverse(), dnsZone].join('.');
+
+/** AWS refuses a name that starts with `sg-`, and ignores case, so a capital gets a `+`. */
+export const securityGroupName = (id: string, lab: string): string =>
+  `hoplab-${qualifiedName(id, lab).replace(/[A-Z]/g, (capital) => `+${capital.toLowerCase()}`)}`;
 
 /** What a host may be called, from the longest: its DNS name, `web1.org1` and `web1`. */
 export function hostNames({ id, fqdn }: { id: string; fqdn: string }): [string, string, string] {

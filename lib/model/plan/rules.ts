@@ -13,7 +13,7 @@ export interface GroupRule {
   readonly protocol: 'tcp' | 'udp';
   readonly port: number;
   readonly lastPort: number;
-  readonly peer: { readonly cidr: string } | { readonly service: 's3' };
+  readonly peer: { readonly cidr: string } | { readonly service: 's3' } | { readonly group: string };
   readonly description: string;
 }
 
@@ -22,7 +22,7 @@ export interface GroupRules {
   readonly egress: readonly GroupRule[];
 }
 
-/** Writes both sides of every path. Rules name ranges, so that no group depends on another. */
+/** Writes both sides of every path. Rules name ranges, except for a group whose members have none to themselves. */
 export function rulesOf(plan: Plan): Record<string, GroupRules> {
   const rules = mapValues(plan.groups, () => ({ ingress: [] as GroupRule[], egress: [] as GroupRule[] }));
   const admitted = new Set(plan.groups[ALLOW_FROM_GROUP]?.admits);
@@ -81,7 +81,10 @@ function legsOf(plan: Plan, path: Path): Path[] {
 }
 
 function peerOf(plan: Plan, party: Party): GroupRule['peer'] {
-  if ('group' in party) return { cidr: get(plan.groups, party.group).cidr };
+  if ('group' in party) {
+    const { cidr, members } = get(plan.groups, party.group);
+    return members ? party : { cidr };
+  }
   if ('cidr' in party) return { cidr: party.cidr };
   return 'domain' in party ? { cidr: INTERNET.ipv4 } : party;
 }

@@ -6,6 +6,7 @@ import { hopAddress, IPV6_INDEX, tenantRanges } from './addresses';
 import { chainLength, existingHosts } from './existing';
 import { dnsZoneOf, entrySubnetId, hopId, namespaceName, nodeId, nodesGroupId, qualifiedName } from './names';
 import { privateSubnet } from './network';
+import { rulesPart } from './node-rules';
 import { hostBasics, type Part, zoneCount } from './part';
 import { downloadDomains } from './services';
 import { withAnsiblePackages } from './shared-hosts';
@@ -60,6 +61,7 @@ export function tenantPart(
     }),
   );
   const existing = existingHosts(environment, name, settings);
+  const rules = rulesPart(name, settings, ranges.nodes);
 
   return {
     tenant: {
@@ -81,9 +83,10 @@ export function tenantPart(
     groups: [
       ...hops.map((hop) => ({ id: hop.id, cidr: `${hop.address}/32`, tenant: name })),
       { id: nodesGroupId(name), cidr: ranges.nodes, tenant: name },
+      ...rules.groups,
     ],
     hosts: [...hops, ...nodes],
     existing,
-    paths: tenantPaths(environment, name, settings),
+    paths: [...tenantPaths(environment, name, settings), ...rules.paths],
   };
 }

@@ -99,15 +99,17 @@ export interface Subnet {
   readonly tenant?: string;
 }
 
-/** Hosts that share a security group: a shared host, one hop, a tenant's nodes, or endpoints. */
+/** Hosts that share a security group: a shared host, one hop, a tenant's nodes, those that a rule names, or endpoints. */
 export interface Group {
   readonly id: string;
-  /** The range that holds its members and nobody else. */
+  /** The range that holds its members, and nobody else unless it lists them. */
   readonly cidr: string;
   readonly tenant?: string;
   readonly inEgressVpc?: true;
   /** Set if it holds the rules that admit these ranges to SSH, in place of each entry host's own group. */
   readonly admits?: readonly string[];
+  /** Set if it stands for a name in a tenant's `rules`: the ids of the nodes that are in it besides their own group. */
+  readonly members?: readonly string[];
 }
 
 export interface ImageFilter {
@@ -195,6 +197,7 @@ export interface Path {
     | 'web'
     | 's3'
     | 'internal'
+    | 'rule'
     | ServerName
     | 'domain'
     | 'cluster'

@@ -3,13 +3,22 @@ import { commas, groupBy } from '../../base/lists';
 import { get } from '../../base/records';
 import { type AnyHost, hostIn, isExisting } from '../../model/plan/hosts';
 import { ALLOW_FROM_GROUP } from '../../model/plan/layout';
-import { EGRESS_SUBNET, ENDPOINTS_SUBNET, GROUPS, nodesGroupId, PROXY } from '../../model/plan/names';
+import {
+  EGRESS_SUBNET,
+  ENDPOINTS_SUBNET,
+  GROUPS,
+  nodesGroupId,
+  PROXY,
+  ruleNameOf,
+} from '../../model/plan/names';
 import { zonesOf } from '../../model/plan/part';
 import type { Group, Plan, Subnet, Tenant } from '../../model/plan/types';
 import { factsOf } from '../../model/settings/systems';
 import type { Marks } from './marks';
+import { nodeNotes } from './node-notes';
 import { clusterAllowances, labAllowances, proxyNotes, tenantAllowances, tenantNotes } from './notes';
 import type { Area, Box, Member, Section } from './types';
+import { nodeList } from './words';
 
 /** A node may have any name, so each kind of box has ids of its own. */
 export const boxIds = {
@@ -107,12 +116,33 @@ function tenantSection(plan: Plan, tenant: Tenant, marks: Marks): Section {
     members: nodes.map((id) => memberOf(get(plan.hosts, id), marks)),
     group: marks.ofGroup(group),
   };
+  const named = Object.values(plan.groups).flatMap(({ id, tenant: owner, members }): Box[] =>
+    members && owner === name
+      ? [
+          {
+            id: boxIds.group(id),
+            name: `${name}/${ruleNameOf(id)}`,
+            kind: 'named',
+            tier: 'private',
+            members: [],
+            standsFor: nodeList(members),
+            group: marks.ofGroup(id),
+          },
+        ]
+      : [],
+  );
   return {
     tenant: name,
     title: `${name}: ${commas(cidr, `slot ${slot}`, namespace && `namespace ${namespace}`)}`,
     // With no hop of the lab's own, the nodes' group has neither a member nor a path.
-    boxes: [...chain.map(boxOf), ...(hops.length > 0 ? [nodesBox] : []), ...existingNodes.map(boxOf)],
+    boxes: [
+      ...chain.map(boxOf),
+      ...(hops.length > 0 ? [nodesBox] : []),
+      ...named,
+      ...existingNodes.map(boxOf),
+    ],
     notes: tenantNotes(plan, tenant),
+    nodeNotes: nodeNotes(plan, tenant),
     allow: tenantAllowances(plan, tenant),
   };
 }

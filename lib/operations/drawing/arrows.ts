@@ -10,17 +10,23 @@ import { groupOf } from '../../model/plan/paths';
 import type { Party, Path, Plan } from '../../model/plan/types';
 import { factsOf } from '../../model/settings/systems';
 import { boxIds } from './areas';
+import { type Marks, worstOf } from './marks';
 import type { Arrow, Drawing, Outsider } from './types';
 import { arrowLabels } from './words';
 
 const OUTSIDE = 'outside ';
 
-export function arrowsOf(plan: Plan): Pick<Drawing, 'arrows' | 'outside'> {
+export function arrowsOf(plan: Plan, marks: Marks): Pick<Drawing, 'arrows' | 'outside'> {
   const idOf = partyIds(plan);
   const existingAt = existingTargets(plan);
   const permitted = mergeArrows(
     plan.paths.flatMap((path) =>
-      (existingAt(path) ?? [idOf(path.to)]).map((to) => ({ from: idOf(path.from), to, paths: [path] })),
+      (existingAt(path) ?? [idOf(path.to)]).map((to) => ({
+        from: idOf(path.from),
+        to,
+        paths: [path],
+        status: marks.ofRule(path),
+      })),
     ),
   );
   const outside = outsidersOf(permitted);
@@ -33,11 +39,13 @@ export function mergeArrows(arrows: readonly Arrow[], ids?: ReadonlyMap<string, 
   const moved = (id: string): string => ids?.get(id) ?? id;
   return [...groupBy(arrows, ({ from, to }) => `${moved(from)}\n${moved(to)}`).values()].map((same) => {
     const links = uniq(same.flatMap(({ link }) => link ?? []));
+    const status = worstOf(same.map((arrow) => arrow.status));
     return {
       from: moved(same[0].from),
       to: moved(same[0].to),
       paths: same.flatMap(({ paths }) => paths),
       ...(links.length > 0 && { link: links.join(', ') }),
+      ...(status && { status }),
     };
   });
 }

@@ -30,7 +30,7 @@ function middleHops({ boxes }: Section): string[] {
 
 const byZone = (lines: number): Fold => ({
   note: 'Folded: the tenants of a zone share their boxes, but not their paths. An arrow holds for some of the hosts in a box.',
-  keysOf: ({ boxes }) => boxes.map(({ tier, kind }) => `${tier} ${kind}`),
+  keysOf: ({ boxes }) => boxes.map(({ tier, kind }) => `${tier} ${kind === 'named' ? 'nodes' : kind}`),
   joinsTenants: true,
   lines,
 });

@@ -3,7 +3,8 @@ import { mapValues, partition } from 'es-toolkit';
 import { groupBy } from '../../base/lists';
 import type { Finding } from '../../lab/findings';
 import { STATUS_WORDS } from '../../lab/findings/report';
-import type { Plan } from '../../model/plan/types';
+import { groupOf, ruleCheckName } from '../../model/plan/paths';
+import type { Path, Plan } from '../../model/plan/types';
 import type { Mark, Result, Status } from './types';
 
 /** From the worst. */
@@ -12,11 +13,13 @@ export const STATUSES = ['failed', 'skipped', 'passed'] as const;
 export interface Marks {
   readonly ofHost: (id: string) => Mark | undefined;
   readonly ofGroup: (id: string) => Status | undefined;
+  readonly ofRule: (path: Path) => Status | undefined;
   readonly results: readonly Result[];
 }
 
-export function marksOf({ hosts, existing }: Plan, findings?: readonly Finding[]): Marks {
-  if (!findings) return { ofHost: () => undefined, ofGroup: () => undefined, results: [] };
+export function marksOf({ hosts, existing, groups }: Plan, findings?: readonly Finding[]): Marks {
+  if (!findings)
+    return { ofHost: () => undefined, ofGroup: () => undefined, ofRule: () => undefined, results: [] };
   const [ofHosts, others] = partition(
     findings,
     ({ place }) => Object.hasOwn(hosts, place) || Object.hasOwn(existing, place),
@@ -27,6 +30,14 @@ export function marksOf({ hosts, existing }: Plan, findings?: readonly Finding[]
   return {
     ofHost: (id) => markOf(byHost.get(id) ?? []),
     ofGroup: (id) => worstOf((byCheck.get(id) ?? []).map(({ status }) => status)),
+    ofRule: (path) => {
+      if (path.purpose !== 'rule') return undefined;
+      const name = ruleCheckName(path);
+      const statuses = (groups[groupOf(path.from) ?? '']?.members ?? []).map(
+        (id) => byHost.get(id)?.find(({ check }) => check === name)?.status ?? 'skipped',
+      );
+      return worstOf(statuses);
+    },
     results: [...groupBy(others, ({ place }) => place)].map(([place, own]) => ({
       place,
       checks: mapValues(STATUS_WORDS, (_, status) => checksWith(status, own)),

@@ -39,8 +39,9 @@ export function boxTexts(boxes: readonly [Box, ...Box[]]): string[] {
       ...memberTexts(members, (same) => shortened(inRuns(same.map(({ name }) => name))).join(', ')),
     ];
   }
-  const texts =
-    first.kind === 'nodes'
+  const texts = first.standsFor
+    ? [first.standsFor]
+    : first.kind === 'nodes'
       ? memberTexts(members, (same) =>
           [...groupBy(same, ({ details }) => details)]
             .map(

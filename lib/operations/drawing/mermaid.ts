@@ -81,6 +81,9 @@ class Flowchart {
       const nodes = [...groupBy(inFrame, ({ key }) => key).values()].map(([first, ...rest]) =>
         this.boxes([first.box, ...rest.map(({ box }) => box)]),
       );
+      const notes = sections.find(({ title }) => frame === `private, ${title}`)?.nodeNotes ?? [];
+      const texts = notes.map(([word, text]) => `${word}: ${text}`);
+      if (texts.length > 0) nodes.push(`${this.newId()}>${label(texts, this.fold.lines)}]`);
       if (frame === 'existing') existing.push(...nodes);
       else lines.push(...this.frame(frame, nodes));
     }
@@ -92,7 +95,8 @@ class Flowchart {
     // A sound security group does not make what is in it sound.
     const ofGroups = boxes.map(({ group }) => (group === 'passed' ? undefined : group));
     const id = this.newId(boxes.map((box) => box.id));
-    return `${id}[${label(boxTexts(boxes), this.fold.lines)}]${this.classOf([...ofHosts, ...ofGroups])}`;
+    const text = label(boxTexts(boxes), this.fold.lines);
+    return `${id}${boxes[0].kind === 'named' ? `{{${text}}}` : `[${text}]`}${this.classOf([...ofHosts, ...ofGroups])}`;
   }
 
   private outsiders(): string[] {

@@ -11,7 +11,7 @@ export function drawingOf(plan: Plan, findings?: readonly Finding[]): Drawing {
   return {
     title: `${plan.lab}: ${plan.cidr} in ${plan.region}, names under ${plan.dnsZone}`,
     areas: areasOf(plan, marks),
-    ...arrowsOf(plan),
+    ...arrowsOf(plan, marks),
     results: marks.results,
   };
 }

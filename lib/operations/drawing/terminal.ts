@@ -5,7 +5,7 @@ import { labelled, roomInRow, row, WIDTH, wrap } from '../../base/wrap';
 import { STATUS_WORDS } from '../../lab/findings/report';
 import { PROXY } from '../../model/plan/names';
 import type { Arrow, Box, Drawing, Member, Section } from './types';
-import { arrowLabels, groupText, resultTexts } from './words';
+import { arrowLabels, groupText, resultTexts, shortName } from './words';
 
 const INNER = WIDTH - '│ '.length;
 const ROOM = roomInRow(INNER);
@@ -66,6 +66,7 @@ function sectionLines(section: Section, arrows: readonly Arrow[], ends: Ends): s
   const isStep = ({ from, to }: Arrow): boolean =>
     section.tenant !== undefined && from !== to && ends.isIn(section, from) && ends.isIn(section, to);
   const sides = groupBy(arrows, (arrow): string => {
+    if (arrow.paths[0]?.purpose === 'rule') return 'rules';
     if (isStep(arrow)) return 'steps';
     if (!ends.isIn(section, arrow.from)) return 'in';
     return ends.isIn(section, arrow.to) ? 'within' : 'out';
@@ -78,8 +79,15 @@ function sectionLines(section: Section, arrows: readonly Arrow[], ends: Ends): s
     ...boxRows(section, sides.get('steps') ?? [], ends),
     ...section.boxes.filter(({ kind }) => kind === 'nodes').flatMap(nodeRows),
     ...arrowRows('within'),
+    ...arrowRows('rules'),
     ...arrowRows('out'),
-    ...section.notes.flatMap(([label, text]) => row(label, text, INNER)),
+    ...[...groupBy([...(section.nodeNotes ?? []), ...section.notes], ([label]) => label)].flatMap(
+      ([label, same]) =>
+        labelled(
+          label,
+          same.flatMap(([, text]) => wrap([text], ROOM)),
+        ),
+    ),
     ...section.allow.flatMap(({ client, domains }) => {
       const whose = client === undefined || client === section.tenant ? '' : `for ${client}: `;
       return row('allow', whose + domains.join(', '), INNER);
@@ -94,7 +102,9 @@ function boxRows(section: Section, steps: readonly Arrow[], ends: Ends): string[
   const boxes =
     section.tenant === undefined
       ? section.boxes.toSorted((a, b) => Number(b.tier === 'public') - Number(a.tier === 'public'))
-      : section.boxes.filter(({ members, group }) => members.length > 0 || group === 'failed');
+      : section.boxes.filter(
+          ({ kind, members, group }) => members.length > 0 || (group === 'failed' && kind !== 'named'),
+        );
   const rows: { tier: string; lines: string[] }[] = [];
   let previous: Box | undefined;
   for (const box of boxes) {
@@ -141,7 +151,10 @@ function faultRows({ boxes }: Section): string[] {
       ([checks, same]) =>
         wrap([`${inRuns(same.map(({ name }) => shortName(name))).join(', ')}: ${checks}`], ROOM),
     );
-    return labelled(STATUS_WORDS[status], lines);
+    const groups = boxes
+      .filter(({ kind, group }) => kind === 'named' && group === status)
+      .flatMap(({ name }) => wrap([`${shortName(name)}: its security group`], ROOM));
+    return labelled(STATUS_WORDS[status], [...lines, ...groups]);
   });
 }
 
@@ -162,8 +175,4 @@ function arrowText(arrow: Arrow): string {
 
 function statusOf({ mark }: Member): string {
   return mark ? ` ${STATUS_WORDS[mark.status]}` : '';
-}
-
-function shortName(name: string): string {
-  return name.slice(name.indexOf('/') + 1);
 }

@@ -27,6 +27,8 @@ export interface Section {
   /** A tenant's are in the order of its chain. */
   readonly boxes: readonly Box[];
   readonly notes: readonly Note[];
+  /** What the file gives a tenant's nodes, and runs on them. Unlike `notes`, a chart shows these too. */
+  readonly nodeNotes?: readonly Note[];
   /** What squid lets through: for all clients in the proxy's section, elsewhere on top of that. */
   readonly allow: readonly Allowance[];
 }
@@ -44,10 +46,13 @@ export interface Box {
   readonly id: string;
   /** With its tenant, as `org1/hop2`. */
   readonly name: string;
-  readonly kind: 'hop' | 'nodes' | 'single';
+  /** `named` stands for a name in a tenant's rules. */
+  readonly kind: 'hop' | 'nodes' | 'named' | 'single';
   readonly tier: 'public' | 'private' | 'existing';
-  /** Only `nodes` has more or fewer than one. */
+  /** `nodes` has any number, `named` has none, and the others have one. */
   readonly members: readonly Member[];
+  /** The nodes that a `named` box stands for. They are members of `nodes`. */
+  readonly standsFor?: string;
   /** What verify found of its security group. */
   readonly group?: Status;
 }
@@ -78,6 +83,8 @@ export interface Arrow {
   readonly paths: readonly Path[];
   /** Names a step that is not the lab's to permit, such as from one existing host to the next. */
   readonly link?: string;
+  /** What verify found of the rules among its paths. */
+  readonly status?: Status;
 }
 
 export interface Result {

@@ -1,20 +1,21 @@
 /** Wording that the renderers share. */
 import { uniq } from 'es-toolkit';
-import { groupBy } from '../../base/lists';
+import { groupBy, inRuns } from '../../base/lists';
 import { STATUS_WORDS } from '../../lab/findings/report';
-import type { Path } from '../../model/plan/types';
+import { portsOf } from '../../model/plan/paths';
 import { STATUSES } from './marks';
 import type { Arrow, Box, Mark, Result } from './types';
 
 /** One text for each purpose, such as `ssh 22, 2222`. */
-export function arrowLabels({ paths, link }: Pick<Arrow, 'paths' | 'link'>): string[] {
+export function arrowLabels({ paths, link, status }: Pick<Arrow, 'paths' | 'link' | 'status'>): string[] {
   const byPurpose = groupBy(paths, ({ purpose, throughProxy }) => `${purpose} ${throughProxy === true}`);
   return [
     ...[...byPurpose.values()].map((same) => {
       const [{ purpose, throughProxy }] = same;
-      return `${purpose} ${uniq(same.map(portOf)).join(', ')}${throughProxy ? ' via proxy' : ''}`;
+      return `${purpose} ${uniq(same.map(portsOf)).join(', ')}${throughProxy ? ' via proxy' : ''}`;
     }),
     ...(link === undefined ? [] : [link]),
+    ...(status === undefined ? [] : [STATUS_WORDS[status]]),
   ];
 }
 
@@ -39,6 +40,13 @@ export function resultTexts({ checks }: Result): (readonly [word: string, text: 
   });
 }
 
-function portOf({ port, lastPort, udp }: Path): string {
-  return `${port}${lastPort === undefined ? '' : `-${lastPort}`}${udp ? '/udp' : ''}`;
+/** Without its tenant. */
+export function shortName(name: string): string {
+  return name.slice(name.indexOf('/') + 1);
+}
+
+/** Such as `app, web1..web12`. */
+export function nodeList(ids: readonly string[]): string {
+  const names = ids.map(shortName).sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
+  return inRuns(names).join(', ');
 }

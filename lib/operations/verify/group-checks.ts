@@ -5,7 +5,7 @@ import { deployCommand } from '../../lab/access/remedies';
 import { failed, type Finding, judged } from '../../lab/findings';
 import { groupsOf } from '../../model/plan/layout';
 import { GROUPS } from '../../model/plan/names';
-import { type GroupRules, rulesOf } from '../../model/plan/rules';
+import { type GroupRule, type GroupRules, rulesOf } from '../../model/plan/rules';
 import type { Manifest } from '../../model/stored/manifest';
 import { type LiveGroups, portsText, readLiveGroups, ruleText } from './live-groups';
 
@@ -55,10 +55,14 @@ export function compareGroups(manifest: Manifest, live: LiveGroups): Finding[] {
   ];
 }
 
-function expectedRules({ s3PrefixListId }: Manifest, rules: GroupRules): string[] {
+function expectedRules({ s3PrefixListId, groupIds }: Manifest, rules: GroupRules): string[] {
+  const peerText = (peer: GroupRule['peer']): string => {
+    if ('group' in peer) return get(groupIds, peer.group);
+    return 'cidr' in peer ? peer.cidr : s3PrefixListId;
+  };
   return (['ingress', 'egress'] as const).flatMap((direction) =>
     rules[direction].map(({ protocol, port, lastPort, peer }) =>
-      ruleText(direction, portsText(protocol, port, lastPort), 'cidr' in peer ? peer.cidr : s3PrefixListId),
+      ruleText(direction, portsText(protocol, port, lastPort), peerText(peer)),
     ),
   );
 }

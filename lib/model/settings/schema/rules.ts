@@ -18,6 +18,12 @@ const portRange: TextRule = (typed) => {
   return first === last ? `${first}` : `${first}-${last}`;
 };
 
+/** The first and the last port of a range in its normal form. */
+export function boundsOf(range: string): [first: number, last: number] {
+  const [first = 0, last = first] = range.split('-').map(Number);
+  return [first, last];
+}
+
 const ruleSection = section({
   from: hostNames.describe('The nodes or groups that call.'),
   to: hostNames.describe('The nodes or groups that are called.'),
