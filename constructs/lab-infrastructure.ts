@@ -62,6 +62,7 @@ export class LabInfrastructure extends Construct {
     });
     const ways = [
       routing,
+      firewall,
       dnsFirewall,
       new PrivateLink(this, 'privatelink', { plan, network, firewall, hosts }),
       new CompanyLink(this, 'company', { plan, network, routing }),

@@ -12,15 +12,15 @@ tenants:
     nodes:
       web: # web1 and web2, in the group web
         count: 2
-        vars: { tier: web, port: 8080, upstream: 'app:8000' }
+        vars: { tier: web, listen: 8080, upstream: 'app:8000' }
         tags: { tier: web }
       app:
         groups: [back]
-        vars: { tier: app, port: 8000, upstream: 'db:5432' }
+        vars: { tier: app, listen: 8000, upstream: 'db:5432' }
         puppet: false
       db:
         groups: [back]
-        vars: { tier: db, port: 5432 }
+        vars: { tier: db, listen: 5432 }
         puppet: false
         disks:
           data: { sizeGb: 10, mount: /srv/data } # outlives the node's replacement

@@ -4,7 +4,7 @@ import { estimateCost } from '../../lib/operations/cost/estimate';
 import { formatCost } from '../../lib/operations/cost/format-cost';
 import { blocksOf, read } from './pages';
 
-const costOf = (text) => estimateCost(buildPlan(parseEnvironment('dev', text)));
+const costOf = (text) => estimateCost(buildPlan(parseEnvironment('dev', text, 'environments/dev.yaml')));
 
 test("docs/costs.md shows the example's present cost", () => {
   expect(read('docs/costs.md')).toContain(formatCost(costOf(read('environments/lab.yaml'))).join('\n'));

@@ -7,7 +7,6 @@ import type { Plan } from '../../model/plan/types';
 import { stepsByTenant, tenantAlone } from '../../model/plan/user-code';
 import type { ProvisionInput } from '../../model/steps/inputs';
 import type { DeployedLab } from '../../model/stored/manifest';
-import { checkProvision } from './needs';
 import { provisionTenant } from './run';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -20,20 +19,16 @@ export function provisionInDeploy(input: ProvisionInput, log: Log): Promise<void
 /** Runs every step on those of its hosts that are among these. Tenants run side by side. */
 export async function provisionAgain(lab: DeployedLab, ids: readonly string[], log: Log): Promise<void> {
   const { plan } = lab.manifest;
-  const lists = Object.entries(stepsByTenant(plan))
-    .map(([tenant, steps]) => ({
-      tenant,
-      steps: steps.filter(({ hosts }) => hosts.some((id) => ids.includes(id))),
-    }))
-    .filter(({ steps }) => steps.length > 0);
-  if (lists.length === 0)
+  const tenants = Object.entries(stepsByTenant(plan))
+    .filter(([, steps]) => steps.some(({ hosts }) => hosts.some((id) => ids.includes(id))))
+    .map(([tenant]) => tenant);
+  if (tenants.length === 0)
     throw new InputError(
       `No provision step of ${plan.lab} is for these hosts. Add one under the tenant's provision.`,
     );
-  await checkProvision({ steps: lists.flatMap(({ steps }) => steps) });
   const results = await untilInterrupted((signal) =>
     Promise.allSettled(
-      lists.map(({ tenant }) => {
+      tenants.map((tenant) => {
         const manifest = { ...lab.manifest, plan: tenantAlone(plan, tenant) };
         return provisionTenant({ ...lab, manifest }, tenant, { log, signal, again: ids });
       }),

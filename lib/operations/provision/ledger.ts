@@ -25,6 +25,7 @@ export class Ledger {
     await Promise.all(
       ids.map(async (id) => {
         const held = await this.marksOn(id);
+        if (!isFinished && held.size === 0) return;
         if (isFinished) held.add(get(marks, id));
         else held.delete(get(marks, id));
         const kept = this.steps.flatMap((step) => step.marks[id] ?? []).filter((mark) => held.has(mark));
