@@ -23,8 +23,8 @@ test('each block names its language, so that no YAML goes unchecked', () => {
 
 test.each(YAML_BLOCKS.filter(({ kind }) => kind === 'environment').map(({ place, text }) => [place, text]))(
   "%s is accepted by the loader and by the editors' schema",
-  (place, text) => {
-    expect(buildPlan(parseEnvironment('dev', asFile(text), place)).lab).toBe('dev');
+  (_, text) => {
+    expect(buildPlan(parseEnvironment('dev', asFile(text), 'environments/dev.yaml')).lab).toBe('dev');
     validate(parse(asFile(text), { merge: true }));
     expect(validate.errors).toBeNull();
   },

@@ -14,6 +14,8 @@ export interface Verdict {
   readonly remedy?: string;
   /** The place that is at fault, where that is not the one at which the check was made. */
   readonly culprit?: string;
+  /** Set on a skipped check that cannot be made even in a sound lab. It does not keep the lab from being verified. */
+  readonly excused?: true;
 }
 
 export interface Finding extends Verdict {

@@ -4,7 +4,7 @@ import { type Counts, countsOf, findingLines } from '../../lab/findings/report';
 
 export interface Report {
   readonly lab: string;
-  /** True only if every check was made and passed. */
+  /** True only if every check that can be made was made and passed. */
   readonly ok: boolean;
   readonly counts: Counts;
   readonly seconds: number;
@@ -15,7 +15,7 @@ export function buildReport(lab: string, findings: readonly Finding[], elapsedMs
   const counts = countsOf(findings);
   return {
     lab,
-    ok: counts.passed === findings.length,
+    ok: findings.every(({ status, excused }) => status === 'passed' || excused),
     counts,
     seconds: Math.round(elapsedMs / 100) / 10,
     findings,
@@ -32,7 +32,8 @@ export function placeLines(findings: readonly Finding[]): string[] {
 }
 
 export function summaryLine({ lab, ok, counts, seconds, findings }: Report): string {
-  if (ok) return `Lab ${lab} is verified: ${counts.passed} checks passed in ${seconds} s.`;
+  const untried = counts.skipped > 0 ? ` ${counts.skipped} could not be tried.` : '';
+  if (ok) return `Lab ${lab} is verified: ${counts.passed} checks passed in ${seconds} s.${untried}`;
   const places = uniq(
     findings.filter(({ status }) => status === 'failed').map(({ place, culprit }) => culprit ?? place),
   );
