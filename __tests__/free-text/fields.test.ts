@@ -32,7 +32,9 @@ function keptOf(place, typed) {
     expect(error.problems.map(({ path }) => path)).toContain(formatPath(place.pathWith(typed)));
     return undefined;
   }
-  const strings = stringsIn(environment);
+  const strings = stringsIn(
+    JSON.parse(JSON.stringify(environment), (key, value) => (key === 'varsJson' ? JSON.parse(value) : value)),
+  );
   const kept = normalForms(typed, place.text).find((form) => strings.includes(form));
   // Such as `8h`, which is kept as a number.
   if (kept === undefined && typed.trim() === place.text)

@@ -44,6 +44,10 @@ export const DESTINATIONS = {
   awx: ['awx.organization', 'tenants.*.organization'],
   domainJoin: ['tenants.*.domainJoin.user', 'tenants.*.domainJoin.ou'],
   registryLogin: ['registry.user'],
+  nodeTags: [`${NODE}.tags.<key>`, `${NODE}.tags.*`],
+  inventory: [`${NODE}.vars.*`],
+  script: [`${NODE}.vars.*`, 'tenants.*.provision[].vars.*'],
+  checks: ['run', 'url', 'contains'].map((key) => `tenants.*.checks.*.${key}`),
   installConfig: ['registry.user'],
 };
 

@@ -1,6 +1,6 @@
 /** Each reader takes a lab as Terraform evaluated it, and returns what one destination receives. */
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { parse } from 'yaml';
@@ -12,6 +12,10 @@ import { LOGIN_FILE, registryClientCommands } from '../../../lib/hosts/registry/
 import { runScript } from '../../../lib/hosts/shell/script';
 import { systemOf } from '../../../lib/hosts/systems';
 import { configureWindows, windowsSpec } from '../../../lib/hosts/systems/windows/configure';
+import { asEnvironment, runnerOf } from '../../../lib/hosts/user-code';
+import { inventoryYaml } from '../../../lib/lab/inventory/format';
+import { tenantInventory } from '../../../lib/lab/inventory/tenant';
+import { variablesIn } from '../../../lib/model/plan/user-code';
 import { SKIP_VARIABLE } from '../../../lib/model/steps/switches';
 import { checkTenant } from '../../../lib/operations/container-groups/awx/sync';
 import { deregister } from '../../../lib/operations/enrol/deregister';
@@ -253,6 +257,43 @@ export const READERS = {
     await runScript(node, 'log in', registryClientCommands(withRegistryLogin(lab), 'plain'));
     return userOf(JSON.parse(read(`home/ansible/${LOGIN_FILE}`)));
   },
+
+  nodeTags: ({ evaluated: { lab } }) => Object.values(lab.locals.host_specs).map(({ tags }) => tags),
+
+  /** As Ansible renders them. */
+  inventory({ plan, folder }) {
+    const [inventory, rendered] = [join(folder, 'inventory.yml'), join(folder, 'rendered')];
+    writeFileSync(inventory, inventoryYaml(tenantInventory(plan, 'coded', undefined)));
+    const copy = JSON.stringify({ content: '{{ [motto] | to_json }}', dest: rendered });
+    const local = ['-c', 'local', '-e', `ansible_python_interpreter=${toolPath('python3')}`];
+    execFileSync(toolPath('ansible'), ['all', '-i', inventory, ...local, '-m', 'copy', '-a', copy], {
+      env: { PATH: process.env.PATH, HOME: folder, LC_ALL: 'C.UTF-8' },
+    });
+    return JSON.parse(readFileSync(rendered, 'utf8'));
+  },
+
+  /** As a script finds them in its environment, under real bash. */
+  async script({ plan, folder }) {
+    const host = plan.hosts['coded/app'];
+    const variables = asEnvironment({
+      ...variablesIn(host),
+      ...variablesIn(plan.tenants.coded.provision[0]),
+    });
+    let printed;
+    const exec = async (_, { stdin }) => {
+      const input = stdin.replaceAll('/var/lib/hoplab', folder).replace('cd ~root', '');
+      printed = execFileSync('bash', ['-s'], { input, encoding: 'utf8' });
+      return { code: 0 };
+    };
+    await runnerOf(host).run(
+      { exec },
+      { script: 'printf "%s\\0" "$motto" "$release"', variables, timeoutMs: 60_000 },
+    );
+    return printed.split('\0');
+  },
+
+  /** As the step that verifies is given them. */
+  checks: ({ plan }) => plan.tenants.coded.checks,
 
   installConfig: (lab) =>
     userOf(JSON.parse(parse(installConfig(withRegistryLogin(lab)).text, { version: '1.1' }).pullSecret)),

@@ -5,6 +5,7 @@ export const PUBLIC_KEY = `ssh-ed25519 ${Buffer.from(`\0\0\0\vssh-ed25519\0\0\0 
 
 const KEY_LINE = `${PUBLIC_KEY} comment`;
 const KMS_KEY = 'arn:aws:kms:us-east-1:123456789012:key/abc';
+const SCRIPT = 'environments/shop/seed.sh';
 const SIZE = 't3.large';
 const BASE = { region: 'us-east-1', allowFrom: ['198.51.100.0/24'] };
 const PUPPET = { server: 'puppet.example.com' };
@@ -71,6 +72,16 @@ function proxyParts({ source, secret, image }) {
     {
       tenants: {
         linux: { slot: 3, jumphosts: [machine], nodes: { db: { ...machine, bootCommands: ['one', 'two'] } } },
+      },
+    },
+    {
+      tenants: {
+        coded: {
+          slot: 6,
+          nodes: { app: { vars: { motto: 'text' }, tags: { tier: 'back' } } },
+          provision: [{ script: SCRIPT, vars: { release: 'text' } }],
+          checks: { command: { run: 'true' }, page: { url: 'http://localhost/page', contains: 'text' } },
+        },
       },
     },
     {
@@ -182,7 +193,13 @@ const PLAIN_PARTS = [
   },
   {
     puppet: { ...PUPPET, puppetdb: 'db.example.com', environment: 'test', role: 'web', agent: PACKAGE },
-    tenants: { a: { slot: 1, nodes: { web: { puppet: { environment: 'own', role: 'db' } } } } },
+    tenants: {
+      a: {
+        slot: 1,
+        nodes: { web: { puppet: { environment: 'own', role: 'db' } } },
+        checks: { settled: { puppet: 'unchanged' } },
+      },
+    },
   },
   {
     octopus: {
@@ -203,7 +220,18 @@ const PLAIN_PARTS = [
         user: 'ops',
         authorizedKeys: [KEY_LINE],
         elasticIp: 'eipalloc-01234567',
-        nodes: { web: { os: 'linux', packages: ['git'] } },
+        nodes: {
+          web: {
+            os: 'linux',
+            packages: ['git'],
+            groups: ['front'],
+            instanceProfile: 'profile',
+            disks: { data: { sizeGb: 1, mount: '/srv/data' } },
+          },
+        },
+        rules: [{ from: ['web'], to: ['front'], ports: ['80-81'], protocol: 'udp' }],
+        provision: [{ playbook: 'environments/shop/site.yml', hosts: ['front'] }],
+        checks: { port: { hosts: ['front'], connect: 'db.example.com:5432' } },
       },
     },
   },
