@@ -1,6 +1,7 @@
 import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
 import { mapValues } from 'es-toolkit';
+import { get } from '../lib/base/records';
 import {
   INSTALLER,
   keyIds,
@@ -55,6 +56,7 @@ export class HostSetup extends Construct {
           clients: [name],
         }),
         tenant: name,
+        ...this.sizesWithDisks(nodes),
       })),
       ...afterExit,
     });
@@ -70,6 +72,14 @@ export class HostSetup extends Construct {
       ...afterExit,
     });
     this.steps = [exit, tenants, shared];
+  }
+
+  /** Another size may name a node's disks differently, so set-up then runs again. */
+  private sizesWithDisks(nodes: readonly string[]): object {
+    const sizes = nodes
+      .map((id) => get(this.props.plan.hosts, id))
+      .flatMap(({ disks, size }) => (disks ? size : []));
+    return sizes.length > 0 ? { sizes } : {};
   }
 
   /** A step's entry for a host that is no tenant's. Empty if the lab has no such host. */

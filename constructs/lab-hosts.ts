@@ -6,10 +6,12 @@ import { mapValues } from 'es-toolkit';
 import { systemOf } from '../lib/hosts/systems';
 import { keysConfig, USER_DATA_HEADER } from '../lib/hosts/systems/linux/cloud-config';
 import type { BootKeys } from '../lib/hosts/systems/types';
+import { disksOf } from '../lib/model/plan/disks';
 import { imageKey } from '../lib/model/plan/images';
 import { groupsOf, layoutOf } from '../lib/model/plan/layout';
 import { keyIds } from '../lib/model/plan/names';
 import type { Plan } from '../lib/model/plan/types';
+import { DataDisks } from './data-disks';
 import { addElasticIps } from './elastic-ips';
 import {
   addBlock,
@@ -21,6 +23,7 @@ import {
   listExpr,
   literal,
   local,
+  mapExpr,
   objectOf,
 } from './hcl';
 import type { InterfaceEndpoints } from './interface-endpoints';
@@ -30,7 +33,7 @@ import type { WithPlan } from './props';
 import type { WithRouting } from './routing';
 import type { WithFirewall } from './security-groups';
 import { SessionRole } from './session-role';
-import { eachTags, tagsOf } from './tags';
+import { eachTags, hostTags } from './tags';
 
 export interface WithHosts {
   /** The lab's instances. */
@@ -48,6 +51,8 @@ export class LabHosts extends Construct {
   readonly instances: Instance;
   /** A map from host id to address, for the hosts that have an Elastic IP or are losing one. */
   readonly elasticIps: Hcl;
+  /** A map from each data disk's id to its `Volume`. */
+  readonly volumes: () => Hcl;
 
   constructor(
     scope: Construct,
@@ -62,10 +67,14 @@ export class LabHosts extends Construct {
       subnet: host.subnet,
       groups: groupsOf(plan, host),
       address: host.address ?? '',
-      tags: tagsOf(plan, host),
+      tags: hostTags(plan, host),
       isEntry: host.via === undefined,
+      hasDisks: disksOf(host).length > 0,
+      profile: host.instanceProfile ?? '',
     }));
     const profile = layoutOf(plan).usesSessionManager && new SessionRole(this, 'sessions', { plan }).profile;
+    const ownProfile = 'each.value.profile == "" ? null : each.value.profile';
+    const disks = new DataDisks(this, 'disks', { plan, network });
 
     this.instances = addBlock(Instance, this, 'hosts', {
       forEach: forEach(local(this, 'host_specs', literal(specs))),
@@ -77,10 +86,12 @@ export class LabHosts extends Construct {
         `[for group in each.value.groups : ${addressOf(firewall.groups)}[group].id]`,
       ),
       userData: expr(`${this.addUserData(plan, secrets)}[each.key]`),
-      iamInstanceProfile: profile
-        ? expr(`each.value.isEntry ? ${addressOf(profile)}.name : null`)
-        : undefined,
+      iamInstanceProfile: expr(
+        profile ? `each.value.isEntry ? ${addressOf(profile)}.name : ${ownProfile}` : ownProfile,
+      ),
       dependsOn: [
+        // So a node that leaves has shut down before its volumes are deleted.
+        disks.volumes,
         // AWS keeps a gateway while a host has a public address, and a large lab's hosts outlast the provider's patience.
         ...routing.internetGateways,
         // An agent that finds no service at boot sleeps for minutes before it tries again.
@@ -93,12 +104,15 @@ export class LabHosts extends Construct {
         kmsKeyId: plan.kmsKey,
         volumeType: 'gp3',
         volumeSize: Token.asNumber(Token.asAny(expr('each.value.diskGb'))),
+        tags: mapExpr('each.value.hasDisks ? each.value.tags : null'),
       },
-      volumeTags: eachTags(),
+      // These are set at launch, but they would also overwrite the tags of every attached volume.
+      volumeTags: mapExpr('each.value.hasDisks ? null : each.value.tags'),
       tags: eachTags(),
       // A newer image must not replace a running host.
       lifecycle: { ignoreChanges: ['ami'] },
     });
+    this.volumes = disks.attachTo(this.instances);
     this.elasticIps = addElasticIps(this, plan, this.instances, routing);
   }
 

@@ -1,5 +1,6 @@
 import { Construct } from 'constructs';
 import { mapValues, memoize, pick } from 'es-toolkit';
+import { disksIn } from '../lib/model/plan/disks';
 import { hasIpv6, layoutOf } from '../lib/model/plan/layout';
 import { GROUPS, keyIdsOf } from '../lib/model/plan/names';
 import type { DialPlan } from '../lib/model/plan/needs';
@@ -164,6 +165,7 @@ export class LabManifest extends Construct {
   private factsOf(plan: DialPlan): Computed<Omit<Manifest, 'version' | 'plan'>> {
     const { network, secrets, s3, endpoints } = this.props;
     const { registry } = secrets;
+    const disks = disksIn(plan).map(({ id }) => id);
     return {
       accountId: this.accountId,
       vpcId: network.vpc.id,
@@ -177,6 +179,7 @@ export class LabManifest extends Construct {
       runnersGroupId: plan.admitRunner ? expr(`${this.groupIds}["${GROUPS.runners}"]`) : '',
       groupIds: expr(this.groupIds),
       instances: entriesOf(this.instances, Object.keys(plan.hosts)),
+      volumes: disks.length > 0 ? entriesOf(this.props.hosts.volumes(), disks) : undefined,
       publicKeys: entriesOf(secrets.publicKeys, keyIdsOf(plan)),
     };
   }

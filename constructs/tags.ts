@@ -6,7 +6,7 @@ import {
   STATE_TAG,
   TENANT_TAG,
 } from '../lib/model/plan/names';
-import type { Plan } from '../lib/model/plan/types';
+import type { Host, Plan } from '../lib/model/plan/types';
 import { placeOfPlan, stateTag } from '../lib/model/stored/state-place';
 import { mapExpr } from './hcl';
 
@@ -25,6 +25,12 @@ export function labTags(plan: Plan, labId: string): Record<string, string> {
 export function tagsOf(plan: Plan, { id, tenant }: { id: string; tenant?: string }): Record<string, string> {
   return { Name: qualifiedName(id, plan.dnsZone), ...(tenant !== undefined && { [TENANT_TAG]: tenant }) };
 }
+
+/** The tags of a host's instance and volumes. */
+export const hostTags = (plan: Plan, host: Host): Record<string, string> => ({
+  ...host.tags,
+  ...tagsOf(plan, host),
+});
 
 /** The `tags` of the entry that a for_each block is at. */
 export function eachTags(): Record<string, string> {

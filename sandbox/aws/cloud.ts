@@ -4,6 +4,8 @@ export interface Cloud {
   readonly relays: readonly Relay[];
   /** Only VPCs that an instance is in or may reach. */
   readonly vpcs: readonly Vpc[];
+  /** Of all volumes, attached or not. */
+  readonly volumeIds: readonly string[];
 }
 
 export interface Vpc {
@@ -67,6 +69,13 @@ export interface Instance extends Host {
   readonly userData: Buffer;
   readonly zone: string;
   readonly metadata: { readonly isEnabled: boolean; readonly needsToken: boolean };
+  /** All that are attached, but the root disk. */
+  readonly volumes: readonly Volume[];
+}
+
+export interface Volume {
+  readonly id: string;
+  readonly sizeGb: number;
 }
 
 /** An interface that passes connections on under its own address: an endpoint's, a balancer's, a company server's. */

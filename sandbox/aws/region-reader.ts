@@ -1,6 +1,6 @@
 import * as ec2 from '@aws-sdk/client-ec2';
 import { CLIENT_SETTINGS } from './client-settings';
-import type { Cloud, Host, Instance, Vpc, Zone } from './cloud';
+import type { Cloud, Host, Instance, Volume, Vpc, Zone } from './cloud';
 import { companyRelays } from './company';
 import { hostOf } from './hosts';
 import { list, type Listing } from './listing';
@@ -23,12 +23,18 @@ export class RegionReader {
 
   async read(privateZones: readonly PrivateZone[]): Promise<Cloud> {
     const live = await this.liveInstances();
-    if (live.length === 0) return { instances: [], relays: [], vpcs: [] };
+    const { Volumes = [] } = await this.client.send(new ec2.DescribeVolumesCommand());
+    const volumeIds = Volumes.flatMap(({ VolumeId }) => VolumeId ?? []);
+    if (live.length === 0) return { instances: [], relays: [], vpcs: [], volumeIds };
     const listing = await list(this.client, live);
     const instances: Instance[] = [];
     for (const instance of live) {
       const host = hostOf(instance, listing);
-      if (host) instances.push(await this.toInstance(instance, host));
+      if (host)
+        instances.push({
+          ...(await this.toInstance(instance, host)),
+          volumes: dataVolumes(instance, Volumes),
+        });
     }
     const balancers = await readBalancers(this.region, listing);
     const endpoints = await readEndpoints(this.client, listing, balancers);
@@ -45,7 +51,7 @@ export class RegionReader {
       });
     }
     const company = companyRelays(listing).filter(({ vpcId }) => vpcs.some(({ id }) => id === vpcId));
-    return { instances, relays: [...relays, ...company], vpcs };
+    return { instances, relays: [...relays, ...company], vpcs, volumeIds };
   }
 
   private async liveInstances(): Promise<ec2.Instance[]> {
@@ -57,7 +63,7 @@ export class RegionReader {
     return instances;
   }
 
-  private async toInstance(instance: ec2.Instance, host: Host): Promise<Instance> {
+  private async toInstance(instance: ec2.Instance, host: Host): Promise<Omit<Instance, 'volumes'>> {
     return {
       ...host,
       name: instance.Tags?.find((tag) => tag.Key === 'Name')?.Value,
@@ -106,6 +112,14 @@ export class RegionReader {
       zones: EnableDnsHostnames?.Value ? zones : [],
     };
   }
+}
+
+function dataVolumes({ InstanceId, RootDeviceName }: ec2.Instance, all: readonly ec2.Volume[]): Volume[] {
+  return all.flatMap(({ VolumeId = '', Size = 0, Attachments = [] }) =>
+    Attachments.some((each) => each.InstanceId === InstanceId && each.Device !== RootDeviceName)
+      ? { id: VolumeId, sizeGb: Size }
+      : [],
+  );
 }
 
 function vpcsInUse(hosts: readonly Host[], listing: Listing): ec2.Vpc[] {

@@ -84,6 +84,24 @@ export function useMetadataService(root: string): void {
   });
 }
 
+/** In a container, systemd passes over the devices in fstab. This unit mounts them in its place. */
+export function useFstab(root: string): void {
+  write(root, {
+    '/etc/systemd/system/sandbox-fstab.service': `[Unit]
+DefaultDependencies=no
+Before=local-fs.target
+ConditionPathExistsGlob=/dev/disk/by-id/*
+[Service]
+Type=oneshot
+ExecStart=-mount --all
+`,
+  });
+  symlinkSync(
+    '../sandbox-fstab.service',
+    vacate(root, '/etc/systemd/system/local-fs.target.wants/sandbox-fstab.service'),
+  );
+}
+
 /** Makes a fresh copy of the guest root into this instance's disk. */
 export function prepareDisk(root: string, instance: Instance, resolver: string, repository: string): void {
   const authority = readFileSync(statePath('ca.crt'));
@@ -102,6 +120,7 @@ export function prepareDisk(root: string, instance: Instance, resolver: string, 
   write(root, files);
   useResolver(root, resolver);
   useMetadataService(root);
+  useFstab(root);
   appendFileSync(join(root, 'etc/ssl/certs/ca-certificates.crt'), authority);
   for (const unit of MASKED_UNITS) symlinkSync('/dev/null', join(root, 'etc/systemd/system', unit));
 }

@@ -13,6 +13,7 @@ import { prepareDisk } from './guest-files';
 import { namespacePath } from './namespaces';
 import type { Router } from './router';
 import { isRunning, spawnLogged } from './service';
+import { GuestVolumes } from './volumes';
 
 const REBOOT_EXIT_CODE = 133;
 const SHUTDOWN_MS = 15_000;
@@ -30,6 +31,7 @@ export class Guest {
   private readonly dir: string;
   private readonly root: string;
   private readonly cgroup: string;
+  private readonly volumes: GuestVolumes;
   private container?: ChildProcess;
   private hasDisk = false;
   private plugged = false;
@@ -45,6 +47,7 @@ export class Guest {
     this.dir = join('/run/guests', id);
     this.root = join(this.dir, 'root');
     this.cgroup = join(sandboxCgroup(), id);
+    this.volumes = new GuestVolumes(join(this.dir, 'volumes'));
   }
 
   whyNotBooted(): string | undefined {
@@ -55,6 +58,7 @@ export class Guest {
 
   /** Starts or stops it as the API says. A failure to boot is kept for `status` and harms no other guest. */
   async follow(instance: Instance): Promise<void> {
+    await this.volumes.follow(instance.volumes);
     const wanted = instance.state === 'running' ? instance.launched : undefined;
     if (wanted === this.launched && this.container?.exitCode !== REBOOT_EXIT_CODE) return;
     await this.shutDown();
@@ -65,7 +69,9 @@ export class Guest {
   }
 
   async remove(): Promise<void> {
-    await this.powerOff();
+    // EC2 shuts an instance down before it ends, which matters only to the volumes that outlive it.
+    await (this.volumes.isEmpty ? this.powerOff() : this.shutDown());
+    await this.volumes.follow([]);
     if (this.hasDisk) await run('umount', ['--lazy', this.root]);
     this.hasDisk = false;
     await rm(this.dir, { recursive: true, force: true });
@@ -103,6 +109,7 @@ export class Guest {
       ...['--console=read-only', `--network-namespace-path=${namespacePath(this.id)}`],
       // For systemd-networkd. The rules are on the router, beyond a guest's reach.
       '--capability=CAP_NET_ADMIN',
+      `--bind=${this.volumes.folder}:/dev/disk`,
       ...(isCoreOs(instance.image.name) ? imageMounts(this.settings.guestRoot) : []),
     ]);
   }

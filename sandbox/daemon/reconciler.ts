@@ -9,6 +9,7 @@ import { Links } from './links';
 import type { NameView } from './name-server';
 import { Relays } from './relays';
 import { Router } from './router';
+import { forgetVolumes } from './volumes';
 
 const POLL_MS = 500;
 
@@ -27,7 +28,7 @@ export class Reconciler {
   private readonly links = new Links();
   private readonly relays = new Relays();
   private routersMade = 0;
-  private cloud: Cloud = { instances: [], relays: [], vpcs: [] };
+  private cloud: Cloud = { instances: [], relays: [], vpcs: [], volumeIds: [] };
   /** Unlike `cloud`, it is set before guests boot. */
   private callers: readonly Instance[] = [];
   private lastRound: Promise<void> = Promise.resolve();
@@ -147,5 +148,6 @@ export class Reconciler {
       );
     await removeAbsent(this.guests, cloud.instances);
     await removeAbsent(this.routers, cloud.vpcs);
+    forgetVolumes(cloud.volumeIds);
   }
 }

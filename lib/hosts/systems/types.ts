@@ -1,4 +1,5 @@
 import type { SshConnection } from '../../clients/ssh/connection';
+import type { HostDisk } from '../../model/plan/disks';
 import type { AnyHost } from '../../model/plan/hosts';
 import type { SetupHost } from '../../model/plan/needs';
 import type { Host, Plan, Tenant } from '../../model/plan/types';
@@ -7,6 +8,7 @@ import type { NodeSection } from '../../model/settings/schema/node';
 import type { Endpoint, PackageSettings } from '../../model/settings/types';
 import type { SetupLab } from '../../model/steps/lab';
 import type { Variables } from '../../model/stored/inventory';
+import type { Volume } from '../../model/stored/manifest';
 
 /**
  * All that differs between operating systems, besides their `OsFacts`. A method that is given a connection uses
@@ -22,6 +24,7 @@ export interface System {
   /** Installs the lasting host key, the accounts and the way to the proxy. */
   setUp(node: SshConnection, job: SetUpJob): Promise<void>;
   readonly packages: PackageManager | undefined;
+  readonly disks: DiskManager;
 
   /** For Ansible. */
   groupVariables(plan: Plan): Variables;
@@ -91,6 +94,25 @@ export interface PackageManager {
   /** The names of the servers that its image installs from. */
   servers(node: SshConnection): Promise<string[]>;
   install(node: SshConnection, names: readonly string[]): Promise<unknown>;
+}
+
+export interface AttachedDisk extends HostDisk {
+  readonly volume: Volume;
+}
+
+export interface DiskManager {
+  /** What `hoplab check` refuses in a disk's `mount`. */
+  mountFault(mount: string): Fault | undefined;
+  /** Mounts, moves and grows all of a node's disks. It formats only one that `isBlank`, and on which it finds nothing. */
+  setUp(
+    node: SshConnection,
+    disks: readonly (AttachedDisk & { isBlank: boolean })[],
+    waitSeconds: number,
+  ): Promise<void>;
+  /** Makes a disk safe to detach. */
+  release(node: SshConnection, disk: AttachedDisk): Promise<void>;
+  /** Returns why a disk is not where it belongs, or nothing. */
+  failure(node: SshConnection, disk: AttachedDisk): Promise<string | undefined>;
 }
 
 export interface InstallSpec {

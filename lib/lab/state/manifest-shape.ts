@@ -17,6 +17,7 @@ import {
 } from '../../base/shape';
 import { SERVER_MODELS } from '../../model/enrolment';
 import { serverShape } from '../../model/enrolment/types';
+import { disksIn } from '../../model/plan/disks';
 import { keyIdsOf } from '../../model/plan/names';
 import { OS_NAMES } from '../../model/settings/systems';
 import { type Manifest, MANIFEST_VERSION } from '../../model/stored/manifest';
@@ -70,6 +71,7 @@ const plan = fields({
       image: fields({}),
       packages: texts,
       bootCommands: texts,
+      disks: optional(mapOf(fields({ sizeGb: number, mount: maybeText }))),
       ...mapValues(SERVER_MODELS, () => section),
     }),
   ),
@@ -106,6 +108,7 @@ const manifest = fields({
   runnersGroupId: string,
   groupIds: mapOf(string),
   instances: mapOf(fields({ id: string, address: string, publicAddress: maybeText, ipv6Address: maybeText })),
+  volumes: optional(mapOf(fields({ id: string, device: string }))),
   publicKeys: mapOf(string),
 });
 
@@ -118,13 +121,14 @@ export const manifestShape: Shape = (value, path) => {
 
 /** Finds an id that one part of the Manifest names and another part lacks. */
 function missingEntry(
-  { plan, instances, subnets, groupIds, publicKeys }: Manifest,
+  { plan, instances, volumes = {}, subnets, groupIds, publicKeys }: Manifest,
   path: string,
 ): string | undefined {
   const [hosts, tenants] = [Object.values(plan.hosts), Object.values(plan.tenants)];
   const allHosts = [...hosts, ...Object.values(plan.existing)];
   const references: [name: string, record: object, ids: (string | undefined)[]][] = [
     ['instances', instances, Object.keys(plan.hosts)],
+    ['volumes', volumes, disksIn(plan).map(({ id }) => id)],
     ['subnets', subnets, Object.keys(plan.subnets)],
     ['groupIds', groupIds, Object.keys(plan.groups)],
     ['publicKeys', publicKeys, keyIdsOf(plan)],

@@ -40,7 +40,7 @@ export const SET_UP_HOST = {
     'groups',
     'paths',
   ],
-  host: [...DIAL.host, 'group', 'packages'],
+  host: [...DIAL.host, 'group', 'packages', 'disks'],
   tenant: [...DIAL.tenant, 'hops', 'nodes', 'authorizedKeys'],
   proxy: DIAL.proxy,
 } as const;
@@ -48,7 +48,7 @@ export const SET_UP_HOST = {
 /** The proxy and the registry serve all tenants, and the mirror reaches all of their nodes. */
 export const SET_UP_SHARED_HOST = {
   plan: [...SET_UP_HOST.plan, 'company', 'dnsFirewall'],
-  host: [...SET_UP_HOST.host, 'address'],
+  host: [...SET_UP_HOST.host.filter((key) => key !== 'disks'), 'address'],
   tenant: [...SET_UP_HOST.tenant, 'slot', 'allow', 'existingNodes'],
   proxy: [...DIAL.proxy, 'servicePorts', 'auth', 'allow', 'connectPorts', 'container'],
 } as const;

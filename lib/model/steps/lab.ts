@@ -11,6 +11,7 @@ export const STEP_FACTS = [
   'packageServerListId',
   'registry',
   'instances',
+  'volumes',
   'publicKeys',
 ] as const;
 

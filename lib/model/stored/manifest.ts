@@ -24,6 +24,8 @@ export interface Manifest {
   readonly runnersGroupId: string;
   readonly groupIds: Readonly<Record<string, string>>;
   readonly instances: Readonly<Record<string, Instance>>;
+  /** By `<tenant>/<node>/<disk>`. Left out in a lab with no data disks. */
+  readonly volumes?: Readonly<Record<string, Volume>>;
   /** By the ids of `keyIds`. */
   readonly publicKeys: Readonly<Record<string, string>>;
 }
@@ -36,6 +38,12 @@ export interface Instance {
   readonly publicAddress: string;
   /** Empty for a host that has none. */
   readonly ipv6Address: string;
+}
+
+export interface Volume {
+  readonly id: string;
+  /** The name under which it is attached. Only a guest on Xen sees it. */
+  readonly device: string;
 }
 
 export interface Secrets {

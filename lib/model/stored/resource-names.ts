@@ -34,3 +34,10 @@ export const DNS_FIREWALL_PREFIX = 'hoplab-';
 /** AWS takes 64 characters, and does not mind namesakes. */
 export const dnsFirewallName = (lab: string, part?: string): string =>
   `${DNS_FIREWALL_PREFIX}${lab.slice(0, 44)}${part ? `-${part}` : ''}`;
+
+/** The Terraform blocks of the data disks' volumes, and of their attachments. */
+export const DISKS_BLOCK = 'data_disks';
+/** On a data disk's volume. It holds the disk's id, such as `shop/db/data`. */
+export const DISK_TAG = 'hoplab:disk';
+/** `true` until set-up has handed the disk to its node. A volume with any other value is never formatted. */
+export const BLANK_TAG = 'hoplab:blank';

@@ -7,6 +7,7 @@ import { clientOf } from '../../model/plan/clients';
 import { layoutOf } from '../../model/plan/layout';
 import { PROXY } from '../../model/plan/names';
 import { explainingDenials } from './denials';
+import { setUpDisks } from './disks';
 import { permitLookups } from './package-lookups';
 import { permitPackageServers, readPackageServers } from './package-servers';
 import type { SetupSession } from './session';
@@ -36,6 +37,8 @@ export class ClientSetup {
       await this.images.get(imageId);
     }
     await session.setUp(host, connection, ownCommands);
+    // A host that set-up has restarted needs a new login.
+    if (host.disks) await setUpDisks(session.lab, host, await session.connect(id));
     if (packages) {
       if (!manifest.plan.proxy && host.role === 'installer')
         await permitLookups(manifest, connection, await packages.servers(connection));

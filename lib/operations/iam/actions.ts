@@ -1,5 +1,6 @@
 /** The actions that each part of a lab takes, by how a policy can confine them. */
 import { when } from '../../base/records';
+import { disksIn } from '../../model/plan/disks';
 import { defaultRoutes, hasIpv6, layoutOf } from '../../model/plan/layout';
 import type { Plan } from '../../model/plan/types';
 import { actionsOf } from './statement';
@@ -55,6 +56,8 @@ const IPV6_EXIT: Actions = {
 };
 
 const ELASTIC_IPS: Actions = { read: ec2('DescribeAddresses'), change: ec2('AssociateAddress') };
+
+const DATA_DISKS: Actions = { create: ec2('CreateVolume'), change: ec2('AttachVolume DetachVolume') };
 
 const PEERING: Actions = {
   read: ec2('DescribeVpcPeeringConnections'),
@@ -139,6 +142,7 @@ export function actionsFor(plan: Plan): Actions[] {
     ...when(leavesByIpv6, IPV6_EXIT),
     ...when(hasBalancer, PRIVATE_LINK),
     ...when(elasticIpsOf(plan).length, ELASTIC_IPS),
+    ...when(disksIn(plan).length, DATA_DISKS),
     ...when(company?.peering, PEERING),
     ...when(company?.transitGateway, TRANSIT),
     ...when(plan.dnsFirewall, DNS_FIREWALL, RESOLVER_TAGS),

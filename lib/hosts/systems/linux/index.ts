@@ -3,6 +3,7 @@ import { call, runScript } from '../../shell/script';
 import type { System } from '../types';
 import { bootFailureBy, cloudInitScript } from './boot-status';
 import { hostConfig } from './cloud-config';
+import { linuxDisks } from './disks';
 import { packageServersOf } from './packages';
 import { runAgent, setUpAgent, startAgentService, submitRequest } from './puppet-agent';
 import { setUpLinux } from './set-up';
@@ -18,6 +19,7 @@ export const linux: System = {
     servers: packageServersOf,
     install: (node, names) => runScript(node, 'install its packages', [call('install_packages', ...names)]),
   },
+  disks: linuxDisks,
   groupVariables: () => ({}),
   hostVariables: (_plan, _tenant, node) => ({
     ansible_host: node.fqdn,

@@ -2,6 +2,7 @@ import type { SshConnection } from '../../../clients/ssh/connection';
 import type { System, TentacleIdentity } from '../types';
 import { nodeFaults, userFault } from './checks';
 import { configureWindows, windowsSpec } from './configure';
+import { windowsDisks } from './disks';
 import { runWindowsAgent } from './first-run';
 import { groupVariables, hostVariables } from './inventory';
 import { proxyParts, proxySecrets } from './proxy';
@@ -38,6 +39,7 @@ export const windows: System = {
   },
 
   packages: undefined,
+  disks: windowsDisks,
   groupVariables,
   hostVariables,
   portObstacles: undefined,
