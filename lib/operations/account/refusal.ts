@@ -3,8 +3,10 @@ import type { Caller } from '../../clients/aws/identity';
 import { type Check, DEADLINE_MS, within } from '../../lab/findings/readiness';
 import { type Demands, grown } from '../../model/plan/demands';
 import type { Plan } from '../../model/plan/types';
+import { diskRefusals } from './disks';
 import { firewallRightsCheck } from './firewall-rights';
 import { machineChecks } from './machines';
+import { profileChecks } from './profiles';
 import { quotaChecks } from './quotas';
 
 export interface Situation {
@@ -20,11 +22,18 @@ export async function refusalOf(
   demands: Demands,
   { id, caller, avoidedZone, deployed }: Situation,
 ): Promise<string> {
+  const edits = diskRefusals(demands, deployed);
+  if (edits.length > 0)
+    return [
+      `AWS cannot make this edit of ${demands.lab}, so this deploy has changed nothing.`,
+      ...edits,
+    ].join('\n');
   const checks: Check[] = [
     ...quotaChecks(demands, Promise.resolve({ id, account: caller.account }), grown(demands, deployed), {
       withCluster: false,
     }),
     ...machineChecks(demands, Promise.resolve(avoidedZone), deployed),
+    ...profileChecks(demands, deployed),
     ...(demands.dnsFirewall && !deployed?.dnsFirewall ? [firewallRightsCheck(demands, caller)] : []),
   ];
   const verdicts = await Promise.all(

@@ -1,5 +1,6 @@
 /** The actions that each part of a lab takes, by how a policy can confine them. */
 import { when } from '../../base/records';
+import { profilesOf } from '../../model/plan/demands';
 import { disksIn } from '../../model/plan/disks';
 import { defaultRoutes, hasIpv6, layoutOf } from '../../model/plan/layout';
 import type { Plan } from '../../model/plan/types';
@@ -58,6 +59,13 @@ const IPV6_EXIT: Actions = {
 const ELASTIC_IPS: Actions = { read: ec2('DescribeAddresses'), change: ec2('AssociateAddress') };
 
 const DATA_DISKS: Actions = { create: ec2('CreateVolume'), change: ec2('AttachVolume DetachVolume') };
+
+const PROFILES: Actions = {
+  read: ec2('DescribeIamInstanceProfileAssociations'),
+  change: ec2(
+    'AssociateIamInstanceProfile DisassociateIamInstanceProfile ReplaceIamInstanceProfileAssociation',
+  ),
+};
 
 const PEERING: Actions = {
   read: ec2('DescribeVpcPeeringConnections'),
@@ -143,6 +151,7 @@ export function actionsFor(plan: Plan): Actions[] {
     ...when(hasBalancer, PRIVATE_LINK),
     ...when(elasticIpsOf(plan).length, ELASTIC_IPS),
     ...when(disksIn(plan).length, DATA_DISKS),
+    ...when(Object.keys(profilesOf(plan)).length, PROFILES),
     ...when(company?.peering, PEERING),
     ...when(company?.transitGateway, TRANSIT),
     ...when(plan.dnsFirewall, DNS_FIREWALL, RESOLVER_TAGS),

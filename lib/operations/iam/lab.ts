@@ -1,5 +1,6 @@
 /** What a deploy, a destroy and hoplab's commands need for one lab. docs/permissions.md gives the reasons. */
 import { when } from '../../base/records';
+import { profilesOf } from '../../model/plan/demands';
 import { layoutOf } from '../../model/plan/layout';
 import { DEFAULT_GROUP_TAG } from '../../model/stored/resource-names';
 import { actionsFor, elasticIpsOf, RULE_ASSOCIATIONS, TRANSIT_TABLES } from './actions';
@@ -17,6 +18,7 @@ export function labGrants(subject: PolicySubject): Grant[] {
     ...untaggedGrants(subject),
     ...zoneGrants(subject),
     ...serviceGrants(subject),
+    ...profileGrants(subject),
   ];
 }
 
@@ -145,6 +147,22 @@ function zoneGrants(subject: PolicySubject): Grant[] {
       },
     },
   ];
+}
+
+/** The file names a profile and not its role. The console gives both one name, and `doctor` tells where they differ. */
+function profileGrants(subject: PolicySubject): Grant[] {
+  const { account = '*' } = subject;
+  const names = Object.keys(profilesOf(subject)).sort();
+  return when<Grant>(names.length, {
+    sid: 'PassProfileRoles',
+    actions: ['iam:PassRole'],
+    resources: names.flatMap((name) =>
+      ['', '*/'].map((path) => `arn:aws:iam::${account}:role/${path}${name}`),
+    ),
+    condition: { StringEquals: { 'iam:PassedToService': 'ec2.amazonaws.com' } },
+    // The role may have another name, so a denial of these proves nothing.
+    isOptional: true,
+  });
 }
 
 function serviceGrants(subject: PolicySubject): Grant[] {

@@ -71,6 +71,9 @@ def ids_behind(call, backend):
     for address in backend.addresses:
         if association and address.association_id == association:
             yield from (address.allocation_id, address.eni.id)
+    for each in backend.iam_instance_profile_associations.values():
+        if each.association_id == association:
+            yield each.instance_id
     if call.operation == "AcceptVpcPeeringConnection":
         yield backend.get_vpc_peering_connection(get("VpcPeeringConnectionId")).peer_vpc.id
 

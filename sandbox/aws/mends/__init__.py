@@ -13,5 +13,7 @@ from . import (  # noqa: F401
     joins,
     leftovers,
     metadata,
+    profiles,
     records,
+    volumes,
 )
