@@ -20,6 +20,8 @@ export type StepName =
   | 'guard'
   | 'remove-from-awx'
   | 'deregister'
+  | 'release-disk'
+  | 'release-profile'
   | 'remove-records'
   | 'leave-group'
   | 'name-blockers'

@@ -32,6 +32,10 @@ export interface CheckResult {
   readonly isReady: string;
   /** JSON: the Elastic IP that each host has now, by the host's id. */
   readonly elasticIps: string;
+  /** JSON: the device name that each data disk has or is to get, by the disk's id. */
+  readonly diskDevices: string;
+  /** JSON: the zone of each data disk that exists, by the disk's id. */
+  readonly diskZones: string;
   /** The id of a zone that the lab is to pass over, or empty. */
   readonly avoidedZone: string;
   /** JSON: the DNS names that hoplab has written, by which it knows the record of a host that has left. */

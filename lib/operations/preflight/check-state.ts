@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { InputError } from '../../base/errors';
 import { when } from '../../base/records';
 import { type Caller, signIn } from '../../clients/aws/identity';
+import { surveyDisks } from '../../lab/state/held-disks';
 import { labFromState } from '../../lab/state/lab';
 import { keepLabId } from '../../lab/state/lab-id';
 import { expectedAccount } from '../../lab/state/location';
@@ -54,6 +55,7 @@ export async function checkState(query: StateQuery): Promise<CheckResult> {
     elasticIps: JSON.stringify(
       attributesIn(labState, 'aws_eip_association', STATE_NAMES.elasticIps, 'public_ip'),
     ),
+    ...surveyDisks(own, Object.keys(demands?.disks ?? {})),
     avoidedZone: zone,
     hostNames: JSON.stringify(records.names),
     provision: surveyInputs(query.provision ?? {}, id, lastCheck(own).provision),
