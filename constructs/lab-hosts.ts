@@ -29,6 +29,7 @@ import {
 import type { InterfaceEndpoints } from './interface-endpoints';
 import type { LabSecrets, WithSecrets } from './lab-secrets';
 import type { WithNetwork } from './private-vpc';
+import { addProfileRelease } from './profile-release';
 import type { WithPlan } from './props';
 import type { WithRouting } from './routing';
 import type { WithFirewall } from './security-groups';
@@ -113,6 +114,7 @@ export class LabHosts extends Construct {
       lifecycle: { ignoreChanges: ['ami'] },
     });
     this.volumes = disks.attachTo(this.instances);
+    addProfileRelease(this, plan, this.instances);
     this.elasticIps = addElasticIps(this, plan, this.instances, routing);
   }
 
