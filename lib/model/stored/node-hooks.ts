@@ -8,6 +8,9 @@ export interface DiskHookInput extends AwsAccess {
   readonly volumeId: string;
 }
 
+/** The Terraform name of their block. */
+export const PROFILE_HOOKS = 'release_profile';
+
 export interface ProfileHookInput extends AwsAccess {
   readonly host: string;
   readonly instanceId: string;

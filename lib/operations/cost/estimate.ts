@@ -1,5 +1,6 @@
 import { countBy, sum } from 'es-toolkit';
-import { sortedEntries } from '../../base/records';
+import { sortedEntries, when } from '../../base/records';
+import { disksIn } from '../../model/plan/disks';
 import { firewallDomains } from '../../model/plan/dns-names';
 import { hasPublicIpv4, layoutOf } from '../../model/plan/layout';
 import type { Plan } from '../../model/plan/types';
@@ -34,6 +35,7 @@ export function estimateCost(plan: Plan): Cost {
   const licensed = hosts.map(factsOf).filter(({ hasLicenceFee }) => hasLicenceFee);
   const licences = countBy(licensed, ({ label }) => label);
   const diskGb = sum(hosts.map((host) => host.diskGb));
+  const dataGb = sum(disksIn(plan).map(({ sizeGb }) => sizeGb));
   const publicIpv4 = hosts.filter((host) => hasPublicIpv4(plan, host)).length;
 
   const lines = [
@@ -42,6 +44,10 @@ export function estimateCost(plan: Plan): Cost {
       return price === undefined ? [] : [hourly(size, count, price)];
     }),
     line('disks', `${diskGb} GB x $${PRICES.diskPerGbMonth}`, diskGb * PRICES.diskPerGbMonth),
+    ...when(
+      dataGb,
+      line('data disks', `${dataGb} GB x $${PRICES.diskPerGbMonth}`, dataGb * PRICES.diskPerGbMonth),
+    ),
     hourly('public IPv4', publicIpv4, PRICES.publicAddressPerHour),
     ...networkLines(plan),
     line('private DNS zone', `1 x ${dollars(PRICES.hostedZonePerMonth)}`, PRICES.hostedZonePerMonth),

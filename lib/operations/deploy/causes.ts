@@ -1,5 +1,6 @@
 /** Finds the keys of the file that make Terraform change or replace a host, by comparing two Plans. */
 import { isDeepStrictEqual } from 'node:util';
+import { disksOf } from '../../model/plan/disks';
 import { imageKey, imageOf } from '../../model/plan/images';
 import { groupsOf } from '../../model/plan/layout';
 import type { Host, Plan } from '../../model/plan/types';
@@ -30,7 +31,10 @@ const REPLACING: Keys = {
 const IN_PLACE: Keys = {
   size: (_, host) => host.size,
   diskGb: (_, host) => host.diskGb,
-  tags: (plan) => plan.tags,
+  tags: (plan, host) => ({ ...plan.tags, ...host.tags }),
+  instanceProfile: (_, host) => host.instanceProfile,
+  // The first disk and the last change how the root disk is tagged.
+  disks: (_, host) => (disksOf(host).length > 0 ? {} : undefined),
   lifetime: ({ lifetime }) => lifetime && `${lifetime}h`,
   protected: (plan) => plan.protected,
   admitRunner: (plan, host) => host.via === undefined && plan.admitRunner,

@@ -1,13 +1,25 @@
 /** A plan in the lab's words. */
-import { compact, countBy, uniq } from 'es-toolkit';
+import { compact, countBy, keyBy, uniq } from 'es-toolkit';
 import { groupBy, inRuns } from '../../base/lists';
+import { when } from '../../base/records';
 import { WIDTH, wrap } from '../../base/wrap';
 import { describeItem } from '../../lab/findings/candidates';
+import { disksIn } from '../../model/plan/disks';
 import type { Plan } from '../../model/plan/types';
+import { PROFILE_HOOKS } from '../../model/stored/node-hooks';
 import { dollars, estimateCost } from '../cost/estimate';
 import { causeOf } from './causes';
 import type { Leftover } from './leftovers';
-import { isHost, isNamespace, keyOf, leavesAwx, type PhaseName, phaseOf, tasksOf } from './phases';
+import {
+  isDiskPart,
+  isHost,
+  isNamespace,
+  keyOf,
+  leavesAwx,
+  type PhaseName,
+  phaseOf,
+  tasksOf,
+} from './phases';
 import { type Change, VERBS } from './types';
 
 export interface Versions {
@@ -63,6 +75,8 @@ export function describeChanges(changes: readonly Change[], versions: Versions):
       own.filter(({ resource }) => isHost(resource)),
       versions,
     ),
+    ...diskLines(own, versions),
+    ...profileLines(own, versions),
     ...networkLines(own),
     ...stepLines(own, versions),
     ...containerGroupLines(own),
@@ -95,6 +109,57 @@ function hostLines(changes: readonly Change[], { deployed, wanted }: Versions): 
   });
 }
 
+function diskLines(changes: readonly Change[], { deployed, wanted }: Versions): string[] {
+  const idsOf = (type: string, ...actions: string[]): string[] =>
+    changes
+      .filter(
+        ({ resource, action }) =>
+          isDiskPart(resource) && resource.resource_type === type && actions.includes(action),
+      )
+      .map(({ resource }) => keyOf(resource))
+      .sort(byName);
+  const volumes = (...actions: string[]): string[] => idsOf('aws_ebs_volume', ...actions);
+  const [before, after] = [deployed, wanted].map((plan) => keyBy(plan ? disksIn(plan) : [], ({ id }) => id));
+  const sized = (id: string, ...sizes: (number | undefined)[]): string =>
+    compact(sizes).length > 0 ? `${id} (${uniq(compact(sizes)).join(' → ')} GB)` : id;
+
+  const [lost, moved, made] = [
+    volumes('delete', 'replace'),
+    volumes('replace'),
+    volumes('create', 'replace'),
+  ];
+  const kept = idsOf('aws_volume_attachment', 'create', 'replace').filter((id) => !made.includes(id));
+  const others = {
+    add: volumes('create').map((id) => sized(id, after?.[id]?.sizeGb)),
+    change: volumes('update').map((id) => sized(id, before?.[id]?.sizeGb, after?.[id]?.sizeGb)),
+    'keep and attach': kept,
+  };
+  return [
+    ...when(lost.length, `  LOSS OF DATA: delete ${counted(lost.length, 'data disk')}, with every file:`),
+    ...lost.map(
+      (id) =>
+        `    ${sized(id, before?.[id]?.sizeGb)}${moved.includes(id) ? ', and make an empty one in its place' : ''}`,
+    ),
+    ...Object.entries(others)
+      .filter(([, items]) => items.length > 0)
+      .flatMap(([verb, [first, ...rest]], index) =>
+        section(index === 0 ? 'Data disks' : '', [`${verb} ${first}`, ...rest]),
+      ),
+  ];
+}
+
+/** A hook takes a profile off, so Terraform plans no change of the host itself. */
+function profileLines(changes: readonly Change[], { wanted }: Versions): string[] {
+  const going = changes
+    .filter(({ resource, action }) => isHost(resource) && action !== 'update')
+    .map(({ resource }) => keyOf(resource));
+  const ids = changes
+    .filter(({ resource, action }) => resource.resource_name === PROFILE_HOOKS && action === 'delete')
+    .map(({ resource }) => keyOf(resource))
+    .filter((id) => id in wanted.hosts && !going.includes(id));
+  return section('Take profile off', hostList(ids));
+}
+
 /** The shared hosts first, and numbered ones as a range. */
 export function hostList(ids: readonly string[]): string[] {
   const isTenants = (id: string): number => Number(id.includes('/'));
@@ -106,7 +171,7 @@ function networkLines(changes: readonly Change[]): string[] {
     Object.entries(NOUNS).find(([start]) => type.startsWith(start))?.[1] ??
     type.replace(/^aws_(ec2_)?/, '').replaceAll('_', ' ');
   const network = changes.filter(
-    ({ resource }) => resource.resource_type.startsWith('aws_') && !isHost(resource),
+    ({ resource }) => resource.resource_type.startsWith('aws_') && !isHost(resource) && !isDiskPart(resource),
   );
   return Object.entries(VERBS)
     .flatMap(([action, verb]) => {

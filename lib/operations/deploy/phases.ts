@@ -1,5 +1,6 @@
 /** Sorts Terraform's resources into the phases that a person thinks in. */
 import type { TerraformResource } from '../../clients/terraform/events';
+import { DISKS_BLOCK } from '../../model/stored/resource-names';
 import { STATE_NAMES } from '../../model/stored/state-names';
 import type { Change } from './types';
 
@@ -8,6 +9,7 @@ export const PHASES = [
   'server checks',
   'network',
   'hosts',
+  'disks',
   'DNS',
   'set-up',
   'enrolment',
@@ -55,6 +57,9 @@ const COMMANDS: Readonly<Record<string, readonly [PhaseName, 'create' | 'delete'
 export const isHost = ({ resource_type, resource_name }: TerraformResource): boolean =>
   resource_type === 'aws_instance' && resource_name === 'hosts';
 
+/** A data disk's volume, or its attachment. */
+export const isDiskPart = ({ resource_name }: TerraformResource): boolean => resource_name === DISKS_BLOCK;
+
 export const isNamespace = ({ resource_type, resource_name }: TerraformResource): boolean =>
   resource_type === 'kubernetes_namespace_v1' && resource_name === STATE_NAMES.namespaces;
 
@@ -69,6 +74,7 @@ export function phaseOf(resource: TerraformResource): PhaseName | undefined {
   const { resource_type: type, resource_name: name } = resource;
   if (type === 'terraform_data') return COMMANDS[name]?.[0];
   if (isHost(resource)) return 'hosts';
+  if (isDiskPart(resource)) return 'disks';
   if (type.startsWith('aws_')) return 'network';
   return type.startsWith('kubernetes_') ? 'container groups' : undefined;
 }

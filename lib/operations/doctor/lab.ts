@@ -18,6 +18,7 @@ import type { Plan } from '../../model/plan/types';
 import type { DeployedLab } from '../../model/stored/manifest';
 import { describeState, placeName, placeOfPlan } from '../../model/stored/state-place';
 import { machineChecks } from '../account/machines';
+import { profileChecks } from '../account/profiles';
 import { quotaChecks } from '../account/quotas';
 import { avoidedZone } from '../account/zones';
 import { elasticIpChecks } from './elastic-ips';
@@ -106,6 +107,7 @@ export function labChecks(plan: Plan): Check[] {
       },
       ...quotaChecks(plan, identity, needsOf(plan), { withCluster: true }),
       ...machineChecks(demandsOf(plan), stored.catch((): State => ({})).then(avoidedZone)),
+      ...profileChecks(demandsOf(plan)),
       ...elasticIpChecks(plan, labId),
     ].map(signedIn),
     ...serverChecks(plan, lab),

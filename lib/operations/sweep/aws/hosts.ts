@@ -1,5 +1,6 @@
 import type { Filter } from '@aws-sdk/client-ec2';
 import { itemsOf, liveInstances } from '../../../clients/aws/listing';
+import { DISK_TAG } from '../../../model/stored/resource-names';
 import { type Clients, untilGone } from './calls';
 import type { Listings } from './resource';
 
@@ -19,7 +20,9 @@ export const hosts = ({ ec2 }: Clients, Filters: Filter[]): Listings => ({
       id,
       Tags,
       madeAt: CreateTime,
-      isIncidental: State !== 'available',
+      // A root disk goes with its instance, and a data disk stays behind.
+      isIncidental:
+        State !== 'available' && !(State === 'in-use' && Tags?.some(({ Key }) => Key === DISK_TAG)),
       remove: () => ec2.deleteVolume({ VolumeId: id }),
     })),
   ),

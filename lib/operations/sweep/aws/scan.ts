@@ -2,6 +2,7 @@ import { messageOf } from '../../../base/errors';
 import type { Candidate, Failure } from '../../../lab/findings/candidates';
 import { LAB_TAG, splitLabName, STATE_TAG } from '../../../model/plan/names';
 import type { Plan } from '../../../model/plan/types';
+import { DISK_TAG } from '../../../model/stored/resource-names';
 import { type Clients, unlessGone } from './calls';
 import { dnsFirewall } from './dns-firewall';
 import { hosts } from './hosts';
@@ -83,9 +84,9 @@ export async function awsCandidates(
   const tagged = resources
     .filter(({ tags, isIncidental }) => tags[LAB_TAG] === plan.lab && !isIncidental)
     .map((resource): Candidate => {
-      const { Name, [STATE_TAG]: place = 'unknown' } = resource.tags;
+      const { Name, [DISK_TAG]: disk, [STATE_TAG]: place = 'unknown' } = resource.tags;
       return own.includes(resource)
-        ? item(resource, Name)
+        ? item(resource, disk ? `the data disk ${disk}, with every file on it` : Name)
         : { ...item(resource, `state: ${place}`), status: 'namesake' };
     });
   return [...tagged, ...parts.flat().map((part) => item(part))];
