@@ -41,6 +41,7 @@ listed_mounts() {
 
 # set_fstab_line VOLUME [LINE]
 set_fstab_line() {
+  if [ $# = 2 ] && grep -qxF "$2" /etc/fstab; then return; fi
   put /etc/fstab 644 root:root "$(awk -v own="x-hoplab[.]volume=$1(,|\$)" -v line="${2-}" \
     '$4 !~ own; END { if (line) print line }' /etc/fstab | base64 -w0)"
   systemctl daemon-reload
@@ -78,13 +79,24 @@ keep_only_mounts() {
     folder=$(realpath -m "${each#*=}")
     wanted+="${each%%=*}=$folder "
     # A disk that cannot move stays where it is.
-    if ! listed_mounts | awk -v new="$folder/" 'index(new, $2 "/") == 1 { found = 1 } END { exit !found }'; then
+    if ! mountpoint -q "$folder" && ! listed_mounts | awk -v new="$folder/" 'index(new, $2 "/") == 1 { found = 1 } END { exit !found }'; then
       refuse_hiding "$folder"
     fi
   done
   while read -r volume folder; do
     if [[ $wanted != *" $volume=$folder "* ]]; then unmount_volume "$volume"; fi
   done < <(listed_mounts)
+}
+
+# release_disk NAME VOLUME DEVICE: the user may have mounted it too, or a part of it.
+release_disk() {
+  local device uses
+  unmount_volume "$2"
+  if device=$(device_of "$2" "$3"); then
+    uses=$(lsblk --noheadings --output MOUNTPOINT "$(realpath "$device")" | awk NF | paste -sd ' ')
+    if [ -n "$uses" ]; then refuse "The disk $1 is still in use at $uses." 'unmount it, then deploy again'; fi
+  fi
+  unlink_disk "$1"
 }
 
 # unlink_disk NAME
@@ -96,8 +108,8 @@ unlink_disk() {
 # link_disk NAME DEVICE: systemd makes the link again at each boot.
 link_disk() {
   mkdir -p $DISK_LINKS "${DISK_LINKS_FILE%/*}"
-  touch $DISK_LINKS_FILE
-  sed -i "\\|^L+ $DISK_LINKS/$1 |d" $DISK_LINKS_FILE
+  if [ "$(readlink "$DISK_LINKS/$1")" = "$2" ] && grep -qsF " $DISK_LINKS/$1 " $DISK_LINKS_FILE; then return; fi
+  unlink_disk "$1"
   echo "L+ $DISK_LINKS/$1 - - - - $2" >>$DISK_LINKS_FILE
   ln -sfn "$2" "$DISK_LINKS/$1"
 }
@@ -126,6 +138,20 @@ is_mounted() {
   [ "$(mountpoint --fs-devno "$2" 2>/dev/null)" = "$(mountpoint --devno "$(realpath "$DISK_LINKS/$1")")" ]
 }
 
+# grow_ext DEVICE FOLDER: the kernel may refuse to grow it while it is mounted, as it does after an error in it.
+grow_ext() {
+  local refusal result=0
+  if refusal=$(resize2fs "$1" 2>&1); then return; fi
+  if ! umount "$2" 2>/dev/null; then
+    refuse "$refusal" "stop the programs that use $2, then deploy again"
+    return
+  fi
+  # 1 means that it has mended what it found.
+  { e2fsck -f -p "$1" || [ $? = 1 ]; } >&2 && resize2fs "$1" || result=$?
+  mount "$1" "$2"
+  return $result
+}
+
 # mount_disk NAME VOLUME FOLDER blank|used
 mount_disk() {
   local device=$DISK_LINKS/$1 folder type
@@ -142,7 +168,7 @@ mount_disk() {
   type=$(probe TYPE "$device")
   set_fstab_line "$2" "UUID=$(probe UUID "$device") $folder $type $options 0 2"
   case $type in
-    ext[34]) resize2fs "$(realpath "$device")" ;;
+    ext[34]) grow_ext "$(realpath "$device")" "$folder" ;;
     xfs) xfs_growfs "$folder" ;;
   esac
 }

@@ -36,10 +36,7 @@ export const linuxDisks: DiskManager = {
   },
 
   async release(node, { name, volume }) {
-    await run(node, `unmount its disk ${name}`, [
-      call('unmount_volume', volume.id),
-      call('unlink_disk', name),
-    ]);
+    await run(node, `unmount its disk ${name}`, [call('release_disk', name, volume.id, volume.device)]);
   },
 
   async failure(node, { name, volume, mount = '' }) {
