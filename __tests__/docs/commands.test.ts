@@ -8,7 +8,7 @@ import { blocksOf, commandsIn, PAGES, read, ROOT, spansOf } from './pages';
 const folder = scratchFolder();
 
 /** Flags of cdktf, Ansible and the Tentacle, which the docs name without their program. */
-const OTHERS_FLAGS = ['--migrate-state', '--ask-pass', '--force'];
+const OTHERS_FLAGS = ['--migrate-state', '--ask-pass', '--force', '--noop'];
 
 // scripts/cli.ts runs as it is loaded, so its list of modules is read as text.
 const program = new Command('hoplab').version('', '--version');

@@ -9,6 +9,7 @@ import { REPOSITORY } from './helpers';
 
 const MINIMAL = { region: 'us-east-1', allowFrom: ['198.51.100.7'] };
 const EXAMPLES = join(REPOSITORY, 'environments');
+const FILES = readdirSync(EXAMPLES).filter((name) => name.endsWith('.yaml'));
 
 function errorOf(settings, name = 'dev') {
   try {
@@ -19,11 +20,16 @@ function errorOf(settings, name = 'dev') {
   throw new Error('The settings were accepted.');
 }
 
-afterEach(() => delete process.env.HOPLAB_INSTANCE);
+afterEach(() => {
+  delete process.env.HOPLAB_INSTANCE;
+  process.chdir(REPOSITORY);
+});
 
-test.each(readdirSync(EXAMPLES))('the settings of %s give the lab that the file gives', (file) => {
-  const text = readFileSync(join(EXAMPLES, file), 'utf8');
-  expect(defineLab('dev', parse(text, { merge: true }))).toEqual(parseEnvironment('dev', text));
+test.each(FILES)('the settings of %s give the lab that the file gives', (file) => {
+  // Paths in code are relative to the project, and so here to the file too.
+  process.chdir(EXAMPLES);
+  const text = readFileSync(file, 'utf8');
+  expect(defineLab('dev', parse(text, { merge: true }))).toEqual(parseEnvironment('dev', text, file));
 });
 
 test('the constructs take its result, but not an edited one', () => {

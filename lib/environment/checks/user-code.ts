@@ -42,7 +42,9 @@ function* checkStep(
     const folder = dirname(file);
     const isFolder = existsSync(folder) && statSync(folder).isDirectory();
     const near = isFolder && !existsSync(file) ? closest(basename(file), readdirSync(folder)) : undefined;
-    const mend = near ? `Did you mean "${near}"?` : "Give a file's path, relative to the environment file.";
+    const mend = near
+      ? `Did you mean "${near}"?`
+      : "Give a file's path, relative to the environment file. In code, it is relative to the project.";
     yield { path: at, message: `There is no file ${file}.`, mend };
   }
   if (kind !== 'script') return;

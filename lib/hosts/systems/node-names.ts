@@ -6,14 +6,14 @@ import { hostNames } from '../../model/plan/names';
 import type { SetupPlan } from '../../model/plan/needs';
 import type { StepManifest } from '../../model/steps/lab';
 
-export interface NamedNode {
+export interface HostsEntry {
   readonly address: string;
   readonly inventoryName: string;
   /** The full name is first, so that Kerberos and reverse lookups get what DNS gives. */
   readonly names: readonly string[];
 }
 
-export function namedNodes({ plan, instances }: StepManifest<SetupPlan>, tenant: string): NamedNode[] {
+export function namedNodes({ plan, instances }: StepManifest<SetupPlan>, tenant: string): HostsEntry[] {
   return get(plan.tenants, tenant).nodes.map((id) => {
     const names = hostNames(get(plan.hosts, id));
     return {
@@ -24,7 +24,7 @@ export function namedNodes({ plan, instances }: StepManifest<SetupPlan>, tenant:
   });
 }
 
-export const hostsLine = ({ address, names }: NamedNode): string => [address, ...names].join(' ');
+export const hostsLine = ({ address, names }: HostsEntry): string => [address, ...names].join(' ');
 
 /** The names for `no_proxy`, short ones first. One that would keep a permitted site from the proxy is left out. */
 export function directNodeNames(plan: SetupPlan, tenant: string): string[] {

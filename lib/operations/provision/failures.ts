@@ -2,13 +2,13 @@ import { HoplabError } from '../../base/errors';
 
 const LINES_SHOWN = 15;
 
-export interface Failure {
+export interface StepFailure {
   /** A line that begins with the host at fault. */
   readonly heading: string;
   readonly output: readonly string[];
 }
 
-export function stepError(failures: readonly Failure[], remedy: string): HoplabError {
+export function stepError(failures: readonly StepFailure[], remedy: string): HoplabError {
   const lines = failures.flatMap(({ heading, output }) => [
     heading,
     ...output.slice(-LINES_SHOWN).map((line) => `    ${line}`),

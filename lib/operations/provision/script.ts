@@ -3,14 +3,14 @@ import { get } from '../../base/records';
 import { MEGABYTE, readTextFile } from '../../base/text-file';
 import { asEnvironment, runnerOf } from '../../hosts/user-code';
 import { variablesIn } from '../../model/plan/user-code';
-import { type Failure, stepError } from './failures';
+import { type StepFailure, stepError } from './failures';
 import type { Provisioner } from './types';
 
 /** Runs on all hosts side by side. One that fails stops no other. */
 export const runScriptStep: Provisioner = async ({ lab, connect, log, finished }, step, ids) => {
   const script = readScript(step.file);
   const failures = await Promise.all(
-    ids.map(async (id): Promise<Failure[]> => {
+    ids.map(async (id): Promise<StepFailure[]> => {
       const host = get(lab.manifest.plan.hosts, id);
       const output: string[] = [];
       try {
