@@ -26,6 +26,7 @@ import type { DeployedLab } from '../../model/stored/manifest';
 import { readPackageServers } from '../configure/package-servers';
 import { ChainChecks } from './chain-checks';
 import { expectClosed, forbiddenInOtherTenants, forbiddenInTenant, sshPortsOf } from './closed-paths';
+import { diskChecks } from './disk-checks';
 import { lookupChecks } from './dns-checks';
 import { companyChecks, directChecks } from './egress-checks';
 import { endpointChecks } from './endpoint-checks';
@@ -93,7 +94,10 @@ export class HostChecks {
       host.tenant === undefined
         ? await this.sharedChecks(host, connection)
         : await this.tenantChecks(host, host.tenant, connection);
-    const space: Checks = { 'disk space': () => this.hasSpace(host, connection) };
+    const space: Checks = {
+      'disk space': () => this.hasSpace(host, connection),
+      ...diskChecks(this.lab.manifest, host, connection),
+    };
     const names = lookupChecks(this.plan, host, connection);
     return [...login, ...boot, ...(await runChecks(this.plan, host.id, { ...rest, ...names, ...space }))];
   }
