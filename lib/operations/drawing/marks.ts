@@ -4,7 +4,7 @@ import { groupBy } from '../../base/lists';
 import type { Finding } from '../../lab/findings';
 import { STATUS_WORDS } from '../../lab/findings/report';
 import { groupOf, ruleCheckName } from '../../model/plan/paths';
-import type { Path, Plan } from '../../model/plan/types';
+import type { Party, Path, Plan } from '../../model/plan/types';
 import type { Mark, Result, Status } from './types';
 
 /** From the worst. */
@@ -33,9 +33,10 @@ export function marksOf({ hosts, existing, groups }: Plan, findings?: readonly F
     ofRule: (path) => {
       if (path.purpose !== 'rule') return undefined;
       const name = ruleCheckName(path);
-      const statuses = (groups[groupOf(path.from) ?? '']?.members ?? []).map(
-        (id) => byHost.get(id)?.find(({ check }) => check === name)?.status ?? 'skipped',
-      );
+      const membersOf = (party: Party): readonly string[] => groups[groupOf(party) ?? '']?.members ?? [];
+      const statuses = membersOf(path.from)
+        .filter((id) => membersOf(path.to).some((other) => other !== id))
+        .map((id) => byHost.get(id)?.find(({ check }) => check === name)?.status ?? 'skipped');
       return worstOf(statuses);
     },
     results: [...groupBy(others, ({ place }) => place)].map(([place, own]) => ({

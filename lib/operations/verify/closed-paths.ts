@@ -49,15 +49,7 @@ export async function expectClosed(
   source: SshConnection,
   targets: readonly Destination[],
 ): Promise<Verdict> {
-  const probes = targets.map((target) => answersFrom(source, target));
-  const judged = new AbortController();
-  const silence = caughtUp(source).then(() =>
-    sleep(SILENCE_MS, false, { signal: judged.signal }).catch(() => false),
-  );
-  // Once every probe has ended, the timer would only keep the process alive.
-  const answers = await Promise.all(probes.map((probe) => Promise.race([probe, silence]))).finally(() =>
-    judged.abort(),
-  );
+  const answers = await answersTo(source, targets);
   const open = targets.filter((_, index) => answers[index]).map(({ name, port }) => `${name}:${port}`);
   return open.length === 0
     ? passed(`no answer from ${uniq(targets.map(({ name }) => name)).join(', ')}`)
@@ -65,6 +57,21 @@ export async function expectClosed(
         `it can reach ${open.join(', ')}`,
         `${deployCommand(plan)} restores the lab's rules; also look for routes and groups added by hand`,
       );
+}
+
+/** Whether each destination accepts or refuses a connection from the source, within `silenceMs`. */
+export function answersTo(
+  source: SshConnection,
+  targets: readonly Destination[],
+  silenceMs = SILENCE_MS,
+): Promise<boolean[]> {
+  const probes = targets.map((target) => answersFrom(source, target));
+  const judged = new AbortController();
+  const silence = caughtUp(source).then(() =>
+    sleep(silenceMs, false, { signal: judged.signal }).catch(() => false),
+  );
+  // Once every probe has ended, the timer would only keep the process alive.
+  return Promise.all(probes.map((probe) => Promise.race([probe, silence]))).finally(() => judged.abort());
 }
 
 function forbidden(plan: Plan, source: Host, isWanted: (host: Host) => boolean): Host[] {

@@ -1,13 +1,14 @@
-import { xor } from 'es-toolkit';
+import { difference, xor } from 'es-toolkit';
 import { messageOf } from '../../base/errors';
 import { get } from '../../base/records';
+import { quote } from '../../clients/ssh/shell';
 import { deployCommand } from '../../lab/access/remedies';
 import { failed, type Finding, judged } from '../../lab/findings';
 import { groupsOf } from '../../model/plan/layout';
 import { GROUPS } from '../../model/plan/names';
 import { type GroupRule, type GroupRules, rulesOf } from '../../model/plan/rules';
 import type { Manifest } from '../../model/stored/manifest';
-import { type LiveGroups, portsText, readLiveGroups, ruleText } from './live-groups';
+import { type LiveGroups, portsText, readLiveGroups, type Revocation, ruleText } from './live-groups';
 
 const PLACE = 'security groups';
 const ONE_RUNNER = /^tcp\/22 from ([\d.]+\/32|\S+\/128)$/;
@@ -24,8 +25,8 @@ export async function checkGroups(manifest: Manifest): Promise<Finding[]> {
 
 /** One finding for each group: its rules, and that its hosts carry it and no other. */
 export function compareGroups(manifest: Manifest, live: LiveGroups): Finding[] {
-  const remedy = `${deployCommand(manifest.plan)} restores it`;
-  const finding = (check: string, faults: string[]): Finding => ({
+  const restore = `${deployCommand(manifest.plan)} restores it`;
+  const finding = (check: string, faults: string[], remedy = restore): Finding => ({
     place: PLACE,
     check,
     ...judged(faults, remedy),
@@ -37,14 +38,21 @@ export function compareGroups(manifest: Manifest, live: LiveGroups): Finding[] {
       const id = get(manifest.groupIds, group);
       const found = live.groups[id];
       if (!found) return finding(group, [`${id} does not exist`]);
-      return finding(group, [
+      const expected = expectedRules(manifest, rules);
+      const faults = [
         ...differences(
           id,
-          expectedRules(manifest, rules),
+          expected,
           found.rules.filter((rule) => group !== GROUPS.runners || !ONE_RUNNER.test(rule)),
         ),
         ...attachmentFaults(manifest, group, live),
-      ]);
+      ];
+      // The rules between nodes are resources of their own, so Terraform sees no other rule in their groups.
+      const extra = get(manifest.plan.groups, group).members ? difference(found.rules, expected) : [];
+      if (extra.length === 0) return finding(group, faults);
+      const commands = extra.map((rule) => revokeCommand(manifest, id, get(found.revocations, rule)));
+      const revoke = `a deploy leaves extra rules in this group, so run: ${commands.join(' && ')}`;
+      return finding(group, faults, faults.length > extra.length ? `${restore}, but ${revoke}` : revoke);
     }),
     finding(
       'default',
@@ -65,6 +73,11 @@ function expectedRules({ s3PrefixListId, groupIds }: Manifest, rules: GroupRules
       ruleText(direction, portsText(protocol, port, lastPort), peerText(peer)),
     ),
   );
+}
+
+function revokeCommand({ plan }: Manifest, id: string, { direction, permission }: Revocation): string {
+  const permissions = quote(JSON.stringify([permission]));
+  return `aws ec2 revoke-security-group-${direction} --region ${plan.region} --group-id ${id} --ip-permissions ${permissions}`;
 }
 
 function differences(id: string, expected: readonly string[], found: readonly string[]): string[] {

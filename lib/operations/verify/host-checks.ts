@@ -34,6 +34,7 @@ import { lookUp } from './look-up';
 import { mirrorChecks } from './mirror-checks';
 import { ProxyChecks } from './proxy-checks';
 import { registryChecks, SERVING_CHECK, servingCheck } from './registry-checks';
+import { RuleChecks } from './rule-checks';
 import { EnrolmentChecks } from './server-checks';
 import { SQUID_CHECK, squidChecks } from './squid-checks';
 
@@ -51,6 +52,7 @@ export class HostChecks {
   private readonly asOperator: Chain;
   private readonly chain: ChainChecks;
   private readonly clients: readonly ProxyClient[];
+  private readonly rules: RuleChecks;
   private readonly servers: EnrolmentChecks;
 
   constructor(
@@ -67,6 +69,7 @@ export class HostChecks {
     };
     this.asOperator = new Chain(route, { waitMs });
     this.servers = new EnrolmentChecks(lab, this.asOperator, this.faultOf(PROXY, SQUID_CHECK), unenrolled);
+    this.rules = new RuleChecks(lab.manifest, (id) => this.asOperator.connect(id));
     this.chain = new ChainChecks(lab, this.asOperator, waitMs);
   }
 
@@ -137,6 +140,7 @@ export class HostChecks {
       ...(host.role === 'node' && this.registryChecks(host, connection)),
       ...companyChecks(this.plan, host, connection),
       ...this.servers.of(host, connection),
+      ...this.rules.of(host.id, tenant),
       ...(shortcuts.length > 0 && { 'no shortcut': () => closed(shortcuts) }),
       ...(strangers.length > 0 && { 'no other tenant': () => closed(strangers) }),
     };

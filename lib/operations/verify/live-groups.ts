@@ -8,6 +8,13 @@ export interface LiveGroup {
   readonly name: string;
   /** Each as `ruleText` writes it. */
   readonly rules: readonly string[];
+  /** What EC2 takes to revoke each of them. */
+  readonly revocations: Readonly<Record<string, Revocation>>;
+}
+
+export interface Revocation {
+  readonly direction: Direction;
+  readonly permission: IpPermission;
 }
 
 export interface LiveGroups {
@@ -53,21 +60,25 @@ export function liveGroup({
   IpPermissions = [],
   IpPermissionsEgress = [],
 }: SecurityGroup): LiveGroup {
-  return {
-    name: GroupName,
-    rules: [
-      ...IpPermissions.flatMap((permission) => rulesIn('ingress', permission)),
-      ...IpPermissionsEgress.flatMap((permission) => rulesIn('egress', permission)),
-    ],
-  };
+  const revocations = Object.fromEntries([
+    ...IpPermissions.flatMap((permission) => rulesIn('ingress', permission)),
+    ...IpPermissionsEgress.flatMap((permission) => rulesIn('egress', permission)),
+  ]);
+  return { name: GroupName, rules: Object.keys(revocations), revocations };
 }
 
-function rulesIn(direction: Direction, permission: IpPermission): string[] {
-  const ports = portsText(permission.IpProtocol, permission.FromPort, permission.ToPort);
+function rulesIn(direction: Direction, all: IpPermission): [text: string, Revocation][] {
+  const { IpProtocol, FromPort, ToPort } = all;
+  const rule = (name: string | undefined, peer: IpPermission): [string, Revocation] => [
+    ruleText(direction, portsText(IpProtocol, FromPort, ToPort), name ?? ''),
+    { direction, permission: { IpProtocol, FromPort, ToPort, ...peer } },
+  ];
   return [
-    ...(permission.IpRanges ?? []).map(({ CidrIp }) => CidrIp),
-    ...(permission.Ipv6Ranges ?? []).map(({ CidrIpv6 }) => CidrIpv6),
-    ...(permission.PrefixListIds ?? []).map(({ PrefixListId }) => PrefixListId),
-    ...(permission.UserIdGroupPairs ?? []).map(({ GroupId }) => GroupId),
-  ].map((peer = '') => ruleText(direction, ports, peer));
+    ...(all.IpRanges ?? []).map(({ CidrIp }) => rule(CidrIp, { IpRanges: [{ CidrIp }] })),
+    ...(all.Ipv6Ranges ?? []).map(({ CidrIpv6 }) => rule(CidrIpv6, { Ipv6Ranges: [{ CidrIpv6 }] })),
+    ...(all.PrefixListIds ?? []).map(({ PrefixListId }) =>
+      rule(PrefixListId, { PrefixListIds: [{ PrefixListId }] }),
+    ),
+    ...(all.UserIdGroupPairs ?? []).map(({ GroupId }) => rule(GroupId, { UserIdGroupPairs: [{ GroupId }] })),
+  ];
 }
