@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
+import { uniqBy } from 'es-toolkit';
 import { HoplabError } from '../../../base/errors';
 import { get } from '../../../base/records';
 import { readSecret } from '../../../base/sources';
 import type { SshConnection } from '../../../clients/ssh/connection';
 import { keyIds, OPERATOR_USER } from '../../../model/plan/names';
 import type { SetupHost } from '../../../model/plan/needs';
+import { pathsToHost, portsOf } from '../../../model/plan/paths';
 import type { DomainJoin } from '../../../model/settings/types';
 import type { SetupLab } from '../../../model/steps/lab';
 import { noProxy, proxyUrl } from '../../squid/address';
@@ -25,6 +27,8 @@ interface WindowsSpec {
   readonly proxy: { readonly url: string; readonly bypass: readonly string[] };
   /** The tenant's nodes: their lines in the hosts file, and their names that bypass the proxy. @default none */
   readonly neighbours?: { readonly hostsLines: readonly string[]; readonly bypass: readonly string[] };
+  /** What the tenant's rules let other nodes call, each once. @default none */
+  readonly ports?: readonly { readonly protocol: 'TCP' | 'UDP'; readonly range: string }[];
   readonly domainJoin?: Omit<DomainJoin, 'password'> & { readonly password: string };
 }
 
@@ -49,6 +53,7 @@ export async function configureWindows(
       'accounts',
       'host-key',
       'winrm',
+      'ports',
       ...(neighbours ? (['hosts-file'] as const) : []),
       ...(proxy.url ? (['service-proxy', 'proxy'] as const) : []),
       'domain-join',
@@ -74,6 +79,7 @@ export function windowsSpec(lab: SetupLab, host: SetupHost, tenant: string): Win
   const { plan, publicKeys } = lab.manifest;
   const { user, authorizedKeys, domainJoin } = get(plan.tenants, tenant);
   const hostKey = keyIds.host(host.id);
+  const rules = pathsToHost(plan, host).filter(({ purpose }) => purpose === 'rule');
   return {
     fqdn: host.fqdn,
     hostKey: { privateKey: get(lab.secrets.privateKeys, hostKey), publicKey: get(publicKeys, hostKey) },
@@ -86,6 +92,10 @@ export function windowsSpec(lab: SetupLab, host: SetupHost, tenant: string): Win
       hostsLines: namedNodes(lab.manifest, tenant).map(hostsLine),
       bypass: directNodeNames(plan, tenant),
     },
+    ports: uniqBy(rules, portsOf).map(({ port, lastPort, udp }) => ({
+      protocol: udp ? 'UDP' : 'TCP',
+      range: portsOf({ port, lastPort }),
+    })),
     domainJoin: domainJoin && {
       ...domainJoin,
       password: readSecret(domainJoin.password, `The password of ${domainJoin.user}`),

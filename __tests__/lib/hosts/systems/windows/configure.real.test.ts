@@ -116,6 +116,30 @@ describe('one node, set up again and again', () => {
   });
 });
 
+test('the firewall opens the ports of the rules that call the node, and closes them when the rules go', async () => {
+  const machine = machineIn(folder, { firewall: { theirs: 'Allow Inbound TCP 80 Any' } });
+  const openAfter = async (rules) => {
+    const nodes = { win: { os: 'windows', groups: ['back'] }, web: {} };
+    const lab = labOf({ tenants: { a: { slot: 1, nodes, rules, internalPorts: [7000] } } });
+    const { ports } = windowsSpec(lab, lab.manifest.plan.hosts['a/win'], 'a');
+    await configureWindows(machine.node, { ...SPEC, ports });
+    return Object.values(machine.state().firewall)
+      .map((rule) => /^Allow Inbound (.*) Any$/.exec(rule)[1])
+      .sort();
+  };
+  const always = ['TCP 5985', 'TCP 5986', 'TCP 80'];
+  const statistics = { from: 'web', to: 'back', ports: [8125], protocol: 'udp' };
+  expect(
+    await openAfter([
+      { from: 'web', to: ['win', 'back'], ports: [8125, '9000-9010'] },
+      { from: 'win', to: 'web', ports: [443] },
+      statistics,
+    ]),
+  ).toEqual([...always, 'TCP 8125', 'TCP 9000-9010', 'UDP 8125']);
+  expect(await openAfter([statistics])).toEqual([...always, 'UDP 8125']);
+  expect(await openAfter([])).toEqual(always);
+});
+
 test('what group policy sets in WinRM is left alone', async () => {
   const winrm = { AllowUnencrypted: 'false', Auth: { Basic: 'true' } };
   const machine = machineIn(folder, { winrm, underPolicy: ['AllowUnencrypted', 'Basic'] });
