@@ -1,25 +1,35 @@
+import { groupsOf } from '../../../../lib/model/plan/layout';
 import { rulesOf } from '../../../../lib/model/plan/rules';
 import { compareGroups } from '../../../../lib/operations/verify/group-checks';
 import { liveGroup } from '../../../../lib/operations/verify/live-groups';
-import { labOf } from '../../../support/plans';
+import { EXAMPLE, labOf } from '../../../support/plans';
 
-const { manifest } = labOf();
+const { manifest } = labOf({
+  tenants: {
+    ...EXAMPLE.tenants,
+    shop: {
+      slot: 3,
+      nodes: { app: {}, db: {} },
+      rules: [{ from: 'app', to: 'db', ports: ['8125-8126'], protocol: 'udp' }],
+    },
+  },
+});
 
 /** The failures after `change` is made to an account that matched the Manifest. */
-function failuresAfter(change) {
+function findingsAfter(change) {
   const permissions = (rules) =>
-    rules.map(({ port, peer }) => ({
-      IpProtocol: 'tcp',
+    rules.map(({ protocol, port, lastPort, peer }) => ({
+      IpProtocol: protocol,
       FromPort: port,
-      ToPort: port,
-      IpRanges: [{ CidrIp: peer.cidr }],
+      ToPort: lastPort,
+      ...(peer.group ? { UserIdGroupPairs: [{ GroupId: `sg-${peer.group}` }] } : { IpRanges: [{ CidrIp: peer.cidr }] }),
     }));
   const groups = { 'sg-default': { GroupName: 'default', IpPermissions: [] } };
   for (const [id, { ingress, egress }] of Object.entries(rulesOf(manifest.plan))) {
     groups[`sg-${id}`] = { IpPermissions: permissions(ingress), IpPermissionsEgress: permissions(egress) };
   }
   const attached = Object.fromEntries(
-    Object.values(manifest.plan.hosts).map(({ id, group }) => [`i-${id}`, [`sg-${group}`]]),
+    Object.values(manifest.plan.hosts).map((host) => [`i-${host.id}`, groupsOf(manifest.plan, host).map((group) => `sg-${group}`)]),
   );
   change(groups, attached);
   const live = {
@@ -27,9 +37,9 @@ function failuresAfter(change) {
     groups: Object.fromEntries(Object.entries(groups).map(([id, group]) => [id, liveGroup(group)])),
   };
   return compareGroups(manifest, live)
-    .filter(({ status }) => status !== 'passed')
-    .map(({ check, detail }) => `${check}: ${detail}`);
+    .filter(({ status }) => status !== 'passed');
 }
+const failuresAfter = (change) => findingsAfter(change).map(({ check, detail }) => `${check}: ${detail}`);
 
 test('an account that matches the Manifest passes', () => {
   expect(failuresAfter(() => {})).toEqual([]);
@@ -63,6 +73,23 @@ test.each([
   ],
   [(groups) => delete groups['sg-proxy'], 'sg-proxy does not exist'],
   [(_, attached) => attached['i-org1/web1'].push('sg-9'), 'org1/web1 is in sg-org1/nodes, sg-9'],
+  [(groups) => groups['sg-shop/nodes/db'].IpPermissions.pop(), 'lacks the rule udp/8125-8126 from sg-shop/nodes/app'],
+  [(_, attached) => attached['i-shop/db'].pop(), 'shop/db is in sg-shop/nodes'],
+  [(_, attached) => attached['i-shop/db'].push('sg-shop/nodes/app'), 'sg-shop/nodes/db, sg-shop/nodes/app'],
 ])('change %# is caught', (change, message) => {
   expect(failuresAfter(change)).toEqual([expect.stringContaining(message)]);
+});
+
+test("a rule added by hand to a rule's group comes with the command that revokes it alone", () => {
+  const findings = findingsAfter((groups) => {
+    groups['sg-shop/nodes/db'].IpPermissions[0].IpRanges = [{ CidrIp: '0.0.0.0/0' }];
+  });
+  expect(findings).toMatchObject([
+    {
+      detail: 'sg-shop/nodes/db has the extra rule udp/8125-8126 from 0.0.0.0/0',
+      remedy:
+        'a deploy leaves extra rules in this group, so run: aws ec2 revoke-security-group-ingress --region us-east-1 ' +
+        `--group-id sg-shop/nodes/db --ip-permissions '[{"IpProtocol":"udp","FromPort":8125,"ToPort":8126,"IpRanges":[{"CidrIp":"0.0.0.0/0"}]}]'`,
+    },
+  ]);
 });
