@@ -17,12 +17,18 @@ test('groups in use can be deleted once their hooks have run side by side, and t
   const host = async () => (await ec2.describeInstances({ InstanceIds })).Reservations[0].Instances[0];
   const [{ NetworkInterfaceId }] = (await host()).NetworkInterfaces;
   await ec2.modifyNetworkInterfaceAttribute({ NetworkInterfaceId, Groups: ids });
-  const deleteLeaving = () => Promise.all(ids.slice(2).map((GroupId) => outcome(ec2.deleteSecurityGroup({ GroupId }))));
+  const deleteLeaving = () =>
+    Promise.all(ids.slice(2).map((GroupId) => outcome(ec2.deleteSecurityGroup({ GroupId }))));
   expect(await deleteLeaving()).toEqual(Array(2).fill(expect.stringContaining('DependencyViolation')));
 
   process.env[KEPT_GROUPS_VARIABLE] = names[1];
-  await Promise.all(names.slice(1).map((name) => leaveGroup({ lab: 'dev', region: 'us-east-1', vpcId: VpcId, name, suffix })));
+  await Promise.all(
+    names.slice(1).map((name) => leaveGroup({ lab: 'dev', region: 'us-east-1', vpcId: VpcId, name, suffix })),
+  );
   expect(await deleteLeaving()).toEqual(['ok', 'ok']);
   const { State, SecurityGroups } = await host();
-  expect([State.Name, SecurityGroups.map(({ GroupId }) => GroupId).sort()]).toEqual(['running', ids.slice(0, 2).sort()]);
+  expect([State.Name, SecurityGroups.map(({ GroupId }) => GroupId).sort()]).toEqual([
+    'running',
+    ids.slice(0, 2).sort(),
+  ]);
 });

@@ -22,22 +22,26 @@ function findingsAfter(change) {
       IpProtocol: protocol,
       FromPort: port,
       ToPort: lastPort,
-      ...(peer.group ? { UserIdGroupPairs: [{ GroupId: `sg-${peer.group}` }] } : { IpRanges: [{ CidrIp: peer.cidr }] }),
+      ...(peer.group
+        ? { UserIdGroupPairs: [{ GroupId: `sg-${peer.group}` }] }
+        : { IpRanges: [{ CidrIp: peer.cidr }] }),
     }));
   const groups = { 'sg-default': { GroupName: 'default', IpPermissions: [] } };
   for (const [id, { ingress, egress }] of Object.entries(rulesOf(manifest.plan))) {
     groups[`sg-${id}`] = { IpPermissions: permissions(ingress), IpPermissionsEgress: permissions(egress) };
   }
   const attached = Object.fromEntries(
-    Object.values(manifest.plan.hosts).map((host) => [`i-${host.id}`, groupsOf(manifest.plan, host).map((group) => `sg-${group}`)]),
+    Object.values(manifest.plan.hosts).map((host) => [
+      `i-${host.id}`,
+      groupsOf(manifest.plan, host).map((group) => `sg-${group}`),
+    ]),
   );
   change(groups, attached);
   const live = {
     attached,
     groups: Object.fromEntries(Object.entries(groups).map(([id, group]) => [id, liveGroup(group)])),
   };
-  return compareGroups(manifest, live)
-    .filter(({ status }) => status !== 'passed');
+  return compareGroups(manifest, live).filter(({ status }) => status !== 'passed');
 }
 const failuresAfter = (change) => findingsAfter(change).map(({ check, detail }) => `${check}: ${detail}`);
 
@@ -73,7 +77,10 @@ test.each([
   ],
   [(groups) => delete groups['sg-proxy'], 'sg-proxy does not exist'],
   [(_, attached) => attached['i-org1/web1'].push('sg-9'), 'org1/web1 is in sg-org1/nodes, sg-9'],
-  [(groups) => groups['sg-shop/nodes/db'].IpPermissions.pop(), 'lacks the rule udp/8125-8126 from sg-shop/nodes/app'],
+  [
+    (groups) => groups['sg-shop/nodes/db'].IpPermissions.pop(),
+    'lacks the rule udp/8125-8126 from sg-shop/nodes/app',
+  ],
   [(_, attached) => attached['i-shop/db'].pop(), 'shop/db is in sg-shop/nodes'],
   [(_, attached) => attached['i-shop/db'].push('sg-shop/nodes/app'), 'sg-shop/nodes/db, sg-shop/nodes/app'],
 ])('change %# is caught', (change, message) => {
