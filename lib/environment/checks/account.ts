@@ -1,4 +1,5 @@
 /** Checks of what a lab shares with its account, and with other instances of its file. */
+import { uniq } from 'es-toolkit';
 import { buildPlan } from '../../model/plan';
 import { hasPublicIpv4 } from '../../model/plan/layout';
 import { PROXY, splitLabName } from '../../model/plan/names';
@@ -16,8 +17,11 @@ export function* checkAccount({ environment, isIntact }: UnderCheck): Iterable<P
       mend: 'Mend one of the two.',
     };
   }
+  const nodes = Object.values(environment.tenants).flatMap((tenant) => Object.values(tenant.nodes));
   // More than that are refused anyway.
-  const tagKeys = Object.keys(tags).slice(0, MAX_TAGS);
+  const tagKeys = uniq(
+    [{ tags }, ...nodes].flatMap((each) => Object.keys(each.tags ?? {}).slice(0, MAX_TAGS)),
+  );
   for (const [index, key] of aws.ignoreTags.entries()) {
     const own = tagKeys.find((tag) => (key.endsWith('*') ? tag.startsWith(key.slice(0, -1)) : tag === key));
     if (own)
