@@ -58,6 +58,14 @@ export async function userWith(...policies) {
   return { AWS_ACCESS_KEY_ID: AccessKeyId, AWS_SECRET_ACCESS_KEY: SecretAccessKey };
 }
 
+/** An instance profile that holds a new role. */
+export async function makeProfile(InstanceProfileName, RoleName = InstanceProfileName, Path = '/') {
+  const iam = clientOf(IAM);
+  await iam.createRole({ RoleName, Path, AssumeRolePolicyDocument: '{}' });
+  await iam.createInstanceProfile({ InstanceProfileName });
+  await iam.addRoleToInstanceProfile({ InstanceProfileName, RoleName });
+}
+
 /** The code of AWS's refusal, or `ok`. */
 export const outcome = (call) =>
   call.then(

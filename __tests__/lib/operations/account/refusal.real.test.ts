@@ -1,9 +1,11 @@
+import { IAM } from '@aws-sdk/client-iam';
 import { signIn } from '../../../../lib/clients/aws/identity';
 import { demandsOf } from '../../../../lib/model/plan/demands';
+import { profileChecks } from '../../../../lib/operations/account/profiles';
 import { refusalOf } from '../../../../lib/operations/account/refusal';
 import { avoidedZone, defaultZones } from '../../../../lib/operations/account/zones';
 import { policyOf } from '../../../../lib/operations/iam';
-import { ADMINISTRATOR, setAccount, userWith } from '../../../support/aws-api';
+import { ADMINISTRATOR, makeProfile, setAccount, userWith } from '../../../support/aws-api';
 import { planOf } from '../../../support/plans';
 import { client, LAB_ID, launch, smallLab, stateOf, tagsFor, useAws } from '../sweep/support';
 
@@ -58,6 +60,28 @@ test('what the caller may not read is no reason to refuse', async () => {
     'route53resolver:*',
   );
   expect(await refusal(labWith({ a: { image: 'ami-0e190000000000001' } }))).toBe('');
+});
+
+test('a disk may grow or leave, but neither shrink nor get another key', async () => {
+  const sized = (sizeGb, more?) => labWith({ db: { disks: { data: { sizeGb } } } }, more);
+  const keyed = { aws: { kmsKey: 'arn:aws:kms:us-east-1:123456789012:key/1234abcd' } };
+  expect(await refusal(sized(9), sized(10))).toContain(
+    'org1/db/data has 10 GB, and a disk cannot shrink to 9',
+  );
+  expect(await refusal(sized(10, keyed), sized(10))).toContain('a new kmsKey would erase org1/db/data');
+  for (const plan of [sized(11), labWith({ db: {} }, keyed)]) expect(await refusal(plan, sized(10))).toBe('');
+});
+
+test('a profile that is missing or empty is refused, and doctor names a role that the policy lacks', async () => {
+  const naming = (instanceProfile) => labWith({ app: { instanceProfile } });
+  await client(IAM).createInstanceProfile({ InstanceProfileName: 'empty' });
+  await makeProfile('app');
+  await makeProfile('odd', 'other');
+  Object.assign(process.env, await userWith(policyOf(naming('app'), 'lab')));
+  expect(await refusal(naming('absent'))).toContain('org1/app names it, and the account has no such profile');
+  expect(await refusal(naming('empty'))).toContain('it holds no role');
+  expect(await refusal(naming('app'))).toBe('');
+  expect((await profileChecks(demandsOf(naming('odd')))[0].run()).detail).toContain(':role/other in the');
 });
 
 describe('an upgrade that adds the DNS firewall', () => {

@@ -38,3 +38,12 @@ test('a Windows licence is named as not priced, and the total becomes a lower bo
   const cost = estimateCost(buildPlan(labWith(node('os: windows'))));
   expect(formatCost(cost).join('\n')).toMatch(/Windows licence +1 x unknown +not priced\n.*at least/s);
 });
+
+test('data disks have a line of their own, for every node of a count', () => {
+  const nodes = 'nodes: { n: { count: 2, disks: { a: { sizeGb: 100 }, b: { sizeGb: 25 } } } }';
+  expect(estimateCost(buildPlan(labWith(tenant(nodes)))).lines).toContainEqual({
+    item: 'data disks',
+    arithmetic: '250 GB x $0.08',
+    monthly: 20,
+  });
+});

@@ -2,12 +2,15 @@ import { EC2 } from '@aws-sdk/client-ec2';
 import { IAM } from '@aws-sdk/client-iam';
 import { Route53 } from '@aws-sdk/client-route-53';
 import { S3 } from '@aws-sdk/client-s3';
+import { releaseProfile } from '../../../../lib/operations/configure/release-profile';
+import { leaveGroup } from '../../../../lib/operations/groups/leave';
 import { policyOf } from '../../../../lib/operations/iam';
-import { clientOf, outcome, useAwsApi, userWith } from '../../../support/aws-api';
+import { ADMINISTRATOR, clientOf, makeProfile, outcome, useAwsApi, userWith } from '../../../support/aws-api';
 import { LAYOUTS, planOf } from '../../../support/plans';
 import { launch, smallLab, tagged } from '../sweep/support';
 
 useAwsApi();
+afterEach(() => Object.assign(process.env, ADMINISTRATOR));
 const DENIED = 'UnauthorizedOperation';
 const tags = (lab, more = {}) =>
   Object.entries({ 'hoplab:lab': lab, ...more }).map(([Key, Value]) => ({ Key, Value }));
@@ -74,6 +77,86 @@ test("by marking a stranger's group as a default one, the caller cannot open or 
   ).toBe(DENIED);
   expect(await outcome(ec2.authorizeSecurityGroupIngress({ GroupId, IpPermissions }))).toBe(DENIED);
   expect(await outcome(ec2.deleteSecurityGroup({ GroupId }))).toBe(DENIED);
+});
+
+const withNode = (db) => ({ tenants: { a: { slot: 1, nodes: { db } } } });
+const instanceOf = async (id) =>
+  (await clientOf(EC2).describeInstances({ InstanceIds: [id] })).Reservations[0].Instances[0];
+
+test("it attaches its lab's volume to its lab's instance, and touches no other", async () => {
+  const ec2 = clientOf(EC2, await deployer(withNode({ disks: { data: { sizeGb: 1 } } })));
+  const [own, other] = [await hostOf(tags('dev')), await hostOf(tags('prod'))];
+  const { AvailabilityZone } = (await instanceOf(own.id)).Placement;
+  const create = (client, lab) =>
+    client.createVolume({ AvailabilityZone, Size: 1, ...tagged('volume', tags(lab)) });
+  const attempts = async ({ VolumeId }) => [
+    await outcome(ec2.attachVolume({ VolumeId, InstanceId: other.id, Device: '/dev/xvdf' })),
+    await outcome(ec2.attachVolume({ VolumeId, InstanceId: own.id, Device: '/dev/xvdf' })),
+    await outcome(ec2.modifyVolume({ VolumeId, Size: 2 })),
+    await outcome(ec2.detachVolume({ VolumeId, InstanceId: own.id })),
+    await outcome(ec2.deleteVolume({ VolumeId })),
+  ];
+  expect(await attempts(await create(ec2, 'dev'))).toEqual([DENIED, 'ok', 'ok', 'ok', 'ok']);
+  expect(await attempts(await create(clientOf(EC2), 'prod'))).toEqual(Array(5).fill(DENIED));
+  expect(await outcome(create(ec2, 'prod'))).toBe(DENIED);
+});
+
+test("it passes only the named profile's role, only to its own instances, and its hook takes that off", async () => {
+  await makeProfile('app', 'app', '/team/');
+  for (const name of ['admin', 'app-admin', 'my-app']) await makeProfile(name);
+  const caller = await deployer(withNode({ instanceProfile: 'app' }));
+  const [own, other] = [await hostOf(tags('dev')), await hostOf(tags('prod'))];
+  const give = ([{ id }, Name]) =>
+    outcome(
+      clientOf(EC2, caller).associateIamInstanceProfile({ InstanceId: id, IamInstanceProfile: { Name } }),
+    );
+  for (const attempt of [
+    [own, 'admin'],
+    [own, 'app-admin'],
+    [own, 'my-app'],
+    [other, 'app'],
+  ])
+    expect(await give(attempt)).toBe(DENIED);
+  expect(await give([own, 'app'])).toBe('ok');
+
+  const release = () => releaseProfile({ region: 'us-east-1', host: 'a/db', instanceId: own.id });
+  Object.assign(process.env, await deployer());
+  await expect(release()).rejects.toThrow(/off a\/db[^]*keep the policy/);
+  expect((await instanceOf(own.id)).IamInstanceProfile.Arn).toMatch(/\/app$/);
+  Object.assign(process.env, caller);
+  await release();
+  expect((await instanceOf(own.id)).IamInstanceProfile).toBeUndefined();
+});
+
+test("a lab with no rules left may still empty a rule's group, take it off its node and delete it", async () => {
+  const caller = await deployer();
+  const [ec2, { VpcId, id }] = [clientOf(EC2, caller), await hostOf(tags('dev'))];
+  const group = async (GroupName) =>
+    (
+      await ec2.createSecurityGroup({
+        VpcId,
+        GroupName,
+        Description: 'x',
+        ...tagged('security-group', tags('dev')),
+      })
+    ).GroupId;
+  const [nodes, GroupId] = [await group('nodes.a.dev'), await group('db.nodes.a.dev')];
+  await ec2.modifyInstanceAttribute({ InstanceId: id, Groups: [nodes, GroupId] });
+  const IpPermissions = [{ IpProtocol: 'tcp', FromPort: 1, ToPort: 9, UserIdGroupPairs: [{ GroupId }] }];
+  for (const verb of ['authorize', 'revoke'])
+    for (const way of ['Ingress', 'Egress'])
+      await ec2[`${verb}SecurityGroup${way}`]({ GroupId, IpPermissions });
+
+  Object.assign(process.env, caller);
+  await leaveGroup({
+    lab: 'dev',
+    region: 'us-east-1',
+    vpcId: VpcId,
+    name: 'db.nodes.a.dev',
+    suffix: '.nodes.a.dev',
+  });
+  expect((await instanceOf(id)).SecurityGroups.map((each) => each.GroupId)).toEqual([nodes]);
+  expect(await outcome(ec2.deleteSecurityGroup({ GroupId }))).toBe('ok');
 });
 
 test("it writes records under the lab's domain, and in no other zone", async () => {

@@ -17,6 +17,7 @@ const withEverything = (link) => ({
   state: 's3://a-bucket-with-quite-a-long-name/and/a/prefix',
   aws: { permissionsBoundary },
   proxy: { elasticIp: 'eipalloc-0123456789abcdef0' },
+  tenants: { a: { slot: 1, nodes: { db: { disks: { data: { sizeGb: 1 } }, instanceProfile: 'app' } } } },
   company: { ...link, dns: { ...link.dns, rules: ['rslvr-rr-0123456789abcdef0'] } },
 });
 const PLANS = Object.entries({

@@ -18,6 +18,7 @@ import {
   smallLab,
   stateOf,
   stateOfInstance,
+  tagged,
   tagsFor,
   useAws,
   vpcExists,
@@ -52,6 +53,24 @@ test('finds nothing of a healthy lab, the parts that a killed run did not record
   expect(kindsIn(report, 'removed')).toEqual(STAGES.slice(1).flat().sort());
   expect(await vpcExists(VpcId)).toBe(false);
   expect((await run('full')).things).toEqual([]);
+});
+
+test('leaves a data disk that the state records, and names the loss before it takes one that is attached', async () => {
+  const { SubnetId, entries } = await smallLab(tagsFor('disks'));
+  const InstanceId = await launch(SubnetId, tagsFor('disks'));
+  const [{ AvailabilityZone }] = (await client().describeSubnets({ SubnetIds: [SubnetId] })).Subnets;
+  const marked = tagged('volume', tagsFor('disks', { 'hoplab:disk': 'a/db/data' }));
+  const { VolumeId } = await client().createVolume({ AvailabilityZone, Size: 1, ...marked });
+  await client().attachVolume({ VolumeId, InstanceId, Device: '/dev/xvdf' });
+  writeState('disks', [...entries, ['aws_instance', InstanceId], ['aws_ebs_volume', VolumeId]]);
+  expect((await run('disks', REMOVE)).things).toEqual([]);
+
+  writeState('disks', []);
+  expect((await run('disks')).things).toContainEqual(
+    expect.objectContaining({ id: VolumeId, name: 'the data disk a/db/data, with every file on it' }),
+  );
+  expect((await run('disks', REMOVE)).failures).toEqual([]);
+  await expect(client().describeVolumes({ VolumeIds: [VolumeId] })).rejects.toThrow(VolumeId);
 });
 
 test("leaves a namesake's, an instance's and an unmarked resource", async () => {
