@@ -26,7 +26,8 @@ const texts = listOf(string);
 const maybeText = optional(string);
 const section = optional(fields({}));
 const party = either(...['group', 'cidr', 'domain', 'service'].map((key) => fields({ [key]: string })));
-const anyHost = { id: string, role: string, os: choice(...OS_NAMES), fqdn: string, via: maybeText };
+const facts = { groups: optional(texts), varsJson: maybeText };
+const anyHost = { id: string, role: string, os: choice(...OS_NAMES), fqdn: string, via: maybeText, ...facts };
 
 export const awxAccess = fields({ url: string, token: sourceShape, ca: optional(sourceShape) });
 
@@ -58,7 +59,7 @@ const plan = fields({
   cluster: optional(fields({ tunnel: fields({}), pullSecrets: listOf(sourceShape) })),
   awx: optional(fields({ url: string, token: sourceShape, organizations: mapOf(string) })),
   subnets: mapOf(fields({ id: string, cidr: string, zone: number, table: string })),
-  groups: mapOf(fields({ id: string, cidr: string })),
+  groups: mapOf(fields({ id: string, cidr: string, members: optional(texts) })),
   endpoints: mapOf(fields({ id: string, address: string, group: string })),
   hosts: mapOf(
     fields({
@@ -89,6 +90,10 @@ const plan = fields({
       user: string,
       authorizedKeys: texts,
       allow: texts,
+      provision: optional(
+        listOf(fields({ kind: string, file: string, hosts: texts, secrets: mapOf(sourceShape) })),
+      ),
+      checks: optional(mapOf(fields({ hosts: texts, waitSeconds: number }))),
     }),
   ),
   paths: listOf(fields({ from: party, to: party, port: number, purpose: string })),
@@ -152,6 +157,9 @@ function missingEntry(
           ...tenant.hops,
           ...tenant.nodes,
           ...tenant.existingNodes,
+          ...[...(tenant.provision ?? []), ...Object.values(tenant.checks ?? {})].flatMap(
+            ({ hosts }) => hosts,
+          ),
         ]),
       ],
     ],

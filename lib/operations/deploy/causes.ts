@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { disksOf } from '../../model/plan/disks';
 import { imageKey, imageOf } from '../../model/plan/images';
 import { groupsOf } from '../../model/plan/layout';
+import { ruleGroupsOf } from '../../model/plan/paths';
 import type { Host, Plan } from '../../model/plan/types';
 import { type Preset, PRESETS } from '../../model/settings/systems';
 import type { Change } from './types';
@@ -38,7 +39,8 @@ const IN_PLACE: Keys = {
   lifetime: ({ lifetime }) => lifetime && `${lifetime}h`,
   protected: (plan) => plan.protected,
   admitRunner: (plan, host) => host.via === undefined && plan.admitRunner,
-  allowFrom: (plan, host) => groupsOf({ ...plan, admitRunner: false }, host),
+  allowFrom: (plan, host) => host.via === undefined && groupsOf({ ...plan, admitRunner: false }, host),
+  rules: (plan, host) => ruleGroupsOf(plan, host.id),
 };
 
 const REASONS: Readonly<Record<string, string>> = {

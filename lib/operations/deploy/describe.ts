@@ -55,6 +55,7 @@ const STEP_LABELS: readonly (readonly [PhaseName, string])[] = [
   ['deregistration', 'Deregister'],
   ['set-up', 'Set up'],
   ['enrolment', 'Enrol'],
+  ['provisioning', 'Provision'],
 ];
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;

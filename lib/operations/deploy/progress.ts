@@ -25,8 +25,8 @@ export interface News {
 const PAST: Readonly<Record<string, string>> = { create: 'created', update: 'changed', delete: 'removed' };
 /** Terraform's own remark, and verify's line for each host that passed. */
 const NOISE = /^(local-exec: Executing:|ok {2,}|\s*$)/;
-/** A Puppet run that goes well. Like each call to AWX, only the table shows it, as it passes. */
-const DETAIL = /^\S+: puppet: (Info|Notice):/;
+/** A Puppet run that goes well, and the user's own code. Like each call to AWX, only the table shows it, as it passes. */
+const DETAIL = /^\S+(: puppet: (Info|Notice):| \|)/;
 const LASTING = /^(Warning|LEFT BEHIND|AWX: kept|Lab \S+ is verified)/;
 
 export const hasEnded = ({ status }: TaskProgress): boolean => status === 'done' || status === 'failed';

@@ -15,12 +15,14 @@ import { demandsOf } from '../../model/plan/demands';
 import { layoutOf } from '../../model/plan/layout';
 import { needsOf } from '../../model/plan/quotas';
 import type { Plan } from '../../model/plan/types';
+import { stepsByTenant } from '../../model/plan/user-code';
 import type { DeployedLab } from '../../model/stored/manifest';
 import { describeState, placeName, placeOfPlan } from '../../model/stored/state-place';
 import { machineChecks } from '../account/machines';
 import { profileChecks } from '../account/profiles';
 import { quotaChecks } from '../account/quotas';
 import { avoidedZone } from '../account/zones';
+import { provisionChecks } from '../provision/needs';
 import { elasticIpChecks } from './elastic-ips';
 import { checkPermissions } from './permissions';
 import { serverChecks } from './servers';
@@ -111,6 +113,7 @@ export function labChecks(plan: Plan): Check[] {
       ...elasticIpChecks(plan, labId),
     ].map(signedIn),
     ...serverChecks(plan, lab),
+    ...provisionChecks({ steps: Object.values(stepsByTenant(plan)).flat() }),
   ];
 }
 

@@ -56,6 +56,14 @@ test('a change in place names its keys', () => {
   );
 });
 
+test('a node that joins the group of a rule changes for that reason alone', () => {
+  const rules = [{ from: 'web', to: 'db', ports: [5432] }];
+  const [without, withRule] = [[], rules].map((each) =>
+    planOf({ tenants: { a: { slot: 1, nodes: { web: {}, db: {} }, rules: each } } }),
+  );
+  expect(causeOf(change('update', host('a/web')), without, withRule)).toBe('rules');
+});
+
 test("a plan lists hosts by what happens to them, and then the rest in the lab's words", () => {
   const nodes = (more) => ({
     ...SERVERS,

@@ -77,6 +77,16 @@ test("a step's own lines pass, but for routine ones and the failure that the end
   ]);
 });
 
+test("provisioning tells of each step, and leaves the step's own output to the table and the log", () => {
+  const step = 'terraform_data.provision["a"]';
+  const said = ['a: running site.yml on a/web', 'a | TASK [Install] ***', 'a/web | seeded'];
+  const events = [start(step), ...said.map((line) => prints(step, line))];
+  expect(linesOf(progressOf([change('create', step)]), events)).toEqual([
+    'provisioning: started',
+    'provisioning: a: running site.yml on a/web',
+  ]);
+});
+
 test('what a destroy leaves behind is told, and stays on a terminal', () => {
   const hook = 'terraform_data.remove_from_awx["a"]';
   const progress = progressOf([change('delete', hook)]);

@@ -10,6 +10,7 @@ import { ROOT } from '../../../support/project';
 import { failure, PASS, skip } from './support';
 
 const folder = scratchFolder();
+const tenants = { a: { slot: 1, nodes: { web: {} }, provision: [{ playbook: 'site.yml' }] } };
 
 /** Runs the command in a new project, with no AWS credentials. */
 function doctor(args, files, env = () => ({})) {
@@ -36,7 +37,11 @@ function doctor(args, files, env = () => ({})) {
 }
 
 test('the real tools pass, and one bad file does not hide another lab', async () => {
-  const files = { 'environments/bad.yaml': 'region: 7', 'environments/dev.yaml': yamlOf() };
+  const files = {
+    'environments/bad.yaml': 'region: 7',
+    'environments/dev.yaml': yamlOf({ tenants }),
+    'environments/site.yml': '[]',
+  };
   const { status, found } = await doctor(['--json'], files, () => ({ TERRAFORM_BINARY_NAME: 'tofu' }));
   expect(status).toBe(1);
   expect(found).toMatchObject({
@@ -46,6 +51,7 @@ test('the real tools pass, and one bad file does not hide another lab', async ()
     'tools ssh': PASS,
     'bad file': failure(/bad\.yaml/),
     'dev file': PASS,
+    'dev Ansible': { ...PASS, detail: expect.stringContaining('ansible-playbook [core ') },
     'dev AWS credentials': failure(/Cannot sign in/),
     'dev permissions': skip(/credentials/),
     'dev cluster': failure(/No kubeconfig/, /KUBECONFIG/),
@@ -55,7 +61,8 @@ test('the real tools pass, and one bad file does not hide another lab', async ()
 test('old and missing tools fail, each with its remedy', async () => {
   const files = {
     'bin/terraform': '#!/bin/sh\necho Terraform v1.9.8',
-    'environments/dev.yaml': yamlOf({ entry: 'ssm', allowFrom: undefined, cluster: undefined }),
+    'environments/dev.yaml': yamlOf({ entry: 'ssm', allowFrom: undefined, cluster: undefined, tenants }),
+    'environments/site.yml': '[]',
   };
   const { status, stdout } = await doctor(['dev'], files, (cwd) => ({ PATH: join(cwd, 'bin') }));
   expect(status).toBe(1);
@@ -65,6 +72,9 @@ test('old and missing tools fail, each with its remedy', async () => {
   expect(stdout).toMatch(/FAIL {2}tools: cdktf: cdktf is not installed.*\n +Remedy: run npm ci/);
   expect(stdout).toMatch(/FAIL {2}tools: ssh: it is not on the PATH\n +Remedy/);
   expect(stdout).toMatch(/FAIL {2}dev: session-manager-plugin: .*not on the PATH\n +Remedy/);
+  expect(stdout).toMatch(
+    /FAIL {2}dev: Ansible: ansible-playbook is not on the PATH\n +Remedy: install Ansible/,
+  );
 });
 
 test('a mistyped lab is bad usage', async () => {
