@@ -66,7 +66,9 @@ test('a broken playbook fails the deploy with the host and the output, and the m
 
 test('a replaced db is provisioned again, and still has its data', () => {
   const { output } = succeeds(project.hoplab('recreate', 'shop', '--node', 'db'));
-  expect(output).toContain('The catalogue has 4 products.');
+  expect(runsIn({ output })).toEqual(
+    ['seed.sh', 'site.yml'].map((name) => `running environments/shop/${name} on shop/db`),
+  );
   expect(project.on('shop/web1', 'curl -fsS localhost:8080')).toContain('samovar');
 });
 
