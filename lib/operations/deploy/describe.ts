@@ -33,7 +33,7 @@ const LABEL_WIDTH = 18;
 const HOST_HEADINGS: Readonly<Record<string, (hosts: string) => string>> = {
   create: (hosts) => `Add ${hosts}`,
   update: (hosts) => `Change ${hosts} in place`,
-  replace: (hosts) => `REPLACE ${hosts}, and lose what is on the disk`,
+  replace: (hosts) => `REPLACE ${hosts}, and lose what is on the root disk`,
   delete: (hosts) => `Remove ${hosts}`,
 };
 /** By the start of a resource's type. Anything else is called by its type. */

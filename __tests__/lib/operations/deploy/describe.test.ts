@@ -101,7 +101,7 @@ test("a plan lists hosts by what happens to them, and then the rest in the lab's
     '    a/n1..n3, a/n10',
     '  Change 1 host in place:',
     '    a/db (size: t3.micro → t3.large)',
-    '  REPLACE 1 host, and lose what is on the disk:',
+    '  REPLACE 1 host, and lose what is on the root disk:',
     '    a/web (sshPort: 22 → 2)',
     '  Remove 1 host:',
     '    a/old',
