@@ -19,11 +19,16 @@ const REBOOT_EXIT_CODE = 133;
 const SHUTDOWN_MS = 15_000;
 
 /** How the names start. All get the Debian root, so for the others it is a stand-in. */
-const BOOTABLE = ['debian-13-', 'ubuntu/images/hvm-ssd-gp3/ubuntu-noble-24.04-', 'fedora-coreos-'];
+const BOOTABLE = [
+  'debian-13-',
+  'ubuntu/images/hvm-ssd-gp3/ubuntu-noble-24.04-',
+  'ubuntu/images/hvm-ssd/ubuntu-jammy-22.04-',
+  'fedora-coreos-',
+];
 
 function whyUnbootable({ name, architecture }: Instance['image']): string | undefined {
   if (BOOTABLE.some((start) => name.startsWith(start)) && architecture === 'x86_64') return undefined;
-  return `the sandbox has no root for image ${name} (${architecture}), only for Debian 13, Ubuntu 24.04 and Fedora CoreOS on x86_64`;
+  return `the sandbox has no root for image ${name} (${architecture}), only for Debian 13, Ubuntu and Fedora CoreOS on x86_64`;
 }
 
 /** One instance's disk, cable and container. */

@@ -10,7 +10,7 @@ import { download } from './repository';
 export const VALIDATOR = 'ignition-validate';
 export const SQUID_LAYER = 'squid';
 
-async function unpack(debs: string, into: string): Promise<void> {
+export async function unpack(debs: string, into: string): Promise<void> {
   for (const name of readdirSync(debs).filter((file) => file.endsWith('.deb'))) {
     await run('dpkg-deb', ['--extract', join(debs, name), into]);
   }

@@ -3,6 +3,7 @@ import { requireCapableMachine } from '../requirements';
 import { type Artifact, ensureBuilt } from './cache';
 import { containerRuntime } from './container-runtime';
 import { coreOsParts } from './coreos';
+import { dnfParts } from './dnf';
 import { guestRoot } from './guest-root';
 import { installHostPackages } from './host';
 import { jobImage, jobImageShim } from './job-image';
@@ -23,7 +24,7 @@ export async function setup({ puppet, pods } = { puppet: true, pods: true }): Pr
   // One chain's failure lets the others finish, so that their work is kept.
   const results = await Promise.allSettled([
     buildInOrder(tools, offlineTerraform),
-    buildInOrder(guestRoot, repository, octopusRepository, coreOsParts),
+    buildInOrder(guestRoot, repository, octopusRepository, coreOsParts, dnfParts),
     buildInOrder(registryPackage),
     puppet ? buildInOrder(puppetRoot, puppetState) : undefined,
     pods ? buildInOrder(jobImage, jobImageShim, containerRuntime) : undefined,

@@ -22,6 +22,12 @@ const PACKAGE = {
     component: 'main',
     keyUrl: 'https://example.com/k',
   },
+  rpm: {
+    url: 'https://rpm.example.com/a',
+    keyUrl: 'https://example.com/k',
+    signed: 'index',
+    package: 'agent',
+  },
   msi: 'https://example.com/a.msi',
   sha256: 'ab'.repeat(32),
 };

@@ -89,11 +89,23 @@ bypass_resolved() {
   fi
 }
 
-# open_ports PORT/PROTOCOL...: in firewalld, if the image runs it. The security groups still decide who may call.
+# open_ports PORT/PROTOCOL...: in firewalld, if the image has it or gets it. The security groups still decide who may call.
 open_ports() {
-  if [ $# = 0 ] || ! systemctl is-active --quiet firewalld; then return; fi
-  firewall-cmd --quiet "${@/#/--add-port=}"
-  firewall-cmd --quiet --permanent "${@/#/--add-port=}"
+  put /var/lib/hoplab/ports 600 root:root "$(printf '%s\n' "$@" | base64 -w0)"
+  tell_firewalld
+}
+
+tell_firewalld() {
+  local ports
+  if [ ! -f /var/lib/hoplab/ports ] || ! command -v firewall-cmd >/dev/null; then return; fi
+  mapfile -t ports </var/lib/hoplab/ports
+  if systemctl is-active --quiet firewalld; then
+    firewall-cmd --quiet "${ports[@]/#/--add-port=}"
+    firewall-cmd --quiet --permanent "${ports[@]/#/--add-port=}"
+  else
+    # A playbook or the next boot may start it.
+    firewall-offline-cmd --quiet "${ports[@]/#/--add-port=}"
+  fi
 }
 
 is_installed() {
@@ -133,48 +145,56 @@ apt_update() {
 }
 
 install_packages() {
-  local package missing=()
+  local package had_firewalld missing=()
+  had_firewalld=$(command -v firewall-cmd || true)
   for package; do is_installed "$package" || missing+=("$package"); done
   if [ ${#missing[@]} = 0 ]; then return; fi
   if command -v apt-get >/dev/null; then
     apt_update
     apt_get install --no-install-recommends "${missing[@]}"
   else
-    dnf install -q -y "${missing[@]}"
+    dnf_install "${missing[@]}"
   fi
+  if [ -z "$had_firewalld" ]; then tell_firewalld; fi
 }
 
 # install_version NAME VERSION: the newest that VERSION starts, by whole parts: 8.1 is not 8.10.
 install_version() {
-  if ! command -v apt-get >/dev/null; then
-    dnf install -q -y "$1-$2" || dnf install -q -y "$1-$2.*"
-    return
-  fi
   local offered version
-  apt_update
-  offered=$(apt-cache madison "$1" | awk '{ print $3 }')
-  for version in $offered; do
-    case ${version#*:} in
-      "${2#*:}" | "${2#*:}"[.+~-]*)
-        apt_get install --no-install-recommends --allow-downgrades "$1=$version"
-        return
-        ;;
-    esac
-  done
+  if command -v apt-get >/dev/null; then
+    apt_update
+    offered=$(apt-cache madison "$1" | awk '{ print $3 }')
+    for version in $offered; do
+      case ${version#*:} in
+        "${2#*:}" | "${2#*:}"[.+~-]*)
+          apt_get install --no-install-recommends --allow-downgrades "$1=$version"
+          return
+          ;;
+      esac
+    done
+  else
+    version=$(dnf_newest "$@")
+    if [ -n "$version" ]; then
+      dnf_install "$version"
+      return
+    fi
+    if has_rpm_version "$@"; then return; fi
+    offered=$(dnf_query --qf '%{version}-%{release}' "$1")
+  fi
   echo "No version $2 of $1 is on offer. There is: ${offered:-none}" >&2
   return 1
+}
+
+# fetch_key URL: prints it in base64.
+fetch_key() {
+  curl --fail --silent --show-error --location --proto-redir =https --max-time 120 "$1" | base64 -w0
 }
 
 # add_apt_source NAME KEY_URL URL SUITE COMPONENT: for this script only. Left in place, it would break
 # every apt-get update once squid no longer permits its host.
 add_apt_source() {
   local key keyring=/etc/apt/keyrings/hoplab-$1.gpg
-  if ! command -v apt-get >/dev/null; then
-    is_installed "$1" && return
-    echo "This image has no apt, so it must come with $1 installed." >&2
-    return 1
-  fi
-  key=$(curl --fail --silent --show-error --location --proto-redir =https --max-time 120 "$2" | base64 -w0)
+  key=$(fetch_key "$2")
   # apt tells an armoured key by its file's name.
   if [ "$(printf %s "${key:0:20}" | base64 -d | tr -d '\0')" = '-----BEGIN PGP ' ]; then keyring=${keyring%.gpg}.asc; fi
   put "$keyring" 644 root:root "$key"
@@ -183,10 +203,13 @@ add_apt_source() {
   echo "deb [signed-by=$keyring] $3 $4 $5" >"$apt_source"
 }
 
-# Prints the URLs of the apt repositories that this host names.
+# Prints the URLs of the repositories that this host names. Fedora CoreOS installs from none of its own.
 list_mirrors() {
   local uri
-  command -v apt-get >/dev/null || return 0
+  if ! command -v apt-get >/dev/null; then
+    [ -e /run/ostree-booted ] || list_rpm_mirrors
+    return
+  fi
   # shellcheck disable=SC2016 # The format is apt's own.
   apt-get indextargets --no-release-info --format '$(REPO_URI)' | sort -u | while read -r uri; do
     case $uri in

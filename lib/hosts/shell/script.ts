@@ -36,7 +36,8 @@ export async function runScript(
   task: string,
   commands: readonly string[],
 ): Promise<string> {
-  const script = packageText('lib/hosts/shell/functions.sh') + lines(commands);
+  const script =
+    packageText('lib/hosts/shell/functions.sh') + packageText('lib/hosts/shell/dnf.sh') + lines(commands);
   const { code, stdout, stderr } = await runAsRoot(connection, script, { timeoutMs: SCRIPT_TIMEOUT_MS });
   if (code === 0) return stdout;
   const tail = (stderr || stdout).trim().split('\n').slice(-LINES_SHOWN);

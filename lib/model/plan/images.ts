@@ -1,4 +1,4 @@
-import { PRESETS } from '../settings/systems';
+import { PRESETS, RED_HAT } from '../settings/systems';
 import type { Machine } from '../settings/types';
 import type { Host, ImageFilter } from './types';
 
@@ -17,6 +17,12 @@ export function imageOf({ image, size }: Machine): Host['image'] {
 /** Names what was asked for, which stays the same when a newer image matches it. */
 export function imageKey(image: Host['image']): string {
   return 'id' in image ? image.id : `${image.owner}/${image.architecture}/${image.name}`;
+}
+
+/** Whether AWS adds RHEL's fee to the instance. Of an image that is named by its id, nothing is known. */
+export function paysForRhel({ image }: Pick<Host, 'image'>): boolean {
+  // Red Hat's Access images are for a subscription of one's own.
+  return 'owner' in image && image.owner === RED_HAT && !image.name.includes('-Access');
 }
 
 /** Graviton families have a `g` after their generation: t4g, c7gn, im4gn. */

@@ -1,8 +1,16 @@
-import { mapValues, uniq } from 'es-toolkit';
+import { mapValues, omit, uniq } from 'es-toolkit';
 import { runnerEndpoints, SERVER_MODELS, SERVER_NAMES, type ServerParts, serversUsedBy } from '../enrolment';
 import type { Link, Server } from '../enrolment/types';
-import { factsOf } from '../settings/systems';
-import type { Endpoint, Environment, PackageSettings, ServerName, TenantSettings } from '../settings/types';
+import { DEFAULT_RPM } from '../settings/rpm-sources';
+import { factsOf, PRESETS } from '../settings/systems';
+import type {
+  Endpoint,
+  Environment,
+  NodeSettings,
+  PackageSettings,
+  ServerName,
+  TenantSettings,
+} from '../settings/types';
 import { isInCluster, jobsRunInLab } from './cluster';
 import { partiesAt } from './existing';
 import { companyRanges, hasProxy, INTERNET, ofFamily } from './layout';
@@ -25,7 +33,8 @@ export function serverParts(environment: Environment): ServerParts {
       SERVER_MODELS[name].plan(settings, {
         locate: (at) =>
           serverAt(environment, typeof at === 'string' ? endpointOf(at) : at, settings.viaProxy),
-        downloadable: (own) => (environment.egress === 'disconnected' ? { ...own, apt: undefined } : own),
+        downloadable: (own) =>
+          environment.egress === 'disconnected' ? { ...omit(own, ['rpm']), apt: undefined } : own,
       })
     );
   };
@@ -135,19 +144,25 @@ export function servicePortsOf(environment: Environment): Record<string, number>
 
 /** The domains from which a tenant's nodes download the servers' agents, and those that their systems call. */
 export function downloadDomains(environment: Environment, settings: TenantSettings): string[] {
-  const hosts = Object.values(settings.nodes).flatMap((node) => {
-    const urlsOf = ({ apt, msi }: PackageSettings): string[] =>
-      ({ msi: [msi], apt: apt ? [apt.url, apt.keyUrl] : [], 'own repository': [] })[factsOf(node).agentsFrom];
-    return SERVER_NAMES.flatMap(
-      (name) => (node[name] && environment[name] && SERVER_MODELS[name].download(environment[name])) ?? [],
-    )
-      .flatMap(urlsOf)
-      .map((url) => new URL(url).hostname);
-  });
+  const hosts = Object.values(settings.nodes).flatMap((node) =>
+    SERVER_NAMES.flatMap((name) => {
+      const agent = node[name] && environment[name] && SERVER_MODELS[name].download(environment[name]);
+      return agent ? downloadUrls(node, name, agent).map((url) => new URL(url).hostname) : [];
+    }),
+  );
   return [
     ...uniq(hosts.flatMap((host) => [host, REDIRECTS.get(host) ?? host])).sort(),
     ...uniq(Object.values(settings.nodes).flatMap((node) => factsOf(node).domains)),
   ];
+}
+
+function downloadUrls(node: NodeSettings, server: ServerName, { apt, rpm, msi }: PackageSettings): string[] {
+  const { agentsFrom } = factsOf(node);
+  if (agentsFrom !== 'apt') return agentsFrom === 'msi' ? [msi] : [];
+  const { image } = node.machine;
+  const ofPreset = 'preset' in image && [PRESETS[image.preset].usesDnf ? (rpm ?? DEFAULT_RPM[server]) : apt];
+  // An image of the user's own may have either package manager.
+  return (ofPreset || [apt, rpm]).flatMap((source) => (source ? [source.url, source.keyUrl] : []));
 }
 
 function serverAt(environment: Environment, { host, port }: Endpoint, viaProxy: boolean): Server {

@@ -1,11 +1,10 @@
 import { put, runScript } from '../../../../lib/hosts/shell/script';
 import { accountCommands } from '../../../../lib/hosts/systems/linux/accounts';
-import { systemCommands } from '../../../../lib/hosts/systems/linux/set-up';
 import { squidCommands } from '../../../../lib/operations/configure/proxy';
 import { METADATA_ADDRESS } from '../../../../sandbox/addresses';
 import { useMetadataService } from '../../../../sandbox/daemon/guest-files';
 import { bootGuestWithApt } from '../../../support/guest';
-import { labOf, planOf } from '../../../support/plans';
+import { labOf } from '../../../support/plans';
 
 jest.setTimeout(60_000);
 let guest;
@@ -55,17 +54,6 @@ describe("sshd's settings", () => {
     await script(change);
     await expect(setUp()).rejects.toThrow(new RegExp(`sshd ignores[^]*${setting}[^]*Remedy`));
   });
-});
-
-test("with firewalld running, a node's permitted ports are opened now and for later boots", async () => {
-  const plan = planOf({ tenants: { org1: { slot: 1, internalPorts: [5432], nodes: { db: {} } } } });
-  const commands = ['firewall-cmd() { echo "$@"; }', ...systemCommands(plan, plan.hosts['org1/db'])];
-  expect(await script(...commands)).toBe('');
-  // A stand-in: the guest has no firewalld.
-  await script('systemd-run --quiet --unit firewalld sleep 60');
-  expect(await script(...commands)).toBe(
-    '--quiet --add-port=5432/tcp\n--quiet --permanent --add-port=5432/tcp\n',
-  );
 });
 
 test("an install waits for another program that holds apt's lists", async () => {

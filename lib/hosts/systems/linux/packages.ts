@@ -1,21 +1,30 @@
 import type { SshConnection } from '../../../clients/ssh/connection';
 import { quote } from '../../../clients/ssh/shell';
 import { hostNamesIn } from '../../../model/plan/domains';
-import type { PackageSettings } from '../../../model/settings/types';
+import type { RpmSource } from '../../../model/settings/schema/packages';
 import { call, runScript } from '../../shell/script';
+import type { InstallSpec } from '../types';
 
+/** `byDefault` is for a host with dnf, if the file names no rpm repository and the image cannot supply the package. */
 export function installCommands(
-  { package: name, version, apt }: PackageSettings,
-  proxyUrl: string,
+  { package: { package: name, version, apt, rpm }, proxyUrl, disconnected }: InstallSpec,
+  byDefault: RpmSource,
 ): string[] {
+  const install = (as = name): string =>
+    version === undefined ? call('install_packages', as) : call('install_version', as, version);
+  const add = (...words: [string, ...string[]]): string => `https_proxy=${quote(proxyUrl)} ${call(...words)}`;
+  const from = ({ url, keyUrl, signed, package: as }: RpmSource): string =>
+    `${add('add_rpm_source', name, keyUrl, url, signed)}; ${install(as)}`;
+  const imageHasIt = call('image_supplies', name, ...(version === undefined ? [] : [version]));
   return [
-    ...(apt
-      ? [
-          `https_proxy=${quote(proxyUrl)} ${call('add_apt_source', name, apt.keyUrl, apt.url, apt.suite, apt.component)}`,
-        ]
-      : []),
-    version === undefined ? call('install_packages', name) : call('install_version', name, version),
-  ].map((command) => `${command} >&2`);
+    'if command -v apt-get >/dev/null; then',
+    ...(apt ? [add('add_apt_source', name, apt.keyUrl, apt.url, apt.suite, apt.component)] : []),
+    install(),
+    ...(rpm || disconnected ? [] : [`elif ${imageHasIt}; then`, install()]),
+    'else',
+    disconnected ? install() : from(rpm ?? byDefault),
+    'fi >&2',
+  ];
 }
 
 /*

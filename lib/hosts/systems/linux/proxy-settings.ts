@@ -74,6 +74,6 @@ export function proxyClientCommands(lab: SetupLab, host: SetupHost): string[] {
         ]
       : []),
     `if [ -d /etc/apt ]; then ${put('/etc/apt/apt.conf.d/90hoplab-proxy', lines(apt))}; fi`,
-    `if [ -f /etc/dnf/dnf.conf ]; then ${call('put_block', '/etc/dnf/dnf.conf', encoded(`proxy=${url}\n`))}; fi`,
+    `if [ -f /etc/dnf/dnf.conf ]; then ${call('put_block', '/etc/dnf/dnf.conf', encoded(`proxy=${url}\n`))}; prefer_origins; fi`,
   ];
 }

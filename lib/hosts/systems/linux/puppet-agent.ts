@@ -1,5 +1,6 @@
 import type { SshConnection } from '../../../clients/ssh/connection';
 import { quote, runAsRoot } from '../../../clients/ssh/shell';
+import { AGENT_RPM, AGENT_RPM_NAMES } from '../../../model/settings/rpm-sources';
 import { call, encoded, put, runScript } from '../../shell/script';
 import type { AgentSpec } from '../types';
 import { installCommands } from './packages';
@@ -31,7 +32,7 @@ export async function setUpAgent(
 ): Promise<{ certificate?: string; request?: string }> {
   const file = quote(`${spec.certname}.pem`);
   const held = await runScript(node, "set up Puppet's agent", [
-    ...installCommands(spec.package, spec.proxyUrl),
+    ...installCommands(spec, { ...AGENT_RPM, package: AGENT_RPM_NAMES.get(spec.package.package) }),
     ...(spec.disconnected ? [] : [INSTALL_CORE_TYPES]),
     // A running agent would send a new request each time that a stale one is cleared.
     'systemctl disable --quiet --now puppet',

@@ -2,7 +2,7 @@ import { uniq } from 'es-toolkit';
 import type { SshConnection } from '../../../clients/ssh/connection';
 import { clientOf } from '../../../model/plan/clients';
 import type { SetupHost, SetupPlan } from '../../../model/plan/needs';
-import { pathsTo } from '../../../model/plan/paths';
+import { pathsToHost } from '../../../model/plan/paths';
 import { registryClientCommands } from '../../registry/client';
 import { call, runScript } from '../../shell/script';
 import { namedNodes } from '../node-names';
@@ -29,8 +29,8 @@ export async function setUpLinux(
 
 /** Keeps the image's own resolver and firewall from blocking what the Plan permits. */
 export function systemCommands(plan: SetupPlan, host: SetupHost): string[] {
-  const ports = pathsTo(plan, host.group)
+  const ports = pathsToHost(plan, host)
     .filter(({ purpose }) => purpose !== 'ssh' && purpose !== 'winrm')
     .map(({ port, lastPort = port, udp }) => `${uniq([port, lastPort]).join('-')}/${udp ? 'udp' : 'tcp'}`);
-  return ['bypass_resolved', call('open_ports', ...uniq(ports))];
+  return ['bypass_resolved', call('open_ports', ...uniq([`${host.sshPort}/tcp`, ...ports]))];
 }

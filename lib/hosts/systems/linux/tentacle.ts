@@ -1,6 +1,7 @@
 import { dirname } from 'node:path/posix';
 import type { SshConnection } from '../../../clients/ssh/connection';
 import { TENTACLE_PORT } from '../../../model/enrolment/octopus';
+import { TENTACLE_RPM } from '../../../model/settings/rpm-sources';
 import { call, put, runScript } from '../../shell/script';
 import type { TentacleIdentity, TentacleSpec } from '../types';
 import { installCommands } from './packages';
@@ -35,7 +36,7 @@ export async function deliverCertificate(node: SshConnection, pfxBase64: string)
 
 export async function setUpTentacle(node: SshConnection, spec: TentacleSpec): Promise<TentacleIdentity> {
   const output = await runScript(node, 'set up the Tentacle', [
-    ...installCommands(spec.package, spec.proxyUrl),
+    ...installCommands(spec, TENTACLE_RPM),
     ...(spec.disconnected ? [] : [INSTALL_ICU]),
     ...tentacleCommands(spec),
     // Its own service command exits with 0 when the start fails.

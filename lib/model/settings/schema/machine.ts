@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { suggest } from '../../../base/suggest';
-import { type Preset, PRESETS } from '../systems';
+import { type Preset, type PresetFacts, PRESETS } from '../systems';
 import { instanceType } from './aws';
 import { integer, matching, report, section, text, written } from './fields';
 import { freeText } from './free-text';
@@ -63,7 +63,8 @@ export const defaultsSection = section({
 });
 
 export function toMachine(own: Partial<Machine>, defaults: Machine): Machine {
-  const { size = defaults.size, image = defaults.image, diskGb = defaults.diskGb } = own;
+  const { size = defaults.size, image = defaults.image } = own;
+  const { diskGb = Math.max(defaults.diskGb, presetFactsOf(image)?.rootGb ?? 0) } = own;
   return { size, image, diskGb };
 }
 
@@ -80,4 +81,10 @@ export interface HostDefaults {
 
 export function presetOf(image: Image | undefined): Preset | undefined {
   return image && 'preset' in image ? image.preset : undefined;
+}
+
+/** Nothing is known of an image of the user's own. */
+export function presetFactsOf(image: Image | undefined): PresetFacts | undefined {
+  const preset = presetOf(image);
+  return preset && PRESETS[preset];
 }

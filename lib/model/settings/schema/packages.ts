@@ -1,6 +1,6 @@
 /** Where Puppet's agent and the Tentacle come from. */
 import type { z } from 'zod';
-import { matching, report, section, text } from './fields';
+import { matching, oneOf, report, section, text, type TextRule } from './fields';
 import { webAddress } from './servers';
 
 // A trailing hyphen would tell apt to remove the package.
@@ -35,6 +35,23 @@ const keyUrl = text(webAddress()).describe("An https URL of the repository's sig
 
 const aptSection = section({ url, suite, component, keyUrl });
 
+/** dnf fills these in. They may stand only in the path, since squid must know the host. */
+const DNF_VARIABLE = /(?<=\/\/[^/]*\/.*)\$(?=(basearch|releasever)\b)/g;
+
+const rpmUrl: TextRule = (typed) => {
+  const plain = webAddress({ http: true })(typed.replace(DNF_VARIABLE, ''));
+  return typeof plain === 'string' ? typed.trim().replace(/^[^/]*\/\/[^/]*/, new URL(plain).origin) : plain;
+};
+
+const rpmSection = section({
+  url: text(rpmUrl).describe("The repository's baseurl. Its path may hold $basearch and $releasever."),
+  keyUrl,
+  signed: oneOf(['packages', 'index'])
+    .prefault('packages')
+    .describe('What that key has signed, and dnf checks.'),
+  package: text(debianPackage).optional().describe("The package's name there, if it differs."),
+});
+
 /** Puppet's own last open installer, 8.10, takes Windows Server 2025 for Windows 11. OpenVox continues it. */
 const AGENT_MSI = 'https://downloads.voxpupuli.org/windows/openvox8/openvox-agent-8.29.0-x64.msi';
 const TENTACLE_MSI = 'https://octopus.com/downloads/latest/WindowsX64/OctopusTentacle';
@@ -48,6 +65,7 @@ const agentKeys = {
     .optional()
     .describe("The Linux package's version, or the start of it. The newest if left out."),
   apt: aptSection.optional().describe("An apt repository. The image's own if left out."),
+  rpm: rpmSection.optional().describe("A repository for nodes with dnf. OpenVox's or Octopus's if left out."),
   msi: msi.describe(`An https URL of the Windows installer. By default ${AGENT_MSI}.`),
   sha256: text(sha256)
     .optional()
@@ -56,6 +74,7 @@ const agentKeys = {
 
 type PackageSection = Readonly<z.output<z.ZodObject<typeof agentKeys>>>;
 export type AptSource = z.output<typeof aptSection>;
+export type RpmSource = z.output<typeof rpmSection>;
 
 export interface PackageSettings extends PackageSection {
   readonly msi: string;

@@ -16,8 +16,6 @@ import {
 
 /** Canonical's build. */
 const SQUID_IMAGE = 'docker.io/ubuntu/squid:6.6-24.04_edge';
-/** The size of Fedora CoreOS's own disk, below which EC2 refuses the instance. */
-const COREOS_DISK_GB = 10;
 
 export const allowlist = list(text(allowedDomain)).prefault([]);
 
@@ -50,10 +48,9 @@ export function toProxy(
   { defaults, egress, entry }: HostDefaults & { egress: Egress },
 ): ProxySettings {
   const isCoreOs = presetOf(proxy.image) === COREOS_PRESET;
-  const diskGb = Math.max(defaults.diskGb, isCoreOs ? COREOS_DISK_GB : 0);
   return {
     ...omit(proxy, ['size', 'image', 'diskGb', 'container']),
-    machine: toServiceMachine(proxy, { ...defaults, diskGb }, entry),
+    machine: toServiceMachine(proxy, defaults, entry),
     allow: uniq(proxy.allow),
     ...(isCoreOs && { container: proxy.container ?? SQUID_IMAGE }),
     auth: proxy.auth ?? egress === 'privatelink',
