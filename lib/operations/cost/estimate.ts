@@ -1,8 +1,10 @@
-import { countBy, sum } from 'es-toolkit';
+import { countBy, partition, sum } from 'es-toolkit';
 import { sortedEntries, when } from '../../base/records';
 import { disksIn } from '../../model/plan/disks';
 import { firewallDomains } from '../../model/plan/dns-names';
+import { paysForRhel } from '../../model/plan/images';
 import { hasPublicIpv4, layoutOf } from '../../model/plan/layout';
+import { estimateVcpus } from '../../model/plan/quotas';
 import type { Plan } from '../../model/plan/types';
 import { factsOf } from '../../model/settings/systems';
 import { hourlyPrice, HOURS_PER_MONTH, PRICE_REGION, PRICES } from './prices';
@@ -21,7 +23,7 @@ export interface Cost {
   readonly publicIpv4: number;
   /** Instances with no known price. `monthly` leaves them out. */
   readonly notPriced: readonly { readonly size: string; readonly count: number }[];
-  /** How many hosts run each system that has a licence fee. `monthly` leaves those fees out. */
+  /** How many hosts run each system whose licence fee has no known price. `monthly` leaves those fees out. */
   readonly licences: Readonly<Record<string, number>>;
   readonly windowsLicences: number;
   /** US dollars, before traffic. */
@@ -33,7 +35,11 @@ export function estimateCost(plan: Plan): Cost {
   const sizes = countBy(hosts, ({ size }) => size);
   const instances = sortedEntries(sizes).map(([size, count]) => ({ size, count }));
   const licensed = hosts.map(factsOf).filter(({ hasLicenceFee }) => hasLicenceFee);
-  const licences = countBy(licensed, ({ label }) => label);
+  const [rhel, largeRhel] = partition(
+    hosts.filter(paysForRhel).map(({ size }) => estimateVcpus(size)),
+    (vcpus) => vcpus <= PRICES.rhel.upToVcpus,
+  );
+  const licences = countBy([...licensed.map(({ label }) => label), ...largeRhel.map(() => 'RHEL')], String);
   const diskGb = sum(hosts.map((host) => host.diskGb));
   const dataGb = sum(disksIn(plan).map(({ sizeGb }) => sizeGb));
   const publicIpv4 = hosts.filter((host) => hasPublicIpv4(plan, host)).length;
@@ -43,6 +49,7 @@ export function estimateCost(plan: Plan): Cost {
       const price = hourlyPrice(size);
       return price === undefined ? [] : [hourly(size, count, price)];
     }),
+    ...when(rhel.length, hourly('RHEL licence, by vCPU', sum(rhel), PRICES.rhel.perVcpuHour)),
     line('disks', `${diskGb} GB x $${PRICES.diskPerGbMonth}`, diskGb * PRICES.diskPerGbMonth),
     ...when(
       dataGb,

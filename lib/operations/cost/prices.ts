@@ -5,6 +5,8 @@ export const PRICES = {
     ['t3', 0.0052], // Infracost's test fixtures
     ['t4g', 0.0042], // sst's aws/vpc.ts, and fck-nat's documentation
   ]),
+  /** Larger instances pay less for each vCPU. */
+  rhel: { perVcpuHour: 0.0144, upToVcpus: 8 }, // a public copy of EC2's console: t3.micro with RHEL, less with Linux
   diskPerGbMonth: 0.08, // gp3: Infracost's test fixtures
   publicAddressPerHour: 0.005, // AWS's announcement of the charge, on community.aws
   endpointPerHour: 0.01, // in one zone: Infracost's test fixtures
