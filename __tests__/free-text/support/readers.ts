@@ -62,7 +62,7 @@ function writeCredentials({ folder, texts }) {
 
 function sourcesIn(value) {
   if (typeof value !== 'object' || value === null) return [];
-  return typeof value.file === 'string' ? [value] : Object.values(value).flatMap(sourcesIn);
+  return typeof value.file === 'string' && !value.kind ? [value] : Object.values(value).flatMap(sourcesIn);
 }
 
 function linuxBoot(lab, userData) {
