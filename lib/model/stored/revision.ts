@@ -2,8 +2,8 @@
  * Digests of what set-up and enrolment push to hosts. A deploy runs a step again when its digest has changed.
  * __tests__/lib/model/stored/revision.test.ts fails when one is out of date, and prints the new value.
  */
-export const SETUP_REVISION = '1b920306026b4861';
-export const ENROL_REVISION = '72e3eeea5cb4e60a';
+export const SETUP_REVISION = '10253b5d929b9645';
+export const ENROL_REVISION = '250b77115ea2f1ec';
 
 /** Raise it when `syncTenant` does something new, so that the next deploy runs it although the lab is unchanged. */
 export const SYNC_REVISION = 2;
