@@ -47,6 +47,15 @@ export class DataDisks extends Construct {
     this.addWarning(zoneOf(`${this.specs}[id]`));
   }
 
+  /**
+   * A list of the hosts that cannot have `volume_tags`, which would overwrite the tags of every attached volume.
+   * A host stays on it when its last disk leaves, since the provider loses the root disk's tags on the way back.
+   */
+  rootTaggedHosts(): Hcl {
+    const before = this.surveyed('rootTagged', '[]');
+    return local(this, 'root_tagged', expr(`concat([for disk in ${this.specs} : disk.host], ${before})`));
+  }
+
   /** Returns a map from each disk's id to its `Volume` in the Manifest. */
   attachTo(instances: Instance): () => Hcl {
     const scope = new Construct(this, 'attachments');
@@ -98,7 +107,7 @@ export class DataDisks extends Construct {
     });
   }
 
-  private surveyed(field: 'diskDevices' | 'diskZones'): Hcl {
-    return `jsondecode(${StateCheck.of(this)?.result(field) ?? '"{}"'})`;
+  private surveyed(field: 'diskDevices' | 'diskZones' | 'rootTagged', empty = '{}'): Hcl {
+    return `jsondecode(${StateCheck.of(this)?.result(field) ?? `"${empty}"`})`;
   }
 }

@@ -6,7 +6,6 @@ import { mapValues } from 'es-toolkit';
 import { systemOf } from '../lib/hosts/systems';
 import { keysConfig, USER_DATA_HEADER } from '../lib/hosts/systems/linux/cloud-config';
 import type { BootKeys } from '../lib/hosts/systems/types';
-import { disksOf } from '../lib/model/plan/disks';
 import { imageKey } from '../lib/model/plan/images';
 import { groupsOf, layoutOf } from '../lib/model/plan/layout';
 import { keyIds } from '../lib/model/plan/names';
@@ -70,12 +69,12 @@ export class LabHosts extends Construct {
       address: host.address ?? '',
       tags: hostTags(plan, host),
       isEntry: host.via === undefined,
-      hasDisks: disksOf(host).length > 0,
       profile: host.instanceProfile ?? '',
     }));
     const profile = layoutOf(plan).usesSessionManager && new SessionRole(this, 'sessions', { plan }).profile;
     const ownProfile = 'each.value.profile == "" ? null : each.value.profile';
     const disks = new DataDisks(this, 'disks', { plan, network });
+    const isRootTagged = `contains(${disks.rootTaggedHosts()}, each.key)`;
 
     this.instances = addBlock(Instance, this, 'hosts', {
       forEach: forEach(local(this, 'host_specs', literal(specs))),
@@ -105,10 +104,10 @@ export class LabHosts extends Construct {
         kmsKeyId: plan.kmsKey,
         volumeType: 'gp3',
         volumeSize: Token.asNumber(Token.asAny(expr('each.value.diskGb'))),
-        tags: mapExpr('each.value.hasDisks ? each.value.tags : null'),
+        tags: mapExpr(`${isRootTagged} ? each.value.tags : null`),
       },
-      // These are set at launch, but they would also overwrite the tags of every attached volume.
-      volumeTags: mapExpr('each.value.hasDisks ? null : each.value.tags'),
+      // Unlike the root disk's own tags, these are set at launch.
+      volumeTags: mapExpr(`${isRootTagged} ? null : each.value.tags`),
       tags: eachTags(),
       // A newer image must not replace a running host.
       lifecycle: { ignoreChanges: ['ami'] },

@@ -1,4 +1,5 @@
 import { assignDevices } from '../../model/plan/disks';
+import type { CheckResult } from '../../model/stored/queries';
 import { DISKS_BLOCK } from '../../model/stored/resource-names';
 import { attributesIn, type State } from './read';
 
@@ -6,10 +7,12 @@ import { attributesIn, type State } from './read';
 export function surveyDisks(
   state: State,
   wanted: readonly string[],
-): { diskDevices: string; diskZones: string } {
+): Pick<CheckResult, 'diskDevices' | 'diskZones' | 'rootTagged'> {
   const held = attributesIn<string>(state, 'aws_volume_attachment', DISKS_BLOCK, 'device_name');
+  const volumeTags = attributesIn<{ Name?: string } | null>(state, 'aws_instance', 'hosts', 'volume_tags');
   return {
     diskDevices: JSON.stringify(assignDevices(wanted, held)),
     diskZones: JSON.stringify(attributesIn(state, 'aws_ebs_volume', DISKS_BLOCK, 'availability_zone')),
+    rootTagged: JSON.stringify(Object.keys(volumeTags).filter((id) => !volumeTags[id]?.Name)),
   };
 }

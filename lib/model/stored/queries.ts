@@ -36,6 +36,8 @@ export interface CheckResult {
   readonly diskDevices: string;
   /** JSON: the zone of each data disk that exists, by the disk's id. */
   readonly diskZones: string;
+  /** JSON: the ids of the hosts whose root disk has tags of its own, as one with data disks has. */
+  readonly rootTagged: string;
   /** The id of a zone that the lab is to pass over, or empty. */
   readonly avoidedZone: string;
   /** JSON: the DNS names that hoplab has written, by which it knows the record of a host that has left. */

@@ -34,7 +34,7 @@ const IN_PLACE: Keys = {
   diskGb: (_, host) => host.diskGb,
   tags: (plan, host) => ({ ...plan.tags, ...host.tags }),
   instanceProfile: (_, host) => host.instanceProfile,
-  // The first disk and the last change how the root disk is tagged.
+  // The first disk changes how the root disk is tagged.
   disks: (_, host) => (disksOf(host).length > 0 ? {} : undefined),
   lifetime: ({ lifetime }) => lifetime && `${lifetime}h`,
   protected: (plan) => plan.protected,
