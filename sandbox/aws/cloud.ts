@@ -69,6 +69,7 @@ export interface Instance extends Host {
   readonly userData: Buffer;
   readonly zone: string;
   readonly metadata: { readonly isEnabled: boolean; readonly needsToken: boolean };
+  readonly profileArn?: string;
   /** All that are attached, but the root disk. */
   readonly volumes: readonly Volume[];
 }

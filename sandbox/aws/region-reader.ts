@@ -74,6 +74,7 @@ export class RegionReader {
         isEnabled: instance.MetadataOptions?.HttpEndpoint !== 'disabled',
         needsToken: instance.MetadataOptions?.HttpTokens === 'required',
       },
+      profileArn: instance.IamInstanceProfile?.Arn,
       ...(await this.readBootMaterial(instance)),
     };
   }

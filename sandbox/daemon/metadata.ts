@@ -10,7 +10,7 @@ interface Tree {
   readonly [name: string]: Tree | string | Buffer | undefined;
 }
 
-function treeOf({ id, privateAddress, publicAddress, userData, zone }: Instance): Tree {
+function treeOf({ id, privateAddress, publicAddress, profileArn, userData, zone }: Instance): Tree {
   const region = zone.slice(0, -1);
   const domain = region === 'us-east-1' ? 'ec2.internal' : `${region}.compute.internal`;
   const hostname = `ip-${privateAddress.replaceAll('.', '-')}.${domain}`;
@@ -19,6 +19,7 @@ function treeOf({ id, privateAddress, publicAddress, userData, zone }: Instance)
     dynamic: { 'instance-identity': { document: JSON.stringify(document) } },
     'meta-data': {
       hostname,
+      iam: profileArn && { info: JSON.stringify({ Code: 'Success', InstanceProfileArn: profileArn }) },
       'instance-id': id,
       'local-hostname': hostname,
       'local-ipv4': privateAddress,

@@ -1,8 +1,9 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { linuxDisks } from '../../../../lib/hosts/systems/linux/disks';
 import { setUpDisks } from '../../../../lib/operations/configure/disks';
 import { diskChecks } from '../../../../lib/operations/verify/disk-checks';
+import { useFstab } from '../../../../sandbox/daemon/guest-files';
 import { GuestVolumes } from '../../../../sandbox/daemon/volumes';
 import { run, waitFor } from '../../../../sandbox/run';
 import { useAwsApi } from '../../../support/aws-api';
@@ -18,8 +19,8 @@ const DB = 'a/db';
 const volumes = {};
 let guest, devices;
 
-async function boot() {
-  guest = await bootGuest(() => undefined, [`--bind=${devices.folder}:/dev/disk`]);
+async function boot(prepare = (_root) => undefined) {
+  guest = await bootGuest(prepare, [`--bind=${devices.folder}:/dev/disk`]);
 }
 beforeAll(async () => {
   mkdirSync(join(folder, 'images'));
@@ -83,6 +84,20 @@ test('new disks are formatted and mounted by UUID, and a second run changes noth
   await setUp(BOTH);
   expect(await sh('cat /etc/fstab /srv/data/file')).toBe(`${fstab}\nprecious`);
   expect(await failures(BOTH)).toEqual([]);
+});
+
+test('a boot mounts and links the disks from what set-up wrote, with no hoplab', async () => {
+  const paths = ['/etc/fstab', '/etc/tmpfiles.d/hoplab-disks.conf'];
+  const texts = await Promise.all(paths.map((path) => sh(`cat ${path}`)));
+  await guest.stop();
+  rmSync(join(devices.folder, 'hoplab'), { recursive: true });
+  await boot((root) => {
+    useFstab(root);
+    for (const { mount } of Object.values(BOTH)) mkdirSync(root + mount);
+    paths.forEach((path, index) => writeFileSync(root + path, `${texts[index]}\n`));
+  });
+  expect(await failures(BOTH)).toEqual([]);
+  expect(await sh('cat /srv/data/file')).toBe('precious');
 });
 
 test('a new node finds the files, whatever numbers its devices get', async () => {
