@@ -12,6 +12,11 @@ import { directNodeNames } from '../node-names';
 
 export const PROXY_PROFILE = '/etc/profile.d/hoplab-proxy.sh';
 const AGENTS_MARK = '/var/lib/hoplab/agents.proxy';
+/**
+ * At each boot, cloud-init asks several metadata addresses at once. If squid's denial came first, it would take the
+ * node for a new one, and replace its host key. A name that ends in a hyphen stands for all units that start so.
+ */
+const CLOUD_INIT_UNITS = ['cloud-init', 'cloud-init-'];
 /** Older versions of pam_env stop at a line of more than 8 KiB. */
 const LONGEST_LIST = 8000;
 
@@ -68,6 +73,12 @@ export function proxyClientCommands(lab: SetupLab, host: SetupHost): string[] {
           put(
             '/etc/systemd/system.conf.d/90hoplab-proxy.conf',
             lines(['[Manager]', ...assignments.map((each) => `DefaultEnvironment=${each}`)]),
+          ),
+          ...CLOUD_INIT_UNITS.map((unit) =>
+            put(
+              `/etc/systemd/system/${unit}.service.d/hoplab-proxy.conf`,
+              lines(['[Service]', `UnsetEnvironment=${variables.map(({ name }) => name).join(' ')}`]),
+            ),
           ),
           'systemctl daemon-reload',
           restartAgents([url, ...noProxy(lab.manifest.plan)]),
