@@ -1,8 +1,9 @@
 import { DataExternal } from '@cdktf/provider-external/lib/data-external';
 import type { Precondition } from 'cdktf';
+import { mapValues } from 'es-toolkit';
 import { Construct } from 'constructs';
 import { demandsOf } from '../lib/model/plan/demands';
-import { stepsByTenant } from '../lib/model/plan/user-code';
+import { sourcesOf, stepsByTenant } from '../lib/model/plan/user-code';
 import type { CheckResult, StateQuery } from '../lib/model/stored/queries';
 import { STATE_NAMES } from '../lib/model/stored/state-names';
 import { addBlock, dataAddressOf, expr, type Hcl, literal } from './hcl';
@@ -30,7 +31,10 @@ export class StateCheck extends Construct {
     const { lab, region, account, role } = plan;
     this.tenants = part === 'lab' || plan.cluster ? Object.keys(plan.tenants) : [];
     const demands = part === 'lab' ? demandsOf(plan) : undefined;
-    const provision = part === 'lab' ? stepsByTenant(plan) : undefined;
+    const provision =
+      part === 'lab'
+        ? mapValues(stepsByTenant(plan), (steps) => steps.map((step) => sourcesOf(plan, step)))
+        : undefined;
     const query: StateQuery = { lab, part, region, account, role, tenants: this.tenants, demands, provision };
     const program = addBlock(DataExternal, this, STATE_NAMES.stateCheck, {
       program: [...hookCommand(this), 'check-state'],

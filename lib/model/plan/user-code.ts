@@ -1,5 +1,5 @@
-import { mapValues, pick, pickBy } from 'es-toolkit';
-import type { Value } from '../../base/records';
+import { mapValues, pick, pickBy, uniq } from 'es-toolkit';
+import { get, type Value } from '../../base/records';
 import { selectNodes } from '../settings/selection';
 import type { ProvisionStep, TenantSettings } from '../settings/types';
 import { nodeId } from './names';
@@ -25,6 +25,17 @@ export function stepsByTenant({ tenants }: Plan): Record<string, readonly Provis
   return Object.fromEntries(
     Object.values(tenants).flatMap(({ name, provision }) => (provision ? [[name, provision]] : [])),
   );
+}
+
+/** What decides which files and secrets a step takes. */
+export interface StepSources extends Pick<ProvisionStep, 'kind' | 'file' | 'secrets'> {
+  /** The text of its own variables and of its hosts', which may name files. */
+  readonly variables: string;
+}
+
+export function sourcesOf({ hosts }: Pick<Plan, 'hosts'>, step: ProvisionStep): StepSources {
+  const variables = uniq([step, ...step.hosts.map((id) => get(hosts, id))].map(({ varsJson }) => varsJson));
+  return { ...pick(step, ['kind', 'file', 'secrets']), variables: variables.join('\n') };
 }
 
 /** Those of a node or of a step. */

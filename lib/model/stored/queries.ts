@@ -4,7 +4,7 @@ import type { Source } from '../../base/sources';
 import type { Demands } from '../plan/demands';
 import type { StackPart } from '../plan/names';
 import type { Plan } from '../plan/types';
-import type { ProvisionStep } from '../settings/types';
+import type { StepSources } from '../plan/user-code';
 import type { AwsAccess } from './aws-access';
 
 export interface StateQuery extends Pick<Plan, 'lab' | 'region' | 'account' | 'role'> {
@@ -14,7 +14,7 @@ export interface StateQuery extends Pick<Plan, 'lab' | 'region' | 'account' | 'r
   /** Left out in the cluster stack. */
   readonly demands?: Demands;
   /** By tenant. Left out in the cluster stack. */
-  readonly provision?: Readonly<Record<string, readonly ProvisionStep[]>>;
+  readonly provision?: Readonly<Record<string, readonly StepSources[]>>;
 }
 
 /** What `check-state` tells Terraform, which keeps it in state. Later releases must go on reading it. */
@@ -46,7 +46,7 @@ export interface CheckResult {
   readonly stepRuns: string;
   /** JSON: for each step that a killed deploy left in doubt, or whose work was undone, the id that it had then. */
   readonly reruns: string;
-  /** JSON: for each tenant, digests of the files and the secrets that its provision steps take. */
+  /** JSON: for each tenant, digests of the files and the secrets that its provision steps take, and when they last ran by hand. */
   readonly provision: string;
 }
 

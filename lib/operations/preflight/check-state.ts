@@ -17,6 +17,7 @@ import { STATE_NAMES } from '../../model/stored/state-names';
 import { refusalOf } from '../account/refusal';
 import { avoidedZone } from '../account/zones';
 import { surveyRecords } from '../dns/records';
+import { lastRunByHand } from '../provision/by-hand';
 import { surveyInputs } from '../provision/digests';
 
 const CLUSTER_SECRETS = [STATE_NAMES.tokens, 'chains', 'node_keys'];
@@ -58,7 +59,7 @@ export async function checkState(query: StateQuery): Promise<CheckResult> {
     ...surveyDisks(own, Object.keys(demands?.disks ?? {})),
     avoidedZone: zone,
     hostNames: JSON.stringify(records.names),
-    provision: surveyInputs(query.provision ?? {}, id, lastCheck(own).provision),
+    provision: surveyInputs(query.provision ?? {}, id, lastCheck(own).provision, lastRunByHand(lab)),
     ...checkSteps(own, when(records.hasDrifted, STATE_NAMES.records)),
   };
 }

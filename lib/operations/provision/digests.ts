@@ -2,18 +2,19 @@
 import { createHash, scryptSync } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { relative } from 'node:path';
-import { mapValues, uniq } from 'es-toolkit';
+import { attempt, mapValues, uniq } from 'es-toolkit';
 import { get, sortedEntries } from '../../base/records';
 import { filesOf } from '../../clients/ansible/playbook-files';
 import type { Plan } from '../../model/plan/types';
+import { sourcesOf, type StepSources } from '../../model/plan/user-code';
 import type { ProvisionStep } from '../../model/settings/types';
 import { readSecrets } from './secrets';
 
 const sha256 = (data: string | Buffer): string => createHash('sha256').update(data).digest('hex');
 
 /** By contents, and by names from the step's own file, so that another checkout or a move changes nothing. */
-function filesDigest({ kind, file, varsJson = '' }: ProvisionStep): string {
-  const files = kind === 'playbook' ? filesOf(file, varsJson) : [file];
+function filesDigest({ kind, file, variables }: StepSources): string {
+  const files = kind === 'playbook' ? filesOf(file, variables) : [file];
   return sha256(JSON.stringify(files.map((each) => [relative(file, each), sha256(readFileSync(each))])));
 }
 
@@ -23,30 +24,25 @@ function secretsDigest(secrets: Readonly<Record<string, string>>, labId: string)
   return entries.length > 0 ? scryptSync(JSON.stringify(entries), labId, 16).toString('hex') : '';
 }
 
-/**
- * `CheckResult.provision`, for a plan. What cannot be read counts as unchanged, so that a diff or a destroy needs no
- * secret. The step says what is wrong once it runs.
- */
+/** `CheckResult.provision`, for a plan. It never fails, so that no diff or destroy is stopped. The step says what is wrong. */
 export function surveyInputs(
-  lists: Readonly<Record<string, readonly ProvisionStep[]>>,
+  lists: Readonly<Record<string, readonly StepSources[]>>,
   labId: string,
   lastJson = '{}',
+  ranByHandAt = 0,
 ): string {
-  const last = JSON.parse(lastJson) as Record<string, Record<string, string> | undefined>;
-  const parts = {
-    files: filesDigest,
-    secrets: (step: ProvisionStep): string => secretsDigest(readSecrets(step), labId),
-  };
+  const last = JSON.parse(lastJson) as Record<string, { secrets: string; byHand: number } | undefined>;
   return JSON.stringify(
-    mapValues(lists, (steps, tenant) =>
-      mapValues(parts, (digest, part) => {
-        try {
-          return sha256(steps.map(digest).join());
-        } catch {
-          return last[tenant]?.[part] ?? '';
-        }
-      }),
-    ),
+    mapValues(lists, (steps, tenant) => {
+      const digestOf = (part: (step: StepSources) => string): string | null =>
+        attempt(() => sha256(steps.map(part).join()))[1];
+      return {
+        files: digestOf(filesDigest) ?? 'unreadable',
+        // A secret that this plan is not given counts as unchanged.
+        secrets: digestOf((step) => secretsDigest(readSecrets(step), labId)) ?? last[tenant]?.secrets ?? '',
+        byHand: Math.max(ranByHandAt, last[tenant]?.byHand ?? 0),
+      };
+    }),
   );
 }
 
@@ -66,7 +62,13 @@ export function markSteps({ hosts, id = '' }: Plan, steps: readonly ProvisionSte
     const secretValues = readSecrets(step);
     // A play can read the variables of its other hosts too.
     const others = step.kind === 'playbook' ? uniq(step.hosts.map(factsOf)).sort() : [];
-    const common = [step.kind, filesDigest(step), step.varsJson, secretsDigest(secretValues, id), others];
+    const common = [
+      step.kind,
+      filesDigest(sourcesOf({ hosts }, step)),
+      step.varsJson,
+      secretsDigest(secretValues, id),
+      others,
+    ];
     const marks = step.hosts.map((host): [string, string] => {
       const form = sha256(JSON.stringify([host, factsOf(host), common]));
       repeats.set(form, (repeats.get(form) ?? 0) + 1);

@@ -7,6 +7,7 @@ import type { Plan } from '../../model/plan/types';
 import { stepsByTenant, tenantAlone } from '../../model/plan/user-code';
 import type { ProvisionInput } from '../../model/steps/inputs';
 import type { DeployedLab } from '../../model/stored/manifest';
+import { noteRunByHand } from './by-hand';
 import { provisionTenant } from './run';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -26,6 +27,7 @@ export async function provisionAgain(lab: DeployedLab, ids: readonly string[], l
     throw new InputError(
       `No provision step of ${plan.lab} is for these hosts. Add one under the tenant's provision.`,
     );
+  noteRunByHand(plan.lab);
   const results = await untilInterrupted((signal) =>
     Promise.allSettled(
       tenants.map((tenant) => {

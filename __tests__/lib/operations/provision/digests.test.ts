@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { sourcesOf } from '../../../../lib/model/plan/user-code';
 import { surveyInputs } from '../../../../lib/operations/provision/digests';
 import { scratchFolder } from '../../../support/folders';
 
@@ -16,13 +17,17 @@ const PLAYBOOK = `# other.yml is no part of this
     - copy: { src: "{{ item }}", dest: /srv }
       loop:
         - read me.txt
-    - fetch:
+    - copy: { src: "{{ item }}", dest: /etc }
+      with_fileglob: [conf.d/??-site.conf]
+    - name: Fetch the logs
+      fetch:
         src: /var/log/syslog
         dest: logs/
+- import_playbook: ../tiers/db.yml
 `;
 const TAKEN = {
   'plays/site.yml': PLAYBOOK,
-  'plays/ansible.cfg': '[defaults]\nroles_path = ../common:roles\n',
+  'plays/ansible.cfg': '[defaults]\nroles_path = ../common:roles\nlibrary = ../modules\n',
   'plays/more.yml': "- debug: { msg: \"{{ lookup('file', 'motd') }}\" }",
   'plays/files/motd': '',
   'plays/files/read me.txt': '',
@@ -37,6 +42,18 @@ const TAKEN = {
   'plays/roles/base/tasks/main.yml': '',
   'common/shared/tasks/main.yml': '',
   'app/main.py': '',
+  'modules/own.py': '',
+  'plays/conf.d/10-site.conf': '',
+  'plays/host_vars/db': 'page: main.conf',
+  'plays/templates/main.conf': '{% include "part.conf" %}',
+  'plays/templates/part.conf': '',
+  'plays/roles/front/tasks/main.yml': '',
+  'tiers/db.yml': '- roles: [../vendor/cache]\n  tasks: [include_tasks: tasks/schema.yml]',
+  'tiers/tasks/schema.yml': '- template: src=schema.j2',
+  'tiers/templates/schema.j2': '',
+  'tiers/group_vars/all.yml': '',
+  'vendor/cache/meta/main.yml': 'dependencies: [limits]',
+  'vendor/limits/tasks/main.yml': '',
 };
 const OTHERS = {
   'plays/other.yml': '- template: src=other.j2',
@@ -52,12 +69,16 @@ for (const [path, content] of Object.entries({ ...TAKEN, ...OTHERS })) {
   writeFileSync(join(root, path), content);
 }
 
-const step = {
-  kind: 'playbook',
-  file: join(root, 'plays/site.yml'),
-  varsJson: '{"config":"chosen.conf"}',
-  secrets: {},
-};
+const step = sourcesOf(
+  { hosts: { 'shop/web': { varsJson: '{"tier":"front"}' } } },
+  {
+    kind: 'playbook',
+    file: join(root, 'plays/site.yml'),
+    hosts: ['shop/web'],
+    varsJson: '{"config":"chosen.conf"}',
+    secrets: {},
+  },
+);
 
 function changesWith(path) {
   const before = surveyInputs({ shop: [step] }, 'id');
@@ -67,6 +88,19 @@ function changesWith(path) {
 
 test('a playbook changes with each file that it takes, and with no other', () => {
   expect(Object.keys({ ...TAKEN, ...OTHERS }).filter(changesWith)).toEqual(Object.keys(TAKEN));
+});
+
+test('a file that cannot be read is a change, so that the step runs and says so', () => {
+  const last = surveyInputs({ shop: [step] }, 'id');
+  expect(surveyInputs({ shop: [{ ...step, file: join(root, 'gone.yml') }] }, 'id', last)).not.toBe(last);
+});
+
+test('a run by hand is a change once, also if the next deploy is from another machine', () => {
+  const survey = (last, ranAt) => surveyInputs({ shop: [step] }, 'id', last, ranAt);
+  const before = survey(undefined, 0);
+  const after = survey(before, 1000);
+  expect(after).not.toBe(before);
+  expect([survey(after, 1000), survey(after, 0)]).toEqual([after, after]);
 });
 
 test('a new secret is a change, and a secret that a diff is not given is none', () => {
