@@ -15,13 +15,15 @@ const folder = scratchFolder();
 process.env.HOPLAB_HOME = join(folder, 'home');
 
 const TYPED = `{ listen: &port 8080, quoted: '8080', ratio: 1.5, on: yes, word: 'no', nothing: ~, day: 2027-01-31,
-  nested: { z: [1, '{{ 6 * 7 }}'], a: {} }, text: "{{ lookup('pipe', 'id') }}\\n{% raw %}", header: '#jinja2:x' }`;
+  nested: { z: [1, '{{ 6 * 7 }}'], a: {} }, text: "{{ lookup('pipe', 'id') }}\\n{% raw %}", header: '#jinja2:x',
+  odd: ['=', '<<', "\\tmake\\nall", "a \\u2028 b", { '=': 1, '<<': 2 }] }`;
 const MEANT = {
   ...{ listen: 8080, quoted: '8080', ratio: 1.5, on: true, word: 'no', nothing: null, day: '2027-01-31' },
   ...{
     nested: { z: [1, '{{ 6 * 7 }}'], a: {} },
     text: "{{ lookup('pipe', 'id') }}\n{% raw %}",
     header: '#jinja2:x',
+    odd: ['=', '<<', '\tmake\nall', 'a \u2028 b', { '=': 1, '<<': 2 }],
   },
 };
 const settings = (vars) => ({
