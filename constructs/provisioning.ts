@@ -41,6 +41,7 @@ export class Provisioning extends Construct {
     const check = new Step(this, 'check_provision', {
       step: 'check-provision',
       inputs: needs.steps.length > 0 ? { lab: literal(needs) } : {},
+      watched: { lab: { steps: literal(lists), inputs: expr(stateCheck.result('provision')) } },
       dependsOn: [],
     });
     for (const each of before) addDependencies(each, [check.resource]);

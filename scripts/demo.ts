@@ -36,7 +36,9 @@ async function demo(): Promise<void> {
     await step('hoplab sandbox down', [...HOPLAB, 'sandbox', 'down']);
   }
   const time = duration(performance.now());
-  console.log(`\nThe lab was deployed, enrolled, provisioned, verified, reached by a job and destroyed, in ${time}.`);
+  console.log(
+    `\nThe lab was deployed, enrolled, provisioned, verified, reached by a job and destroyed, in ${time}.`,
+  );
 }
 
 demo().catch((error: unknown) => (process.exitCode = reportError(error)));

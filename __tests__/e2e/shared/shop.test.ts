@@ -22,6 +22,23 @@ test('the shop is deployed and provisioned, and a second deploy changes nothing'
 
 servingTests(project);
 
+test('a deploy that would provision stops before it changes anything if a secret is missing', () => {
+  const before = project.state();
+  const [seed] = settings.tenants.shop.provision;
+  project.write({
+    ...settings,
+    tenants: {
+      shop: { ...settings.tenants.shop, provision: [{ ...seed, vars: { password: { variable: 'UNSET' } } }] },
+    },
+  });
+  const { status, output } = project.hoplab('deploy', 'shop', '--yes');
+  expect([status, output]).toEqual([
+    1,
+    expect.stringMatching(/nothing was changed[^]*The secret password of \S+ is missing/),
+  ]);
+  expect(project.state()).toBe(before);
+});
+
 test('a destroy leaves nothing', () => {
   succeeds(project.hoplab('destroy', 'shop', '--yes'));
   expect(everything(project, 'shop')).toEqual([]);

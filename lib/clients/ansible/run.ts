@@ -37,6 +37,7 @@ export async function runAnsible(
       ANSIBLE_CALLBACK_FORMAT_PRETTY: '0',
       ANSIBLE_FORCE_COLOR: '0',
       ANSIBLE_NOCOWS: '1',
+      ANSIBLE_INVENTORY_UNPARSED_FAILED: '1',
       ...env,
     },
     stdio: ['ignore', 'pipe', 'pipe'],

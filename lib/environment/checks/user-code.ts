@@ -1,8 +1,11 @@
 /** Checks each provision step and each of the user's checks by itself, and that the files of the steps are there. */
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { attempt } from 'es-toolkit';
+import { messageOf } from '../../base/errors';
 import { closest } from '../../base/suggest';
 import { systemOf } from '../../hosts/systems';
+import { readScript } from '../../hosts/user-code/read-script';
 import type { StepSection } from '../../model/settings/schema/provision';
 import { CHECK_KINDS } from '../../model/settings/schema/user-checks';
 import { selectNodes } from '../../model/settings/selection';
@@ -46,6 +49,10 @@ function* checkStep(
       ? `Did you mean "${near}"?`
       : "Give a file's path, relative to the environment file. In code, it is relative to the project.";
     yield { path: at, message: `There is no file ${file}.`, mend };
+  } else if (kind === 'script') {
+    const [error] = attempt(() => readScript(file));
+    if (error)
+      yield { path: at, message: messageOf(error), mend: 'Save it as UTF-8, and keep it under 10 MB.' };
   }
   if (kind !== 'script') return;
   const language = /\.ps1$/i.test(file) ? 'PowerShell' : 'bash';

@@ -14,6 +14,7 @@ export const powershell: Runner = {
     });
     return code;
   },
+  falseAnswer: 'False',
   fetch: `$ErrorActionPreference = 'Continue'
 $body = [IO.Path]::GetTempFileName()
 curl.exe ${CURL_OPTIONS} --output $body --write-out '%{http_code}\\n' $env:HOPLAB_URL

@@ -13,6 +13,8 @@ export interface ScriptJob {
 export interface Runner {
   /** Runs a script as administrator, with the proxy's variables. Returns its exit code. */
   run(node: SshConnection, job: ScriptJob): Promise<number>;
+  /** What a test that does not hold prints, in a language where it still exits with 0. */
+  readonly falseAnswer?: string;
   /** A script that prints the status of `HOPLAB_URL` on one line, and then the start of its answer. */
   readonly fetch: string;
   /** A script that has Puppet say what it would change. */

@@ -1,5 +1,6 @@
 /** The checks of `doctor` that are quick, and whose failure would stop a run anyway. */
 import { HoplabError } from '../../base/errors';
+import { when } from '../../base/records';
 import { signIn } from '../../clients/aws/identity';
 import { type Check, examine } from '../../lab/findings/readiness';
 import { findingLines } from '../../lab/findings/report';
@@ -16,7 +17,9 @@ import { skipsServers } from '../../model/steps/switches';
 import { placeName, placeOfPlan } from '../../model/stored/state-place';
 import { pluginCheck, terraformCheck } from '../doctor/tools';
 import { protectedError } from '../preflight/destroy';
-import type { LabAction } from './types';
+import { provisionChecks } from '../provision/needs';
+import { tasksOf } from './phases';
+import type { Change, LabAction } from './types';
 
 export async function checkTools(plan: Plan): Promise<void> {
   await requirePassing('tools', [
@@ -62,6 +65,13 @@ export async function checkServers(plan: Plan): Promise<void> {
   if (skipsServers()) return;
   const { serverChecks } = await import('../doctor/servers');
   await requirePassing(plan.lab, serverChecks(plan, Promise.resolve('the deploy checks it')));
+}
+
+/** A replaced node is gone before Terraform's own check of this could run. */
+export async function checkProvisioning(plan: Plan, changes: readonly Change[]): Promise<void> {
+  const tenants = tasksOf(changes, []).flatMap(({ phase, key }) => when(phase === 'provisioning', key));
+  const steps = tenants.flatMap((name) => plan.tenants[name]?.provision ?? []);
+  await requirePassing(plan.lab, provisionChecks({ steps }));
 }
 
 async function requirePassing(place: string, checks: readonly Check[]): Promise<void> {

@@ -14,7 +14,7 @@ import { splitLabName, stackPrefix } from '../../model/plan/names';
 import { PARALLELISM_VARIABLE, parallelismFor } from '../../model/plan/parallelism';
 import type { Plan } from '../../model/plan/types';
 import type { AppStack } from './app';
-import { awaitsCluster, checkLab, checkServers, checkTools } from './checks';
+import { awaitsCluster, checkLab, checkProvisioning, checkServers, checkTools } from './checks';
 import { chooseStacks } from './choose-stacks';
 import { describeChanges, describeCost, describeForeseen, describeLeftovers } from './describe';
 import { showProgress } from './display';
@@ -135,6 +135,10 @@ export class LabRun {
     void early?.catch(() => undefined);
     const plans = await planDeploy(runs, { flags, signal, isLikelyDone });
     if (plans.some(({ hasWork }) => hasWork)) await this.unlessStopped(early ?? checkServers(this.plan));
+    await checkProvisioning(
+      this.plan,
+      plans.flatMap(({ changes }) => changes),
+    );
     return plans;
   }
 

@@ -63,8 +63,8 @@ export const runPlaybookStep: Provisioner = async (run, step, ids) => {
 };
 
 function playbookError(
-  { tenant }: Run,
-  { file }: MarkedStep,
+  { lab, tenant }: Run,
+  { file, hosts }: MarkedStep,
   ids: readonly string[],
   lines: string[],
 ): Error {
@@ -74,7 +74,9 @@ function playbookError(
   }));
   // A fault of syntax stops Ansible before it reaches a host.
   const whole = { heading: `${ids.join(', ')}: ${file} failed:`, output: lines };
-  return stepError(failures.length > 0 ? failures : [whole], `mend ${file}, or what it reports`);
+  const onAll = `. If it needs all its hosts in one run: npx hoplab provision ${lab.manifest.plan.lab} ${tenant}`;
+  const remedy = `mend ${file}, or what it reports${ids.length < hosts.length ? onAll : ''}`;
+  return stepError(failures.length > 0 ? failures : [whole], remedy);
 }
 
 /** Ansible succeeds when a play's `hosts` match nothing. */
@@ -84,13 +86,16 @@ function refuseIdleRun(
   ids: readonly string[],
   lines: string[],
 ): void {
-  const node = unmatchedPatterns(lines).find((name) => step.hosts.includes(nodeId(tenant, name)));
+  const unmatched = unmatchedPatterns(lines);
+  const node = unmatched.find((name) => step.hosts.includes(nodeId(tenant, name)));
   if (node !== undefined) {
     const id = nodeId(tenant, node);
     const heading = `${id}: ${step.file} has a play for "${node}", and the inventory calls this node ${inventoryName(get(lab.manifest.plan.hosts, id))}.`;
     throw stepError([{ heading, output: [] }], `give the node "groups: [${node}]"`);
   }
-  if (ids.length < step.hosts.length || hostsInRecap(lines).length > 0) return;
-  const heading = `${ids.join(', ')}: ${step.file} ran no task on any host:`;
+  // A playbook may be meant for this machine alone, but not if one of its plays found no host.
+  const reached = hostsInRecap(lines).filter((name) => name !== 'localhost' || unmatched.length === 0);
+  if (ids.length < step.hosts.length || reached.length > 0) return;
+  const heading = `${ids.join(', ')}: ${step.file} ran no task on any node:`;
   throw stepError([{ heading, output: lines }], "give the nodes the groups that the playbook's plays name");
 }

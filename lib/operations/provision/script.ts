@@ -1,7 +1,7 @@
-import { InputError, messageOf } from '../../base/errors';
+import { messageOf } from '../../base/errors';
 import { get } from '../../base/records';
-import { MEGABYTE, readTextFile } from '../../base/text-file';
 import { asEnvironment, runnerOf } from '../../hosts/user-code';
+import { readScript } from '../../hosts/user-code/read-script';
 import { variablesIn } from '../../model/plan/user-code';
 import { type StepFailure, stepError } from './failures';
 import type { Provisioner } from './types';
@@ -33,13 +33,3 @@ export const runScriptStep: Provisioner = async ({ lab, connect, log, finished }
   );
   if (failures.flat().length > 0) throw stepError(failures.flat(), `mend ${step.file}, or what it reports`);
 };
-
-function readScript(file: string): string {
-  try {
-    const script = readTextFile(file, { maxBytes: 10 * MEGABYTE });
-    if (script.includes('\uFFFD')) throw new Error('not valid UTF-8; save it as UTF-8');
-    return script;
-  } catch (error) {
-    throw new InputError(`Cannot read the script ${file} (${messageOf(error)}).`);
-  }
-}

@@ -12,7 +12,8 @@ export function readSecrets({
     const what = `The secret ${name} of ${file}`;
     const text = readContent(source, what, () => true);
     if (!text.includes('\n')) return readSecret(source, what);
-    holdSecret(text);
+    // A script may print one line of it. The shortest, such as a brace, are left out.
+    [text, ...(text.match(/\S.{4,}\S/g) ?? [])].forEach(holdSecret);
     return `${text}\n`;
   });
 }

@@ -60,6 +60,8 @@ async function attempt(check: UserCheck, host: Host, node: SshConnection): Promi
       asEnvironment(variablesIn(host)),
     );
     if (code !== 0) throw notYet(`the command ended with exit code ${code}`, lines);
+    if (lines.findLast((line) => line.trim())?.trim() === (runner.falseAnswer ?? null))
+      throw notYet(`the command answered ${runner.falseAnswer}`, lines.slice(0, -1));
   } else if (check.url !== undefined) {
     const { url, status = 200, contains = '' } = check;
     const [code, lines] = await execute(runner.fetch, FETCH_MS, { HOPLAB_URL: new URL(url).href });

@@ -1,6 +1,12 @@
+import { writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { parseEnvironment } from '../../../../lib/environment';
 import { systemOf } from '../../../../lib/hosts/systems';
 import { buildPlan } from '../../../../lib/model/plan';
+import { scratchFolder } from '../../../support/folders';
+
+const LATIN_1 = join(scratchFolder(), 'seed.sh');
+writeFileSync(LATIN_1, 'echo café', 'latin1');
 
 const fileOf = (tenant) =>
   `region: us-east-1\nallowFrom: 198.51.100.7\ntenants:\n  qa: { slot: 2 }\n  shop:\n    slot: 1\n${tenant.map((line) => `    ${line}\n`).join('')}`;
@@ -85,6 +91,15 @@ test.each([
   [['nodes: { db: { vars: { v: 1.10 } } }'], /^7: YAML reads this as a number.* Put it in quotes/],
   [['nodes: { db: { vars: { mode: [0644] } } }'], /^7: YAML reads this as a number/],
   [['nodes: { db: { vars: { pw: { variable: PW } } } }'], /^7: This names a secret/],
+  [
+    [WEB, 'provision: [{ script: shop/seed.sh, vars: { db: { pw: { variable: PW } } } }]'],
+    /^8: .* not read inside a list or a mapping/,
+  ],
+  [['nodes: { db: { vars: { UID: 1000 } } }'], /^7: A shell script cannot be given this name/],
+  [
+    [WEB, `provision: [{ script: ${JSON.stringify(relative('environments', LATIN_1))} }]`],
+    /^8: .*not valid UTF-8.* Save it as UTF-8/,
+  ],
   [['nodes: { db: { vars: { ansible_ssh_args: x } } }'], /^7: hoplab decides how Ansible reaches a node/],
   [['nodes: { db: { vars: { http-port: 1 } } }'], /^7: Not the name of a variable/],
   [['nodes:', `  ${'w'.repeat(63)}: { count: 1 }`], /^8: The DNS label/],

@@ -138,12 +138,14 @@ describe('a list of a script and a playbook', () => {
       expect(await step()).toMatchObject({ code: 0, ran: ['seed'] });
     }
     await deploy(STEPS.slice(0, 1));
-    expect(await step({ PASSWORD: 'another one' })).toMatchObject({ code: 0, ran: ['seed'] });
+    const { code, ran, output } = await step({ PASSWORD: 'operator\nswordfish' });
+    expect([code, ran, /swordfish/.test(output)]).toEqual([0, ['seed'], false]);
   });
 
   test('by hand, runs what a node has run already, on the hosts that are named', async () => {
     await deploy(STEPS);
     expect(await byHand('shop/db,shop/hop1')).toMatchObject({ code: 0, ran: ['seed'] });
+    expect(existsSync(join(cwd, '.hoplab/access/dev/provisioned-by-hand'))).toBe(true);
     expect(await byHand('db')).toMatchObject({
       code: 2,
       output: expect.stringContaining('Did you mean "shop/db"?'),
@@ -200,9 +202,9 @@ test('a script stops at its first failing command, and runs again only where it 
 
 test.each([
   ['db', 'give the node "groups: [db]"'],
-  ['databases', 'ran no task on any host'],
+  ['databases', 'ran no task on any node'],
 ])('a playbook whose play for %s matches no host fails', async (hosts, message) => {
-  write('plays/idle.yml', [play(hosts, note('idle'))]);
+  write('plays/idle.yml', [play('localhost', { debug: {} }), play(hosts, note('idle'))]);
   await deploy([{ playbook: 'plays/idle.yml', hosts: 'db' }]);
   expect(await step()).toMatchObject({ code: 1, output: expect.stringContaining(message) });
 });

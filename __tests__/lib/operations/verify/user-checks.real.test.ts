@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { SshConnection } from '../../../../lib/clients/ssh/connection';
@@ -102,6 +102,13 @@ test('connect passes only where something listens', async () => {
     status: 'passed',
   });
   expect((await verdictOf('a/box', { connect: `127.0.0.1:${await freePort()}` })).detail).toMatch(/refused/);
+});
+
+test('a test of PowerShell that does not hold is tried again, although it exits with 0', async () => {
+  const tries = join(folder, 'tries');
+  const run = `Add-Content '${tries}' tried; @(Get-Content '${tries}').Count -ge 2`;
+  expect(await verdictOf('a/win', { run, waitSeconds: 60 })).toMatchObject({ status: 'passed' });
+  expect(readFileSync(tries, 'utf8')).toBe('tried\ntried\n');
 });
 
 test('an error of PowerShell fails a script, which leaves no file behind', async () => {

@@ -10,6 +10,7 @@ import { secretSource } from './source';
 /** Ansible sets these itself, or reads them as keywords. */
 const RESERVED =
   /^(groups|group_names|hostvars|inventory_(hostname|hostname_short|dir|file)|playbook_dir|role_(name|names|path)|omit|vars)$/;
+const READ_ONLY = /^(E?UID|PPID|SHELLOPTS|BASHOPTS|BASH_VERSINFO)$/;
 /** With one of these, a variable could take a connection past the chain or the check of host keys. */
 const CONNECTION =
   /^ansible_(host|port|user|password|connection|private_key\w*|host_key_checking|control_path\w*|(ssh|scp|sftp|paramiko|winrm|psrp)_\w+)$/;
@@ -22,6 +23,8 @@ const variableName: TextRule = (typed) => {
     };
   }
   if (RESERVED.test(typed)) return { message: 'Ansible reserves this name.', mend: 'Use another name.' };
+  if (READ_ONLY.test(typed))
+    return { message: 'A shell script cannot be given this name.', mend: 'Use another name.' };
   if (CONNECTION.test(typed))
     return { message: 'hoplab decides how Ansible reaches a node.', mend: 'Remove this variable.' };
   return typed;
@@ -37,6 +40,14 @@ function checkValue(value: unknown, context: z.RefinementCtx, path: (string | nu
     if (typeof fault !== 'string') report(context, fault, path);
   } else if (Array.isArray(value)) {
     value.forEach((item, index) => checkValue(item, context, [...path, index]));
+  } else if (isSource(value)) {
+    const mend =
+      'Make the secret a variable of its own in a step. If this is plain data, put it in group_vars.';
+    report(
+      context,
+      { message: 'This names a secret, which is not read inside a list or a mapping.', mend, secret: true },
+      path,
+    );
   } else if (isObject(value)) {
     for (const [key, item] of Object.entries(value)) {
       // In JSON, Ansible reads a mapping with such a key as a template, a vault or a type.
