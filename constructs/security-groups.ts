@@ -52,6 +52,8 @@ export class SecurityGroups extends Construct {
       description: `hoplab ${plan.lab}: ${expr('each.key')}`,
       ingress: Token.asAny(expr('each.value.ingress')),
       egress: Token.asAny(expr('each.value.egress')),
+      // Two groups that name each other in rules added by hand could never be deleted.
+      revokeRulesOnDelete: Token.asAny(expr('each.value.ingress == null')),
       tags: eachTags(),
     });
     this.resources = [new NodeRules(this, 'rules', { plan, network, rules, groups: this.groups }).rules];

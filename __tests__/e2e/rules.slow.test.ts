@@ -27,17 +27,25 @@ function groupOf(name) {
   return groupIds[Object.keys(plan.groups).find((id) => plan.groups[id].members && id.endsWith(name))];
 }
 
-/** The calls that write or revoke both sides of a rule. */
-function sides(verb, from, to, IpProtocol, FromPort, ToPort = FromPort) {
-  const side = (direction, own, peer) => [
-    'ec2',
-    `${verb}SecurityGroup${direction}`,
-    {
-      GroupId: groupOf(own),
-      IpPermissions: [{ IpProtocol, FromPort, ToPort, UserIdGroupPairs: [{ GroupId: groupOf(peer) }] }],
-    },
-  ];
-  return [side('Egress', from, to), side('Ingress', to, from)];
+/** Writes both sides of a rule. */
+function addByHand(from, to, IpProtocol, port) {
+  const side = (command, own, peer) => {
+    const UserIdGroupPairs = [{ GroupId: groupOf(peer) }];
+    const IpPermissions = [{ IpProtocol, FromPort: port, ToPort: port, UserIdGroupPairs }];
+    return ['ec2', command, { GroupId: groupOf(own), IpPermissions }];
+  };
+  project.aws(
+    side('authorizeSecurityGroupEgress', from, to),
+    side('authorizeSecurityGroupIngress', to, from),
+  );
+}
+
+function removeByHand(to, port) {
+  const GroupId = groupOf(to);
+  const Filters = [{ Name: 'group-id', Values: [GroupId] }];
+  const [{ SecurityGroupRules: rules }] = project.aws(['ec2', 'describeSecurityGroupRules', { Filters }]);
+  const { SecurityGroupRuleId: id } = rules.find(({ IsEgress, FromPort }) => !IsEgress && FromPort === port);
+  project.aws(['ec2', 'revokeSecurityGroupIngress', { GroupId, SecurityGroupRuleIds: [id] }]);
 }
 
 const onNodes = (failures) => failures.filter((failure) => failure.startsWith('shop/'));
@@ -59,13 +67,10 @@ test('a deploy tries each rule, and what stays shut', () => {
 });
 
 test('rules that are added or removed by hand fail in the groups and on the wire', () => {
-  const edits = (add, remove) => [
-    ...sides(add, 'web', 'db', 'tcp', 5432),
-    ...sides(add, 'app', 'db', 'udp', 8125),
-    ...sides(remove, 'web', 'app', 'tcp', 9000, 9010),
-    ...sides(remove, 'web', 'db', 'udp', 8125, 8126),
-  ];
-  project.aws(...edits('authorize', 'revoke'));
+  removeByHand('app', 9000);
+  removeByHand('db', 8125);
+  addByHand('web', 'db', 'tcp', 5432);
+  addByHand('app', 'db', 'udp', 8125);
   sync();
   const { status, failures, failed } = project.verify();
   expect([status, ...onNodes(failures)]).toEqual([
@@ -92,7 +97,8 @@ test('rules that are added or removed by hand fail in the groups and on the wire
   expect(project.verify().failures).toEqual([]);
 });
 
-test('removing the rules replaces no host, and internalPorts stays open in every direction', () => {
+test('the groups go even if rules by hand tie them together, no host is replaced, and internalPorts stays open', () => {
+  addByHand('db', 'web', 'tcp', 80);
   expect(deploy([])).toContain('Lab tiers is verified');
   const call = (node, port) => `timeout 2 bash -c ': </dev/tcp/${node}/${port}' 2>/dev/null || echo $?`;
   // 1 is a refusal by the node, and 124 is silence.

@@ -40,6 +40,17 @@ test("each rule's group has a hook that runs before it is deleted, in a block th
   }
 });
 
+test("only a rule's group sheds the rules added by hand before it is deleted", () => {
+  const specs = withOne.locals.group_specs;
+  expect(withOne.resource.aws_security_group.groups.revoke_rules_on_delete).toBe(
+    '${each.value.ingress == null}',
+  );
+  expect(Object.keys(specs).filter((id) => specs[id].ingress === '${null}')).toEqual([
+    'shop/nodes/db',
+    'shop/nodes/web',
+  ]);
+});
+
 test("internalPorts opens TCP among all the tenant's nodes, with or without rules", () => {
   const [before, after] = [[], [RULE]].map((rules) => rulesOf(planOf(settings(rules)))['shop/nodes']);
   const internal = expect.objectContaining({ protocol: 'tcp', port: 7000, peer: { cidr: '10.0.129.0/24' } });
