@@ -1,6 +1,7 @@
 """Security group rules."""
 
-from moto.ec2.models.security_groups import SecurityGroup, SecurityGroupRule
+from moto.ec2.exceptions import InvalidPermissionNotFoundError, InvalidSecurityGroupRuleIdNotFoundError
+from moto.ec2.models.security_groups import SecurityGroup, SecurityGroupBackend, SecurityGroupRule
 
 from .mend import mend
 
@@ -22,3 +23,16 @@ def show_prefix_list_description(original, group, rules):
             if rule.prefix_list and (rule.ip_protocol, rule.from_port, rule.to_port) == ports
         ]
     return views
+
+
+@mend(SecurityGroupBackend, "revoke_security_group_egress")
+@mend(SecurityGroupBackend, "revoke_security_group_ingress")
+def name_unknown_rule_id(original, backend, *args, **kwargs):
+    """The provider passes over this code when two groups that are being deleted revoke the same rule."""
+    try:
+        return original(backend, *args, **kwargs)
+    except InvalidPermissionNotFoundError:
+        ids = kwargs.get("security_rule_ids")
+        if not ids:
+            raise
+        raise InvalidSecurityGroupRuleIdNotFoundError(", ".join(ids)) from None

@@ -32,3 +32,12 @@ test('groups in use can be deleted once their hooks have run side by side, and t
     ids.slice(0, 2).sort(),
   ]);
 });
+
+test('the API refuses to revoke an unknown rule id with the code that the provider passes over', async () => {
+  const ec2 = client();
+  const { VpcId } = await smallLab();
+  const { GroupId } = await ec2.createSecurityGroup({ VpcId, GroupName: 'empty', Description: 'test' });
+  const input = { GroupId, SecurityGroupRuleIds: ['sgr-0123456789abcdef0'] };
+  const calls = [ec2.revokeSecurityGroupIngress(input), ec2.revokeSecurityGroupEgress(input)];
+  expect(await Promise.all(calls.map(outcome))).toEqual(Array(2).fill('InvalidSecurityGroupRuleId.NotFound'));
+});
