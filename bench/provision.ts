@@ -54,13 +54,15 @@ export function benchProvision(): Promise<Comparison[]> {
           .filter(([id]) => id.includes(kind))
           .sort(([a], [b]) => a.localeCompare(b))
           .map(([, sshd]) => ({ ...sshd, keyFile: lab.key.file }));
-      const config = writeJumpConfig(mkdtempSync(join(cwd, 'ssh')), named('/hop'), named('/web'));
+      const through = (hops: readonly Sshd[]): string =>
+        writeJumpConfig(mkdtempSync(join(cwd, 'ssh')), hops, named('/web'));
+      const [jumps, direct] = [through(named('/hop')), through([])];
       writeFileSync(
         join(cwd, 'inventory'),
         ['[web]', ...named('/web').map(({ route }) => route.name)].join('\n'),
       );
       const ours = (): Promise<unknown> => run(['node', HOPLAB_PROGRAM, 'provision', 'dev']);
-      const withJumps = (pipelining: string) => (): Promise<unknown> =>
+      const ansible = (config: string, pipelining: string) => (): Promise<unknown> =>
         run(
           [
             'ansible-playbook',
@@ -82,11 +84,15 @@ export function benchProvision(): Promise<Comparison[]> {
         {
           title: `A playbook on ${NODES} nodes over ${HOPS} hops`,
           target: 0.6,
-          ...(await compare(3, ours, withJumps('0'))),
+          ...(await compare(3, ours, ansible(jumps, '0'))),
         },
         {
           title: 'The same, with pipelining in the baseline too',
-          ...(await compare(3, ours, withJumps('1'))),
+          ...(await compare(3, ours, ansible(jumps, '1'))),
+        },
+        {
+          title: 'Ansible with pipelining and no hop at all, against the first baseline',
+          ...(await compare(3, ansible(direct, '1'), ansible(jumps, '0'))),
         },
       ];
     } finally {
