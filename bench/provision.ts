@@ -6,11 +6,11 @@ import { stringify } from 'yaml';
 import { HOPLAB_PROGRAM } from '../lib/base/package-files';
 import { parseEnvironment } from '../lib/environment';
 import { buildPlan } from '../lib/model/plan';
-import { LoopbackLab } from '../sandbox/loopback/lab';
 import { OWN_PROCESSES, type Sshd } from '../sandbox/loopback/sshd';
 import { compare, type Comparison, inScratchFolder } from './compare';
 import { writeJumpConfig } from './jobs';
 import { writeLabs } from './labs';
+import { LoopbackLab } from './loopback-lab';
 
 const [HOPS, NODES] = [5, 20];
 

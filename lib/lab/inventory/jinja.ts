@@ -13,7 +13,7 @@ export function untemplated(variables: Variables): Variables {
   const mark = (value: Value): Value => {
     if (typeof value === 'string') return TEMPLATE.test(value) ? { [UNSAFE_KEY]: value } : value;
     if (Array.isArray(value)) return value.map(mark);
-    return isObject(value) ? untemplated(value as Variables) : value;
+    return isObject(value) ? untemplated(value) : value;
   };
   return mapValues(variables, mark);
 }

@@ -1,6 +1,6 @@
 /** What the names under `from`, `to` and `hosts` stand for inside one tenant. */
 import { uniq } from 'es-toolkit';
-import { type Os, OS_NAMES } from './systems';
+import type { Os } from './systems';
 
 /** A tenant's nodes, by their short names. */
 export type Nodes = Readonly<Record<string, { readonly os: Os; readonly groups?: readonly string[] }>>;
@@ -25,7 +25,7 @@ export function namesIn(nodes: Nodes): string[] {
   return uniq([
     ...all.flatMap(({ groups = [] }) => groups),
     ...Object.keys(nodes),
-    ...OS_NAMES.filter((os) => all.some((node) => node.os === os)),
+    ...all.map(({ os }) => os),
     ALL,
   ]);
 }

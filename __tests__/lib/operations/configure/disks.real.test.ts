@@ -19,7 +19,7 @@ const DB = 'a/db';
 const volumes = {};
 let guest, devices;
 
-async function boot(prepare = (_root) => undefined) {
+async function boot(prepare = () => undefined) {
   guest = await bootGuest(prepare, [`--bind=${devices.folder}:/dev/disk`]);
 }
 beforeAll(async () => {

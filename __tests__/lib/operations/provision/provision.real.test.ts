@@ -9,7 +9,7 @@ import { parseEnvironment } from '../../../../lib/environment';
 import { labFromState } from '../../../../lib/lab/state/lab';
 import { buildPlan } from '../../../../lib/model/plan';
 import { tenantAlone } from '../../../../lib/model/plan/user-code';
-import { LoopbackLab } from '../../../../sandbox/loopback/lab';
+import { LoopbackLab } from '../../../../bench/loopback-lab';
 import { OWN_PROCESSES } from '../../../../sandbox/loopback/sshd';
 import { waitFor } from '../../../../sandbox/run';
 import { scratchFolder } from '../../../support/folders';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mapValues } from 'es-toolkit';
 import { SshConnection } from '../../../../lib/clients/ssh/connection';
 import { sendProbes } from '../../../../lib/operations/verify/udp-probes';
-import { LoopbackLab } from '../../../../sandbox/loopback/lab';
+import { LoopbackLab } from '../../../../bench/loopback-lab';
 import { freePort } from '../../../../sandbox/loopback/sshd';
 import { scratchFolder } from '../../../support/folders';
 import { planOf } from '../../../support/plans';

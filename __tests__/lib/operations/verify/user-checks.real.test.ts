@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { SshConnection } from '../../../../lib/clients/ssh/connection';
 import { runnerOf } from '../../../../lib/hosts/user-code';
 import { judge } from '../../../../lib/operations/verify/user-checks';
-import { LoopbackLab } from '../../../../sandbox/loopback/lab';
+import { LoopbackLab } from '../../../../bench/loopback-lab';
 import { freePort } from '../../../../sandbox/loopback/sshd';
 import { scratchFolder } from '../../../support/folders';
 import { planOf } from '../../../support/plans';

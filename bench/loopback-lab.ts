@@ -2,12 +2,12 @@
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { mapValues, pickBy } from 'es-toolkit';
-import { get } from '../../lib/base/records';
-import { keyIds, keyIdsOf, OPERATOR_USER, stackName } from '../../lib/model/plan/names';
-import type { Host, Plan } from '../../lib/model/plan/types';
-import { type Manifest, MANIFEST_VERSION } from '../../lib/model/stored/manifest';
-import { toolPath } from '../toolchain';
-import { type KeyPair, LAB_SETTINGS, makeKey, makeSshd, type Sshd } from './sshd';
+import { get } from '../lib/base/records';
+import { keyIds, keyIdsOf, OPERATOR_USER, stackName } from '../lib/model/plan/names';
+import type { Host, Plan } from '../lib/model/plan/types';
+import { type Manifest, MANIFEST_VERSION } from '../lib/model/stored/manifest';
+import { toolPath } from '../sandbox/toolchain';
+import { type KeyPair, LAB_SETTINGS, makeKey, makeSshd, type Sshd } from '../sandbox/loopback/sshd';
 
 export class LoopbackLab {
   /** By host id. */
