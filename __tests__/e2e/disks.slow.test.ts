@@ -1,5 +1,6 @@
-import { waitFor } from '../../sandbox/run';
-import { everything, makeProject, MINUTES, succeeds, sync, useSandbox } from '../support/project';
+import { everything, makeProject, MINUTES, succeeds, useSandbox } from '../support/project';
+import { createProfile, profileOn, profileTest, STS } from './parts/profile';
+import { rebootTest } from './parts/reboot';
 
 // One lab goes through the life of its disks, under its own IAM policy. Each test starts where the last one ended.
 jest.setTimeout(10 * MINUTES);
@@ -11,7 +12,7 @@ const labWith = (db) => ({
   region: 'us-east-1',
   allowFrom: ['198.51.100.7'],
   dns: { firewall: false },
-  tenants: { shop: { slot: 1, jumphosts: 1, nodes: { db } } },
+  tenants: { shop: { slot: 1, jumphosts: 1, allow: [STS], nodes: { db } } },
 });
 const run = (...args) => project.hoplab(...args, 'disks', '--yes');
 const deploy = (db) => {
@@ -28,31 +29,30 @@ const onDb = (script) => project.on(DB, script).trim();
 const sizeGb = (folder) => Number(onDb(`df --output=size --block-size=1G ${folder} | tail -n 1`));
 
 const data = { sizeGb: 1, mount: '/srv/data' };
-const first = { tags: { tier: 'db' }, disks: { data, logs: { sizeGb: 1, mount: '/srv/logs' } } };
+const first = {
+  tags: { tier: 'db' },
+  instanceProfile: 'disks-db',
+  disks: { data, logs: { sizeGb: 1, mount: '/srv/logs' } },
+};
 const replaced = { ...first, bootCommands: ['touch /run/second-instance'] };
-const edited = { ...replaced, disks: { cache: { sizeGb: 1 }, data: { sizeGb: 3, mount: '/srv/moved' } } };
-let before, made;
+const edited = {
+  ...replaced,
+  instanceProfile: undefined,
+  disks: { cache: { sizeGb: 1 }, data: { sizeGb: 3, mount: '/srv/moved' } },
+};
+let made;
 
 test('a deploy mounts the disks, and leaves nothing to change', () => {
-  before = everything(project);
+  createProfile(project, 'disks-db');
   succeeds(deploy(first));
   made = volumes();
   expect(onDb('echo precious >/srv/data/file; findmnt --noheadings --output FSTYPE /srv/data')).toBe('ext4');
   succeeds(plan());
 });
 
-test('a file survives a reboot', async () => {
-  onDb(
-    'touch /run/before-reboot; systemd-run --on-active=1 --timer-property=AccuracySec=1ms systemctl reboot',
-  );
-  const read = 'test ! -e /run/before-reboot && test -b /dev/disk/hoplab/data && cat /srv/data/file';
-  const { stdout } = await waitFor('the reboot', MINUTES, () => {
-    sync();
-    const result = project.ssh(DB, read);
-    return result.status === 0 && result;
-  });
-  expect(stdout).toBe('precious\n');
-});
+profileTest(project, DB, 'disks-db');
+
+rebootTest(project, DB, '/srv/data/file', 'precious');
 
 test("a file survives the node's replacement", () => {
   const old = instanceId();
@@ -72,7 +72,7 @@ test('a disk that a program uses is not taken away', () => {
   onDb('mountpoint /srv/logs; systemctl stop writer');
 });
 
-test('one disk leaves, one comes, and one grows and moves, all on the same node', () => {
+test('on the same node, a disk and the profile leave, a disk comes, and one grows and moves', () => {
   const node = instanceId();
   expect(plan().output.replace(/[\s│]+/g, ' ')).toMatch(/LOSS OF DATA: .* on them: shop\/db\/logs /);
   expect(succeeds(deploy(edited)).output).toMatch(/loss of data[^]*shop\/db\/logs/i);
@@ -82,6 +82,7 @@ test('one disk leaves, one comes, and one grows and moves, all on the same node'
   expect(onDb('ls /dev/disk/hoplab; grep -c hoplab /etc/fstab; wipefs /dev/disk/hoplab/cache')).toBe(
     'cache\ndata\n1',
   );
+  expect(profileOn(project, DB)).toContain('404');
   succeeds(plan());
 });
 
@@ -103,5 +104,7 @@ test('verify finds a disk that is not mounted, and configure mounts it', () => {
 
 test('a destroy leaves no volume', () => {
   expect(succeeds(run('destroy')).output).toMatch(/loss of data/i);
-  expect(everything(project)).toEqual(before);
+  expect(everything(project, 'disks')).toEqual([]);
+  const [{ Volumes }] = project.aws(['ec2', 'describeVolumes']);
+  expect(Volumes.map(({ VolumeId }) => VolumeId)).not.toContain(made['shop/db/data'].id);
 });
