@@ -1,5 +1,6 @@
 import { isEverywhere } from '../base/ip-ranges';
 import { ofFamily } from '../model/plan/layout';
+import { namesHidingSites } from '../model/plan/no-proxy';
 import type { Environment } from '../model/settings/types';
 import { clusterWarnings } from './cluster-warnings';
 
@@ -22,5 +23,13 @@ export function warningsFor(environment: Environment): string[] {
   }
   if (!dns.firewall && dns.allow.length > 0)
     warnings.push('dns.allow has no effect: with dns.firewall set to false, every name resolves.');
+  for (const [tenant, settings] of Object.entries(environment.tenants)) {
+    for (const { name, site } of namesHidingSites(environment, tenant, settings)) {
+      warnings.push(
+        `In ${tenant}, http://${name} goes to squid and is refused, because ${name} in no_proxy would cut off ${site}. ` +
+          "In a URL, write the node's full name.",
+      );
+    }
+  }
   return [...warnings, ...clusterWarnings(environment)];
 }

@@ -1,7 +1,5 @@
 /** How a tenant's nodes find each other as `db` and `db.shop`. The lab's DNS zone has only the full names. */
 import { get } from '../../base/records';
-import { STOCK_PACKAGE_SERVERS } from '../../model/plan/dns-names';
-import { takenByNoProxy } from '../../model/plan/domains';
 import { hostNames } from '../../model/plan/names';
 import type { SetupPlan } from '../../model/plan/needs';
 import type { StepManifest } from '../../model/steps/lab';
@@ -28,8 +26,9 @@ export const hostsLine = ({ address, names }: HostsEntry): string => [address, .
 
 /** The names for `no_proxy`, short ones first. One that would keep a permitted site from the proxy is left out. */
 export function directNodeNames(plan: SetupPlan, tenant: string): string[] {
-  const all = get(plan.tenants, tenant).nodes.map((id) => hostNames(get(plan.hosts, id)));
+  const { nodes, proxiedNames = [] } = get(plan.tenants, tenant);
+  const all = nodes.map((id) => hostNames(get(plan.hosts, id)));
   return [...all.map(([, , short]) => short), ...all.map(([, inventory]) => inventory)].filter(
-    (name) => !takenByNoProxy(name, STOCK_PACKAGE_SERVERS),
+    (name) => !proxiedNames.includes(name),
   );
 }

@@ -5,11 +5,6 @@ export function covers(entry: string, name: string): boolean {
   return entry === name || (entry.startsWith('.') && `.${name}`.endsWith(entry));
 }
 
-/** An entry of `no_proxy` also matches the names that end in it, so `app` takes all of the top-level domain .app. */
-export function takenByNoProxy(name: string, allowed: readonly string[]): boolean {
-  return allowed.some((entry) => entry.endsWith(`.${name}`));
-}
-
 /** Squid complains of, and in some versions stops at, an entry that another one already covers. */
 export function withoutCovered(entries: readonly string[]): string[] {
   const distinct = new Set(entries);

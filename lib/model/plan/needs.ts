@@ -41,7 +41,7 @@ export const SET_UP_HOST = {
     'paths',
   ],
   host: [...DIAL.host, 'group', 'packages', 'disks'],
-  tenant: [...DIAL.tenant, 'hops', 'nodes', 'authorizedKeys'],
+  tenant: [...DIAL.tenant, 'hops', 'nodes', 'authorizedKeys', 'proxiedNames'],
   proxy: DIAL.proxy,
 } as const;
 

@@ -6,6 +6,7 @@ import { hopAddress, IPV6_INDEX, tenantRanges } from './addresses';
 import { chainLength, existingHosts } from './existing';
 import { dnsZoneOf, entrySubnetId, hopId, namespaceName, nodeId, nodesGroupId, qualifiedName } from './names';
 import { privateSubnet } from './network';
+import { namesHidingSites } from './no-proxy';
 import { rulesPart } from './node-rules';
 import { hostBasics, type Part, zoneCount } from './part';
 import { downloadDomains } from './services';
@@ -62,6 +63,7 @@ export function tenantPart(
   );
   const existing = existingHosts(environment, name, settings);
   const rules = rulesPart(name, settings, ranges.nodes);
+  const proxiedNames = namesHidingSites(environment, name, settings).map((each) => each.name);
 
   return {
     tenant: {
@@ -76,6 +78,7 @@ export function tenantPart(
       user: settings.user,
       authorizedKeys: settings.authorizedKeys,
       allow: uniq([...settings.allow, ...downloadDomains(environment, settings)]),
+      ...(proxiedNames.length > 0 && { proxiedNames }),
       domainJoin: settings.domainJoin,
       ...userCodeOf(name, settings),
     },

@@ -168,6 +168,8 @@ export interface Tenant extends Pick<TenantSettings, 'slot' | 'user' | 'authoriz
   readonly existingNodes: readonly string[];
   /** The tenant's own domains, and those that its nodes' agents come from. `domainsOf` adds the lab's. */
   readonly allow: readonly string[];
+  /** The names of its nodes that stay out of `no_proxy`. Left out if there is none. */
+  readonly proxiedNames?: readonly string[];
   /** In these two, `hosts` are ids. Each is left out if it is empty. */
   readonly provision?: readonly ProvisionStep[];
   readonly checks?: Readonly<Record<string, UserCheck>>;
