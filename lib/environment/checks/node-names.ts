@@ -1,4 +1,5 @@
 /** Checks that each name of a node or a group means one thing, and that rules, steps and checks use names that exist. */
+import { omit } from 'es-toolkit';
 import { suggest } from '../../base/suggest';
 import { INVENTORY_NAMES, tenantGroup } from '../../model/plan/names';
 import { nodeName } from '../../model/settings/schema/names';
@@ -107,8 +108,16 @@ function* checkUse(
   path: KeyPath,
 ): Iterable<Problem> {
   for (const [index, name] of names.entries()) {
-    if (selectNodes(nodes, [name]).length > 0) continue;
     const at = [...path, index];
+    const isShadowed = INVENTORY_NAMES.includes(name) && Object.hasOwn(nodes, name);
+    if (isShadowed && selectNodes(omit(nodes, [name]), [name]).length > 0) {
+      yield {
+        path: at,
+        message: `The name ${name} means two things here: a node, and the group of ${name} nodes.`,
+        mend: 'Give the nodes that you mean a group of your own, and name that here.',
+      };
+    }
+    if (selectNodes(nodes, [name]).length > 0) continue;
     if (selectNodes(existingNodes, [name]).length > 0) {
       yield {
         path: at,

@@ -54,6 +54,11 @@ test.each([
     /^9: This makes a node web2, and the entry web2 .* rename/,
   ],
   [['nodes:', '  web: { count: 11 }', '  web1: { count: 1 }'], /^8: This makes a node web1,/],
+  [['nodes: { all: {}, db: {} }', 'checks: { up: { run: x } }'], /^8: The name all means two things/],
+  [
+    ['nodes: { linux: {}, db: {} }', 'rules: [{ from: linux, to: db, ports: [80] }]'],
+    /^8: .* group of linux nodes/,
+  ],
   [['nodes: { hop: { count: 2 } }'], /^7: .* belongs to a jumphost/],
   [['nodes: { web: { count: 0 } }'], /^7: .* from 1 to 251/],
   [[`nodes: { ${OLD}, count: 2 } }`], /^7: A host with an address exists already/],
