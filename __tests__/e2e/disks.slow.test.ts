@@ -65,10 +65,12 @@ test("a file survives the node's replacement", () => {
   );
 });
 
-test('a disk that a program uses is not taken away', () => {
+test('a disk that a program uses is not taken away, and can be put back', () => {
   onDb('systemd-run --unit=writer --working-directory=/srv/logs sleep infinity');
   const { status, output } = deploy(edited);
   expect([status, output]).toEqual([1, expect.stringContaining('stop the programs that use /srv/logs')]);
+  succeeds(deploy(replaced));
+  expect(volumes()).toEqual(made);
   onDb('mountpoint /srv/logs; systemctl stop writer');
 });
 

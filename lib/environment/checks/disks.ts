@@ -1,11 +1,12 @@
 import { systemOf } from '../../hosts/systems';
+import { OPERATOR_USER } from '../../model/plan/names';
 import { MAX_DISKS } from '../../model/settings/schema/disks';
 import type { Fault } from '../../model/settings/schema/faults';
 import type { Problem } from '../problems';
 import type { UnderCheck } from './types';
 
 export function* checkDisks({ file }: UnderCheck): Iterable<Problem> {
-  for (const [tenant, { nodes }] of Object.entries(file.tenants)) {
+  for (const [tenant, { nodes, user }] of Object.entries(file.tenants)) {
     for (const [name, node] of Object.entries(nodes)) {
       // An existing node is refused its disks as a whole.
       if (node.address) continue;
@@ -20,7 +21,7 @@ export function* checkDisks({ file }: UnderCheck): Iterable<Problem> {
       const owners = new Map<string, string>();
       for (const [disk, { mount }] of disks) {
         if (mount === undefined) continue;
-        const fault = systemOf(node).disks.mountFault(mount) ?? clashOf(mount, owners);
+        const fault = systemOf(node).disks.mountFault(mount, [OPERATOR_USER, user]) ?? clashOf(mount, owners);
         if (fault) yield { ...fault, path: [...at, disk, 'mount'] };
         else owners.set(mount, disk);
       }

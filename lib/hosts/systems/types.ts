@@ -101,8 +101,8 @@ export interface AttachedDisk extends HostDisk {
 }
 
 export interface DiskManager {
-  /** What `hoplab check` refuses in a disk's `mount`. */
-  mountFault(mount: string): Fault | undefined;
+  /** What `hoplab check` refuses in a disk's `mount`, on a node with these accounts. */
+  mountFault(mount: string, users: readonly string[]): Fault | undefined;
   /** Mounts, moves and grows all of a node's disks. It formats only one that `isBlank`, and on which it finds nothing. */
   setUp(
     node: SshConnection,

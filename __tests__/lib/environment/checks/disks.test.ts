@@ -12,6 +12,9 @@ test.each([
   ['linux', '/', 'set diskGb'],
   ['linux', '//etc/ssh/', 'keeps its own files'],
   ['linux', '/var/lib', 'keeps its own files'],
+  ['linux', '/var/lib/dpkg', 'keeps its own files'],
+  ['linux', '/home/hoplab', 'like /home/hoplab/data'],
+  ['linux', '/home/ansible/', "hide that account's home"],
   ['windows', '/srv/data', 'takes a drive letter'],
   ['windows', 'c:', 'from D to Z'],
 ])('on %s, the mount %j is refused', (os, mount, words) =>

@@ -24,3 +24,17 @@ test("Terraform is told each disk's device and zone, and which hosts have had a 
     ['a/db', 'a/old'],
   ]);
 });
+
+test('a disk that is put back after its removal was refused keeps its device, and one that was deleted does not', () => {
+  const volumes = { 'a/db/data': { device: '/dev/xvdh' }, 'a/db/logs': { device: '/dev/xvdg' } };
+  const resources = [
+    block('aws_ebs_volume', 'data_disks', { 'a/db/logs': { availability_zone: 'us-east-1a' } }),
+    block('terraform_data', 'manifest', {
+      '': { input: { value: { json: JSON.stringify({ version: 1, volumes }) } } },
+    }),
+  ];
+  expect(JSON.parse(surveyDisks({ resources }, Object.keys(volumes)).diskDevices)).toEqual({
+    'a/db/data': '/dev/xvdf',
+    'a/db/logs': '/dev/xvdg',
+  });
+});

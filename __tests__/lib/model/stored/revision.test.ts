@@ -4,6 +4,7 @@ import { OctopusSpace } from '../../../../lib/clients/octopus/space';
 import { seal } from '../../../../lib/clients/pfx/seal';
 import { PuppetCa } from '../../../../lib/clients/puppet/ca';
 import { Chain } from '../../../../lib/clients/ssh/chain';
+import { systemOf } from '../../../../lib/hosts/systems';
 import { ENROL_REVISION, SETUP_REVISION } from '../../../../lib/model/stored/revision';
 import { configureSharedHost } from '../../../../lib/operations/configure/shared-host';
 import { configureTenant } from '../../../../lib/operations/configure/tenant';
@@ -86,6 +87,9 @@ test('SETUP_REVISION is the digest of what set-up pushes, so that a change is pu
         if (tenant === undefined) await configureSharedHost(lab, id, quiet);
       for (const tenant of Object.keys(manifest.plan.tenants)) await configureTenant(lab, tenant, quiet);
     }
+    const disk = { name: 'data', sizeGb: 1, volume: { id: 'vol-1', device: '/dev/xvdf' }, isBlank: true };
+    for (const [os, mount] of Object.entries({ linux: '/srv/data', windows: 'D' }))
+      await systemOf({ os }).disks.setUp(await Chain.prototype.connect(os), [{ ...disk, mount }], 1);
   });
   expect(digest).toBe(SETUP_REVISION);
 });

@@ -86,6 +86,12 @@ test('new disks are formatted and mounted by UUID, and a second run changes noth
   expect(await failures(BOTH)).toEqual([]);
 });
 
+test('a new file system has no feature that the e2fsprogs of an older image would refuse', async () => {
+  const features = await sh(`dumpe2fs -h ${linkOf('data')} | grep '^Filesystem features'`);
+  expect(features).toMatch(/has_journal .*resize_inode .*extent 64bit .*metadata_csum/);
+  expect(features).not.toContain('orphan_file');
+});
+
 test('a boot mounts and links the disks from what set-up wrote, with no hoplab', async () => {
   const paths = ['/etc/fstab', '/etc/tmpfiles.d/hoplab-disks.conf'];
   const texts = await Promise.all(paths.map((path) => sh(`cat ${path}`)));

@@ -3,6 +3,9 @@
 
 DISK_LINKS=/dev/disk/hoplab
 DISK_LINKS_FILE=/etc/tmpfiles.d/hoplab-disks.conf
+# The defaults of e2fsprogs 1.46. Later ones add features that an older image could neither check nor grow.
+EXT4_FEATURES=none,sparse_super,large_file,filetype,resize_inode,dir_index,ext_attr,has_journal,extent,huge_file
+EXT4_FEATURES+=,flex_bg,metadata_csum,64bit,dir_nlink,extra_isize
 
 refuse() {
   printf '%s\nRemedy: %s\n' "$1" "$2" >&2
@@ -126,7 +129,7 @@ format_if_blank() {
   if [ "$(probe USAGE "$device")" = filesystem ]; then return; fi
   signatures=$(wipefs --no-act --noheadings --output TYPE "$device" | sort -u | paste -sd ' ')
   if [ "$2" = blank ] && [ -z "$signatures" ]; then
-    mkfs.ext4 -q "$device"
+    mkfs.ext4 -q -O "$EXT4_FEATURES" "$device"
   else
     refuse "The disk $1 has no file system to mount. It may hold data${signatures:+ ($signatures)}, so hoplab does not format it." \
       "repair it, or leave out its mount. To erase it, run this on the node: sudo mkfs.ext4 $device"

@@ -5,7 +5,7 @@ import type { DiskManager } from '../types';
 
 /** Folders that the system fills or mounts by itself, with all that is in them. */
 const SYSTEM_TREES =
-  /^\/(bin|boot|dev|etc|lib|lib64|proc|run|sbin|sys|tmp|usr(?!\/local\/)|var\/(run|lock|lib\/hoplab))(\/|$)/;
+  /^\/(bin|boot|dev|etc|lib|lib64|proc|run|sbin|sys|tmp|usr(?!\/local\/)|var\/(run|lock|lib\/(apt|cloud|dnf|dpkg|hoplab|rpm|systemd)))(\/|$)/;
 /** These hold the system's files too, but a disk may go in a new folder inside one. */
 const SYSTEM_FOLDERS = ['/', '/home', '/root', '/var', '/var/cache', '/var/lib', '/var/log'];
 
@@ -13,9 +13,14 @@ const run = (node: SshConnection, task: string, commands: readonly string[]): Pr
   runScript(node, task, [packageText('lib/hosts/systems/linux/disks.sh'), ...commands]);
 
 export const linuxDisks: DiskManager = {
-  mountFault(mount) {
+  mountFault(mount, users) {
     if (!mount.startsWith('/'))
       return { message: 'Only Windows has drive letters.', mend: 'Write an absolute path, like /srv/data.' };
+    if (users.some((user) => mount === `/home/${user}`))
+      return {
+        message: "A disk here would hide that account's home, and the keys in it.",
+        mend: `Mount it at a folder inside, like ${mount}/data.`,
+      };
     if (!SYSTEM_TREES.test(mount) && !SYSTEM_FOLDERS.includes(mount)) return undefined;
     return {
       message: 'The system keeps its own files here.',
