@@ -29,13 +29,14 @@ export function stepsByTenant({ tenants }: Plan): Record<string, readonly Provis
 
 /** What decides which files and secrets a step takes. */
 export interface StepSources extends Pick<ProvisionStep, 'kind' | 'file' | 'secrets'> {
-  /** The text of its own variables and of its hosts', which may name files. */
+  /** A list in JSON of its own variables and of its hosts', which may name files. */
   readonly variables: string;
 }
 
 export function sourcesOf({ hosts }: Pick<Plan, 'hosts'>, step: ProvisionStep): StepSources {
-  const variables = uniq([step, ...step.hosts.map((id) => get(hosts, id))].map(({ varsJson }) => varsJson));
-  return { ...pick(step, ['kind', 'file', 'secrets']), variables: variables.join('\n') };
+  const owners = [step, ...step.hosts.map((id) => get(hosts, id))];
+  const variables = uniq(owners.flatMap(({ varsJson }) => varsJson ?? []));
+  return { ...pick(step, ['kind', 'file', 'secrets']), variables: `[${variables.join()}]` };
 }
 
 /** Those of a node or of a step. */
