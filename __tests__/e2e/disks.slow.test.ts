@@ -65,16 +65,16 @@ test("a file survives the node's replacement", () => {
   );
 });
 
-test('a disk that a program uses is not taken away, and can be put back', () => {
+test('a disk that a program uses is not taken away, and can be put back beside a new one', () => {
   onDb('systemd-run --unit=writer --working-directory=/srv/logs sleep infinity');
-  const { status, output } = deploy(edited);
+  const { status, output } = deploy({ ...replaced, disks: { data } });
   expect([status, output]).toEqual([1, expect.stringContaining('stop the programs that use /srv/logs')]);
-  succeeds(deploy(replaced));
-  expect(volumes()).toEqual(made);
+  succeeds(deploy({ ...replaced, disks: { ...first.disks, cache: { sizeGb: 1 } } }));
+  expect(volumes()).toEqual({ ...made, 'shop/db/cache': expect.anything() });
   onDb('mountpoint /srv/logs; systemctl stop writer');
 });
 
-test('on the same node, a disk and the profile leave, a disk comes, and one grows and moves', () => {
+test('on the same node, a disk and the profile leave, and a disk grows and moves', () => {
   const node = instanceId();
   expect(plan().output.replace(/[\s│]+/g, ' ')).toMatch(/LOSS OF DATA: .* on them: shop\/db\/logs /);
   expect(succeeds(deploy(edited)).output).toMatch(/loss of data[^]*shop\/db\/logs/i);

@@ -24,3 +24,6 @@ export function surveyDisks(
     rootTagged: JSON.stringify(Object.keys(volumeTags).filter((id) => !volumeTags[id]?.Name)),
   };
 }
+
+export const diskSizesIn = (state: State): Record<string, number> =>
+  attributesIn(state, 'aws_ebs_volume', DISKS_BLOCK, 'size');

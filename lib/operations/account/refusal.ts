@@ -15,14 +15,16 @@ export interface Situation {
   readonly avoidedZone: string;
   /** The Plan of the last deploy that built all its hosts. */
   readonly deployed?: Plan;
+  /** From the state, since a deploy that failed may have grown a disk. */
+  readonly diskSizes: Demands['disks'];
 }
 
 /** Why a deploy would stop half way, or empty. What AWS does not tell is no reason to refuse. */
 export async function refusalOf(
   demands: Demands,
-  { id, caller, avoidedZone, deployed }: Situation,
+  { id, caller, avoidedZone, deployed, diskSizes }: Situation,
 ): Promise<string> {
-  const edits = diskRefusals(demands, deployed);
+  const edits = diskRefusals(demands, diskSizes, deployed);
   if (edits.length > 0)
     return [
       `AWS cannot make this edit of ${demands.lab}, so this deploy has changed nothing.`,

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { InputError } from '../../base/errors';
 import { when } from '../../base/records';
 import { type Caller, signIn } from '../../clients/aws/identity';
-import { surveyDisks } from '../../lab/state/held-disks';
+import { diskSizesIn, surveyDisks } from '../../lab/state/held-disks';
 import { labFromState } from '../../lab/state/lab';
 import { keepLabId } from '../../lab/state/lab-id';
 import { expectedAccount } from '../../lab/state/location';
@@ -45,7 +45,9 @@ export async function checkState(query: StateQuery): Promise<CheckResult> {
   const { demands } = query;
   const records = await surveyRecords(query, part === 'lab' ? own : {});
   const refusal =
-    demands && caller ? await refusalOf(demands, { id, caller, avoidedZone: zone, deployed }) : '';
+    demands && caller
+      ? await refusalOf(demands, { id, caller, avoidedZone: zone, deployed, diskSizes: diskSizesIn(own) })
+      : '';
   return {
     id,
     account: caller?.account ?? expected ?? '',

@@ -12,8 +12,14 @@ import { client, LAB_ID, launch, smallLab, stateOf, tagsFor, useAws } from '../s
 useAws();
 afterEach(() => setAccount({ vcpus: 2048 }).then(() => Object.assign(process.env, ADMINISTRATOR)));
 const labWith = (nodes, more = {}) => planOf({ tenants: { org1: { slot: 1, nodes } }, ...more });
-const refusal = async (plan, deployed = undefined) =>
-  refusalOf(demandsOf(plan), { id: LAB_ID, caller: await signIn(plan), avoidedZone: '', deployed });
+const refusal = async (plan, deployed = undefined, diskSizes = deployed ? demandsOf(deployed).disks : {}) =>
+  refusalOf(demandsOf(plan), {
+    id: LAB_ID,
+    caller: await signIn(plan),
+    avoidedZone: '',
+    deployed,
+    diskSizes,
+  });
 const allowing = async (...Action) =>
   Object.assign(
     process.env,
@@ -68,6 +74,8 @@ test('a disk may grow or leave, but neither shrink nor get another key', async (
   expect(await refusal(sized(9), sized(10))).toContain(
     'org1/db/data has 10 GB, and a disk cannot shrink to 9',
   );
+  // A deploy that failed has grown it.
+  expect(await refusal(sized(10), sized(10), { 'org1/db/data': 12 })).toContain('has 12 GB');
   expect(await refusal(sized(10, keyed), sized(10))).toContain('a new kmsKey would erase org1/db/data');
   for (const plan of [sized(11), labWith({ db: {} }, keyed)]) expect(await refusal(plan, sized(10))).toBe('');
 });
