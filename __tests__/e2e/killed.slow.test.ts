@@ -1,3 +1,4 @@
+import { waitFor } from '../../sandbox/run';
 import { newRunner, pipelineLab, prepareBucket, stateText, tracesOf } from '../support/pipeline';
 import { MINUTES, succeeds, useSandbox } from '../support/project';
 
@@ -74,7 +75,9 @@ test('a step that Terraform had recorded, but was killed in, runs again', async 
   const runner = newRunner('cut', pipelineLab({ state: undefined, tenants: { org1: { slot: 1, nodes } } }));
   const enrolments = () =>
     JSON.parse(runner.state()).resources.find(({ name }) => name === 'enrol').instances;
-  await (await runner.until('deploy', /org1\/slow: enrolled in Puppet/)).kill('SIGKILL');
+  const run = await runner.until('deploy', /enrol\S*org1\/quick.*: Creation complete/);
+  await waitFor('the state', MINUTES, () => /"name": ?"enrol"/.test(runner.state()));
+  await run.kill('SIGKILL');
   expect(enrolments().map(({ index_key, status }) => [index_key, status])).toEqual([
     ['org1/quick', undefined],
     ['org1/slow', undefined],
