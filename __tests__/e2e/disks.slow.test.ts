@@ -76,6 +76,8 @@ test('a disk that a program uses is not taken away, and can be put back beside a
 
 test('on the same node, a disk and the profile leave, and a disk grows and moves', () => {
   const node = instanceId();
+  project.write(labWith(edited));
+  expect(project.hoplab('deploy', 'disks').output).toContain('not applied');
   expect(plan().output.replace(/[\s│]+/g, ' ')).toMatch(/LOSS OF DATA: .* on them: shop\/db\/logs /);
   expect(succeeds(deploy(edited)).output).toMatch(/loss of data[^]*shop\/db\/logs/i);
   expect(instanceId()).toBe(node);
