@@ -1,4 +1,3 @@
-import { sortBy } from 'es-toolkit';
 import type { Disk } from '../settings/schema/disks';
 import type { Host } from './types';
 
@@ -31,10 +30,10 @@ export function assignDevices(
   for (const id of ids.filter((each) => !devices.has(each)).sort()) {
     const isIn = (entries: Iterable<[string, string]>, device: string): boolean =>
       [...entries].some(([other, its]) => its === device && hostOfDisk(other) === hostOfDisk(id));
-    const free = DEVICES.filter((device) => !isIn(devices, device)).map((device) => ({ device }));
+    const free = DEVICES.filter((device) => !isIn(devices, device));
     // A guest may be slow to give up the name of a disk that is leaving, so such a name comes last.
-    const [first] = sortBy(free, [({ device }) => Number(isIn(Object.entries(holds), device))]);
-    if (first) devices.set(id, first.device);
+    const chosen = free.find((device) => !isIn(Object.entries(holds), device)) ?? free[0];
+    if (chosen) devices.set(id, chosen);
   }
   return Object.fromEntries(devices);
 }
