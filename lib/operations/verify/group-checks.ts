@@ -39,25 +39,26 @@ export function compareGroups(manifest: Manifest, live: LiveGroups): Finding[] {
       const found = live.groups[id];
       if (!found) return finding(group, [`${id} does not exist`]);
       const expected = expectedRules(manifest, rules);
+      const actual = Object.keys(found.rules);
       const faults = [
         ...differences(
           id,
           expected,
-          found.rules.filter((rule) => group !== GROUPS.runners || !ONE_RUNNER.test(rule)),
+          actual.filter((rule) => group !== GROUPS.runners || !ONE_RUNNER.test(rule)),
         ),
         ...attachmentFaults(manifest, group, live),
       ];
       // The rules between nodes are resources of their own, so Terraform sees no other rule in their groups.
-      const extra = get(manifest.plan.groups, group).members ? difference(found.rules, expected) : [];
+      const extra = get(manifest.plan.groups, group).members ? difference(actual, expected) : [];
       if (extra.length === 0) return finding(group, faults);
-      const commands = extra.map((rule) => revokeCommand(manifest, id, get(found.revocations, rule)));
+      const commands = extra.map((rule) => revokeCommand(manifest, id, get(found.rules, rule)));
       const revoke = `a deploy leaves extra rules in this group, so run: ${commands.join(' && ')}`;
       return finding(group, faults, faults.length > extra.length ? `${restore}, but ${revoke}` : revoke);
     }),
     finding(
       'default',
       defaults.length > 0
-        ? defaults.flatMap(({ rules }) => differences('it', [], rules))
+        ? defaults.flatMap(({ rules }) => differences('it', [], Object.keys(rules)))
         : [`${manifest.vpcId} is not in this account`],
     ),
   ];

@@ -6,10 +6,8 @@ import type { Manifest } from '../../model/stored/manifest';
 
 export interface LiveGroup {
   readonly name: string;
-  /** Each as `ruleText` writes it. */
-  readonly rules: readonly string[];
-  /** What EC2 takes to revoke each of them. */
-  readonly revocations: Readonly<Record<string, Revocation>>;
+  /** What EC2 takes to revoke each rule, by the rule as `ruleText` writes it. */
+  readonly rules: Readonly<Record<string, Revocation>>;
 }
 
 export interface Revocation {
@@ -60,11 +58,11 @@ export function liveGroup({
   IpPermissions = [],
   IpPermissionsEgress = [],
 }: SecurityGroup): LiveGroup {
-  const revocations = Object.fromEntries([
+  const rules = Object.fromEntries([
     ...IpPermissions.flatMap((permission) => rulesIn('ingress', permission)),
     ...IpPermissionsEgress.flatMap((permission) => rulesIn('egress', permission)),
   ]);
-  return { name: GroupName, rules: Object.keys(revocations), revocations };
+  return { name: GroupName, rules };
 }
 
 function rulesIn(direction: Direction, all: IpPermission): [text: string, Revocation][] {
